@@ -6,7 +6,7 @@ from antsift.errors import InputError
 from antsift.tables.loading import list_tables, load_table
 from antsift.tables.names import file_name
 from antsift.tables.screening import screen_columns
-from antsift.tables.targets import check_target, infer_task
+from antsift.tables.target import check_target, infer_task
 from tests.tables.patients import patients
 
 ROWS = 300
@@ -118,7 +118,9 @@ def test_file_names_stay_in_their_folder_and_apart():
         ([1, 2, 3] * 10, "classification"),
         ([0.5, 1.5] * 15, "classification"),
         ([0.5, 1.5, 2.5] * 10, "regression"),
-        (list(range(30)) * 10, "regression"),
+        (list(range(26)) * 10, "classification"),
+        (list(range(20, 50)) * 10, "regression"),
+        (list(range(30)) * 3 + [0] * 40, "regression"),
     ],
 )
 def test_the_task_is_inferred(values, task):

@@ -19,7 +19,7 @@ from antsift.semi_supervised import EnsembleSelfTrainingClassifier
 from antsift.semi_supervised.inputs import NO_LABEL
 from antsift.tables.leaks import row_patterns
 from antsift.tables.names import listing
-from antsift.tables.targets import MAX_CLASSES
+from antsift.tables.target import MAX_CLASSES
 
 _FOLDS = 5
 _FEWEST_TO_CHECK = 10

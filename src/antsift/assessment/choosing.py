@@ -12,7 +12,7 @@ from antsift.assessment.models import class_scores, make_model, quiet_fitting
 from antsift.assessment.question import Question
 from antsift.assessment.scoring import score_output
 from antsift.assessment.trial import Trial
-from antsift.evaluation.folds import forward_folds
+from antsift.evaluation.splits import forward_folds
 from antsift.selection.sampling import sample_rows
 from antsift.tables.encoding import TableEncoder, is_categorical
 

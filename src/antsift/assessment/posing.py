@@ -8,9 +8,9 @@ from antsift.assessment.question import Label, Question, Request
 from antsift.errors import InputError, suggest
 from antsift.evaluation.metrics import METRICS, get_metric
 from antsift.tables.encoding import is_categorical
-from antsift.tables.names import find_column, find_columns, fold, match_name
+from antsift.tables.names import find_column, find_columns, match_key, match_name
 from antsift.tables.table import Table
-from antsift.tables.targets import check_target, infer_task
+from antsift.tables.target import check_target, infer_task
 
 _MIN_CLASS_ROWS = 5
 
@@ -52,7 +52,7 @@ def _classes(table: Table, folds: int) -> list[Label]:
         )
     labels = counts.index.tolist()
     if is_categorical(table.y):
-        return sorted(labels, key=lambda label: (fold(label), label))
+        return sorted(labels, key=lambda label: (match_key(label), label))
     return sorted(labels)
 
 

@@ -5,14 +5,14 @@ from typing import Literal
 from pydantic import Field, NonNegativeFloat
 
 from antsift.evaluation.metrics import METRICS, Metric, Task
-from antsift.validation import Section
+from antsift.parameters import ParameterModel
 
 ModelName = Literal["neighbours", "svm", "linear", "forest", "boosting"]
 Kernel = Literal["rbf", "linear", "poly", "sigmoid"]
 Label = bool | int | float | str
 
 
-class Request(Section):
+class Request(ParameterModel):
     """The options of `antsift select`; docs/own-table.md explains each."""
 
     ignore: list[str] = Field(default_factory=list)

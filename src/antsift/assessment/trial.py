@@ -11,11 +11,10 @@ from antsift.assessment.models import NEIGHBOURS, model_label, row_budget
 from antsift.assessment.posing import class_codes, pose_question, source_of
 from antsift.assessment.question import Question, Request
 from antsift.errors import InputError
-from antsift.evaluation.folds import forward_folds, join_units, unit_folds
-from antsift.evaluation.splits import Split
+from antsift.evaluation.splits import Split, forward_folds, join_units, shuffled_folds
 from antsift.tables.encoding import as_numbers, is_categorical
 from antsift.tables.leaks import find_giveaways, repeats_are_chance, row_patterns
-from antsift.tables.names import counted, fold, listing
+from antsift.tables.names import counted, listing, match_key
 from antsift.tables.screening import shared_identifiers
 from antsift.tables.table import Table
 
@@ -155,7 +154,7 @@ def _by_content(X: pd.DataFrame) -> list[str]:
     def key(name: str) -> tuple[list[int], str]:
         column = head[name]
         values = column.factorize()[0] if is_categorical(column) else as_numbers(column)
-        return np.argsort(values, kind="stable").tolist(), fold(name)
+        return np.argsort(values, kind="stable").tolist(), match_key(name)
 
     head = X.iloc[:200]
     return sorted(X.columns, key=key)
@@ -199,9 +198,7 @@ def _splits(units: np.ndarray, times: np.ndarray, y: np.ndarray, question: Quest
             "Lower --folds, or add rows."
         )
     else:
-        classes = y if question.classes else None
-        splits = unit_folds(units, classes, question.folds, question.seed)
-        splits = [(train, test) for train, test in splits if len(test)]
+        splits = shuffled_folds(y, question.folds, question.seed, groups=units)
     for train, _ in splits:
         if len(train) < _MIN_TRAINING_ROWS or np.ptp(y[train]) == 0:
             apart = question.time or question.group

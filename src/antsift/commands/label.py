@@ -14,7 +14,7 @@ from antsift.commands.publishing import publish
 from antsift.commands.running import run_pipeline, worker_options
 from antsift.errors import InputError
 from antsift.storage import read_json
-from antsift.tables.names import file_name, fold
+from antsift.tables.names import file_name, match_key
 
 _QUESTIONS, _PREDICTIONS = Path("to_label.csv"), Path("predictions.csv")
 _FILES = {
@@ -83,7 +83,7 @@ def _earlier_answers(home: Path, target: str) -> dict[str, str]:
     answers: dict[str, str] = {}
     for folder in numbered_results(home):
         result = read_json(folder / RESULT_FILE) if (folder / RESULT_FILE).is_file() else {}
-        if result.get("kind") == "labels" and fold(result["target"]) == fold(target):
+        if result.get("kind") == "labels" and match_key(result["target"]) == match_key(target):
             for sheet in _edited_sheets(folder):
                 answers |= read_answers(sheet, result["target"])
     return answers

@@ -1,23 +1,75 @@
-"""Training and test rows under the thesis's two protocols."""
+"""Training and test rows: plain, grouped and forward folds, holdouts, and samples of rows.
+
+Throughout, a float `y` is a quantity, and any other holds classes.
+"""
 
 import warnings
 from typing import Literal
 
 import numpy as np
-from sklearn.model_selection import KFold, StratifiedKFold
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
 
 Split = tuple[np.ndarray, np.ndarray]
 Protocol = Literal["holdout", "10fold"]
 
+# Beyond this, scikit-learn's search for balanced grouped folds is slow, and chance balances them.
+_MOST_BALANCED_GROUPS = 300
 
-def shuffled_folds(y: np.ndarray, n_folds: int, seed: int, *, stratify: bool = True) -> list[Split]:
-    """Return shuffled folds, stratified unless every class has fewer rows than there are folds."""
-    n_folds = min(n_folds, len(y))
-    stratify = stratify and np.unique(y, return_counts=True)[1].max() >= n_folds
-    splitter = (StratifiedKFold if stratify else KFold)(n_folds, shuffle=True, random_state=seed)
+
+def shuffled_folds(
+    y: np.ndarray,
+    n_folds: int,
+    seed: int,
+    *,
+    groups: np.ndarray | None = None,
+    stratify: bool = True,
+) -> list[Split]:
+    """Return shuffled folds that never part a group; fewer than asked, if groups are few.
+
+    Classes are stratified, unless every class has fewer rows than there are folds.
+    """
+    y = np.asarray(y)
+    if groups is not None:
+        _, first, groups = np.unique(groups, return_index=True, return_inverse=True)
+        if len(first) == len(y):
+            groups = None
+        elif len(first) > _MOST_BALANCED_GROUPS:
+            dealt = shuffled_folds(y[first], n_folds, seed, stratify=stratify)
+            tests = [np.isin(groups, test) for _, test in dealt]
+            return [(np.flatnonzero(~test), np.flatnonzero(test)) for test in tests]
+    n_folds = min(n_folds, len(y) if groups is None else groups.max() + 1)
+    stratify = stratify and y.dtype.kind != "f"
+    if stratify and np.unique(y, return_counts=True)[1].max() >= n_folds:
+        splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
+    else:
+        splitter = KFold if groups is None else GroupKFold
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The least populated class")
-        return list(splitter.split(y, y))
+        splits = splitter(n_folds, shuffle=True, random_state=seed).split(y, y, groups)
+        return [(train, test) for train, test in splits if len(test)]
+
+
+def forward_folds(units: np.ndarray, times: np.ndarray, folds: int) -> list[Split]:
+    """Return splits that test each later period on all the rows before it.
+
+    `times` ascends. The earliest third is only ever trained on, equal times stay together, and
+    a row whose unit was trained on is not tested. There are fewer splits than `folds` if there
+    are too few different times.
+    """
+    starts = np.flatnonzero(np.diff(times)) + 1
+    if not len(starts):
+        return []
+    wanted = np.linspace(len(times) / 3, len(times), folds + 1)[:-1]
+    cuts = np.unique(starts[np.abs(starts[:, None] - wanted).argmin(axis=0)])
+    splits = []
+    for start, end in zip(cuts, [*cuts[1:], len(times)], strict=True):
+        test = np.arange(start, end)
+        test = test[~np.isin(units[test], units[:start])]
+        if len(test):
+            splits.append((np.arange(start), test))
+    return splits
 
 
 def holdout_splits(y: np.ndarray, n_splits: int, test_share: float, seed: int) -> list[Split]:
@@ -47,3 +99,41 @@ def protocol_splits(
     if protocol == "holdout":
         return holdout_splits(y, n_holdouts, test_share, seed)
     return shuffled_folds(y, n_folds, seed)
+
+
+def join_units(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Number the rows so that those linked through either numbering share a number."""
+    offset = first.max() + 1
+    size = offset + second.max() + 1
+    links = coo_array((np.ones(len(first)), (first, second + offset)), shape=(size, size))
+    components = connected_components(links, directed=False)[1][first]
+    return np.unique(components, return_inverse=True)[1]
+
+
+def splits_within(splits: list[Split], rows: np.ndarray, n_rows: int) -> list[Split]:
+    """Return the splits of `n_rows` rows as positions in `rows`, without those left empty."""
+    position = np.full(n_rows, -1)
+    position[rows] = np.arange(len(rows))
+    moved = ((position[train], position[test]) for train, test in splits)
+    kept = ((train[train >= 0], test[test >= 0]) for train, test in moved)
+    return [(train, test) for train, test in kept if len(train) and len(test)]
+
+
+def sample_rows(
+    y: np.ndarray, limit: int, rng: np.random.Generator, *, least_of_class: int = 0
+) -> np.ndarray:
+    """Return about `limit` positions in `y`, shuffled; all of them if there are no more.
+
+    Each class keeps its share, but at least `least_of_class` rows if it has them. With the
+    default of 0, exactly `limit` rows come back.
+    """
+    rows = rng.permutation(len(y))
+    if len(y) <= limit or y.dtype.kind == "f":
+        return rows[:limit]
+    labels = y[rows]
+    counts = np.bincount(labels)
+    quotas = np.diff(np.rint(np.cumsum(counts) * limit / len(y)), prepend=0)
+    place = np.empty(len(y), dtype=np.int64)
+    place[np.argsort(labels, kind="stable")] = np.arange(len(y))
+    place -= (np.cumsum(counts) - counts)[labels]
+    return rng.permutation(rows[place < np.maximum(quotas, least_of_class)[labels]])

@@ -11,7 +11,7 @@ from antsift.runtime.sources import Source
 from antsift.tables.builtin import load_builtin
 from antsift.tables.loading import load_table
 from antsift.tables.table import Table
-from antsift.tables.targets import check_target, infer_task
+from antsift.tables.target import check_target, infer_task
 
 
 class _Bound(partial[Any]):

@@ -4,11 +4,11 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from antsift.parameters import ParameterModel
 from antsift.runtime.parameters import Joined
-from antsift.validation import Section
 
 
-class LoadingParameters(Section):
+class LoadingParameters(ParameterModel):
     """The columns with a special role, and the options of `read_table`."""
 
     group: str | None = None

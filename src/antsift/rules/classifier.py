@@ -10,12 +10,12 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from antsift.errors import InputError
+from antsift.parameters import validate
 from antsift.rules.columns import Cells
 from antsift.rules.covering import learn_covering
 from antsift.rules.published import learn_published
 from antsift.rules.rule_list import finish
 from antsift.rules.settings import MIN_GAIN, CoveringSettings, ListSettings, PublishedSettings
-from antsift.validation import validate
 
 
 class MeparClassifier(ClassifierMixin, BaseEstimator):

@@ -4,9 +4,9 @@ from typing import Literal
 
 from pydantic import Field
 
+from antsift.parameters import ParameterModel
 from antsift.rules.chromosomes import ONE_POINT, TWO_POINT, UNIFORM, Breeding
 from antsift.rules.search import Evolution
-from antsift.validation import Section
 
 Strategy = Literal["covering", "published"]
 RuleMetric = Literal["accuracy", "balanced_accuracy"]
@@ -16,7 +16,7 @@ MIN_GAIN = 0.0005
 _CROSSOVERS = {"one_point": ONE_POINT, "two_point": TWO_POINT, "uniform": UNIFORM}
 
 
-class PublishedSettings(Section):
+class PublishedSettings(ParameterModel):
     """The evolution of the published strategy; see `MeparClassifier`."""
 
     population_size: int = Field(default=100, ge=2, le=10_000)
@@ -48,7 +48,7 @@ class CoveringSettings(PublishedSettings):
     min_gain: float = Field(default=MIN_GAIN, ge=0, le=1)
 
 
-class ListSettings(Section):
+class ListSettings(ParameterModel):
     """What kind of list is wanted."""
 
     strategy: Strategy = "covering"

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from antsift.validation import Section
+from antsift.parameters import ParameterModel
 
 Item = TypeVar("Item")
 
@@ -19,7 +19,7 @@ def _split_on_plus(value: Any) -> Any:
 Joined = Annotated[list[Item], BeforeValidator(_split_on_plus)]
 
 
-class SharedParameters(Section):
+class SharedParameters(ParameterModel):
     """The top-level keys: which tables, which seed, and where the work runs."""
 
     datasets: Annotated[Joined[str], Field(min_length=1)] | None = None

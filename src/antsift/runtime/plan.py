@@ -12,9 +12,9 @@ from pydantic import BaseModel
 
 import antsift.pipelines
 from antsift.errors import InputError, suggest
+from antsift.parameters import validate
 from antsift.runtime.parameters import SharedParameters
 from antsift.runtime.sources import Source, find_sources
-from antsift.validation import validate
 
 PIPELINE_NAMES = tuple(
     module.name for module in pkgutil.iter_modules(antsift.pipelines.__path__) if module.ispkg

@@ -17,6 +17,7 @@ from threadpoolctl import ThreadpoolController
 
 from antsift.errors import InputError, suggest
 from antsift.evaluation.batch_scores import CLASS_SCORES, NUMBER_SCORES
+from antsift.parameters import ParameterModel, validate
 from antsift.selection import diagnostics, inputs
 from antsift.selection.choosing import Request, Selection, select
 from antsift.selection.constraints import Constraints, column_limit, read_constraints
@@ -27,13 +28,12 @@ from antsift.selection.judge import Judge
 from antsift.selection.problem import Problem, Strategy
 from antsift.selection.sampling import MAX_ROWS, sample_rows, splits_within
 from antsift.selection.sizing import SWEEP_QUERIES, SWEEP_REFERENCES
-from antsift.validation import Section, validate
 
 STRATEGIES: dict[str, Strategy] = {"guided": GuidedColony(), "cosine": CosineColony()}
 _thread_pools = cache(ThreadpoolController)
 
 
-class _Options(Section):
+class _Options(ParameterModel):
     task: Literal["auto", "classification", "regression"]
     feedback: Literal["auto", "estimator", "compiled"]
     time_budget: PositiveFloat | None

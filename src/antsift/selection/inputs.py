@@ -15,7 +15,7 @@ from antsift.errors import InputError
 from antsift.evaluation.metrics import Task
 from antsift.evaluation.splits import Split, shuffled_folds
 from antsift.tables.encoding import TableEncoder, is_categorical
-from antsift.tables.targets import MAX_CLASSES, infer_task
+from antsift.tables.target import MAX_CLASSES, infer_task
 
 _FOLDS = 5
 _REGRESSION_SCORERS = ("r2", "explained_variance", "neg_mean", "neg_median", "neg_root", "neg_max")
@@ -60,11 +60,7 @@ def task_of(y: pd.Series, estimator: Any, scoring: Any) -> Task:
         return "classification" if is_classifier(estimator) else "regression"
     if isinstance(scoring, str):
         return "regression" if scoring.startswith(_REGRESSION_SCORERS) else "classification"
-    counts = y.value_counts()
-    # Classes are often numbered from 0 or 1, and evenly filled as few quantities are.
-    numbered = y.dtype.kind in "iu" and y.min() in (0, 1) and y.max() - y.min() < len(counts)
-    even = len(counts) <= MAX_CLASSES and counts.min() >= max(3, counts.max() / 3)
-    return "classification" if numbered and even else infer_task(y)
+    return infer_task(y)
 
 
 def target_codes(y: pd.Series, task: Task) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from antsift.evaluation.splits import Split
-from antsift.validation import Section
+from antsift.parameters import ParameterModel
 
 Arrays = dict[str, np.ndarray]
 
@@ -92,7 +92,7 @@ class Problem:
         return np.random.default_rng([self.seed, len(stream), *stream])
 
 
-class Strategy(Section):
+class Strategy(ParameterModel):
     """A way to order features: a heuristic, `runs` colony runs, and a list that merges them."""
 
     runs: int

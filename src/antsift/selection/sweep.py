@@ -18,14 +18,14 @@ from antsift.evaluation.grid import first_best, refined_sweep
 from antsift.evaluation.linear_svm import LinearSVM
 from antsift.evaluation.prefixes import is_plain_neighbours, prefix_predictions
 from antsift.evaluation.splits import Split
+from antsift.parameters import ParameterModel
 from antsift.selection.problem import Problem
-from antsift.validation import Section
 
 ClassifierName = Literal["knn", "svm", "rbf_svm", "tree", "forest", "naive_bayes"]
 METRICS = {"accuracy": "accuracy", "f1": "f1_macro"}
 
 
-class ClassifierSettings(Section):
+class ClassifierSettings(ParameterModel):
     """The classifiers' constants, by default the published ones."""
 
     neighbours: int = Field(default=5, ge=1)

@@ -9,11 +9,11 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from antsift.evaluation.splits import Split
+from antsift.parameters import validate
 from antsift.selection import heldout
 from antsift.selection.problem import Strategy
 from antsift.selection.sweep import best_point, sweep
 from antsift.studies.settings import derived_seed
-from antsift.validation import validate
 
 Levels = Mapping[str, Sequence[Any]]
 Response = Literal["heldout", "best"]

@@ -23,7 +23,7 @@ def undefused(text: str) -> str:
     return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) and len(text) > 2 else text
 
 
-def fold(text: object) -> str:
+def match_key(text: object) -> str:
     """Return a key that ignores letter case, stray spaces, curly quotes and full-width letters."""
     plain = undefused(tidy(unicodedata.normalize("NFKC", str(text))))
     return plain.casefold().translate(_PLAIN_I | _PLAIN_PUNCTUATION)
@@ -34,8 +34,8 @@ def match_name(name: object, choices: Iterable[str]) -> str | None:
     choices = list(choices)
     if tidy(name) in choices:
         return tidy(name)
-    key = fold(name)
-    alike = [choice for choice in choices if fold(choice) == key]
+    key = match_key(name)
+    alike = [choice for choice in choices if match_key(choice) == key]
     return alike[0] if len(alike) == 1 else None
 
 

@@ -13,7 +13,7 @@ from antsift.tables.formats.delimited import read_delimited
 from antsift.tables.formats.openml import is_openml, read_openml
 from antsift.tables.formats.parquet import read_parquet
 from antsift.tables.formats.workbook import read_workbook
-from antsift.tables.names import fold
+from antsift.tables.names import match_key
 from antsift.tables.parsing.columns import ColumnParser, are_codes
 from antsift.tables.parsing.margins import drop_margins
 from antsift.tables.parsing.numbers import decimal_mark
@@ -100,8 +100,8 @@ def read_table(
     if frame.empty:
         raise InputError(f"{Path(path).name} has no rows. Export the table again.")
 
-    listed = set() if callable(text_columns) else set(map(fold, text_columns))
-    is_text = text_columns if callable(text_columns) else lambda name: fold(name) in listed
+    listed = set() if callable(text_columns) else set(map(match_key, text_columns))
+    is_text = text_columns if callable(text_columns) else lambda name: match_key(name) in listed
     columns = {}
     for name in list(frame.columns):
         # Popping frees each column's text once it is parsed; it is too slow for wide tables.
@@ -110,7 +110,7 @@ def read_table(
             column = column.astype("str")  # declared categories are taken at their word
         elif column.dtype == object or isinstance(column.dtype, pd.StringDtype):
             column = column.astype("str")
-            is_target = target is not None and fold(name) == fold(target)
+            is_target = target is not None and match_key(name) == match_key(target)
             column = parser.parse(
                 column, as_text=is_text(name) or (is_target and are_codes(column))
             )

@@ -9,7 +9,7 @@ import pandas as pd
 
 from antsift.errors import InputError, suggest
 from antsift.tables.encoding import is_categorical
-from antsift.tables.names import counted, fold, listing, match_name
+from antsift.tables.names import counted, listing, match_key, match_name
 from antsift.tables.parsing.labels import label_key
 from antsift.tables.parsing.numbers import without_unit
 from antsift.tables.reading import read_table
@@ -53,12 +53,12 @@ def read_like(
     """
     names = [column["name"] for column in columns]
     # Columns that the result does not use pass through as typed, so that 007 stays 007.
-    parsed = {fold(column["name"]) for column in columns if column["kind"] != "text"}
+    parsed = {match_key(column["name"]) for column in columns if column["kind"] != "text"}
     reading["keep_case"] = True  # the stored categories decide the spellings
     whole = read_table(
         path,
         expected=names,
-        text_columns=lambda name: fold(name) not in parsed,
+        text_columns=lambda name: match_key(name) not in parsed,
         conventions=conventions,
         **reading,
     )
@@ -105,7 +105,9 @@ def _conform(values: pd.Series, column: dict[str, Any], notes: list[str]) -> pd.
 def _numbers_among_words(values: pd.Series, notes: list[str]) -> pd.Series:
     """A few new rows may be too few for the reader to tell that the words are the strays."""
     cells = without_unit(values.dropna().astype("str"))[0].reindex(values.index)
-    numbers = pd.to_numeric(cells.map(lambda cell: _TRUTHS.get(fold(cell), cell)), errors="coerce")
+    numbers = pd.to_numeric(
+        cells.map(lambda cell: _TRUTHS.get(match_key(cell), cell)), errors="coerce"
+    )
     words = values[numbers.isna() & values.notna()]
     if len(words) > max(2, values.count() / 2):
         raise InputError(

@@ -7,12 +7,12 @@ from pydantic import Field
 
 from antsift.errors import InputError, suggest
 from antsift.evaluation.splits import Protocol, Split, protocol_splits
+from antsift.parameters import validate
 from antsift.runtime.parameters import Joined
 from antsift.selection.cosine import CosineColony
 from antsift.selection.guided import GuidedColony
 from antsift.selection.problem import Strategy
 from antsift.selection.sweep import ClassifierName, ClassifierSettings
-from antsift.validation import validate
 
 Levels = dict[str, Any] | None
 

@@ -4,14 +4,14 @@ from typing import Literal
 
 from pydantic import Field
 
+from antsift.parameters import ParameterModel
 from antsift.runtime.parameters import Joined
-from antsift.validation import Section
 
 Splitter = Literal["information_gain", "chi_square", "anova", "relieff"]
 Learner = Literal["naive_bayes", "neighbours", "tree", "forest", "perceptron"]
 
 
-class Parameters(Section):
+class Parameters(ParameterModel):
     """The protocol of the study. The first splitter and learner are held while the other varies."""
 
     splitters: Joined[Splitter] = Field(

@@ -2,12 +2,12 @@
 
 from pydantic import Field
 
+from antsift.parameters import ParameterModel
 from antsift.rules.settings import CoveringSettings, PublishedSettings, Strategy
 from antsift.runtime.parameters import Joined
-from antsift.validation import Section
 
 
-class Parameters(Section):
+class Parameters(ParameterModel):
     """The protocol, and the settings of each strategy."""
 
     strategies: Joined[Strategy] = Field(default=["published", "covering"], min_length=1)

@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from antsift.validation import Section
+from antsift.parameters import ParameterModel
 
 
-class Parameters(Section):
+class Parameters(ParameterModel):
     """See `conf/base/parameters_replication.yml`."""
 
     seeds: int = Field(default=10, ge=3)

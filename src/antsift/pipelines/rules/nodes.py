@@ -14,7 +14,7 @@ from antsift.rules import MeparClassifier, RuleList
 from antsift.rules.heldout import assess
 from antsift.rules.stored import describe_result, stored_rules
 from antsift.tables.table import Table
-from antsift.tables.targets import MAX_CLASSES, MIN_ROWS, infer_task
+from antsift.tables.target import MAX_CLASSES, MIN_ROWS, infer_task
 
 Arrays = dict[str, np.ndarray]
 

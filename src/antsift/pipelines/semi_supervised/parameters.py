@@ -4,11 +4,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from antsift.parameters import ParameterModel
 from antsift.runtime.parameters import Joined
-from antsift.validation import Section
 
 
-class Parameters(Section):
+class Parameters(ParameterModel):
     """The protocol of the self-training study."""
 
     trees: Joined[Literal["unpruned", "pruned"]] = Field(

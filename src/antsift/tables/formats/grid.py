@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from antsift.errors import InputError
 from antsift.tables import limits
-from antsift.tables.names import counted, fold, unique_names
+from antsift.tables.names import counted, match_key, unique_names
 
 # A row's number in its file, and its cells.
 Row = tuple[int, list[str]]
@@ -20,7 +20,9 @@ _CELLS_PER_BATCH = 2_000_000
 
 def names_found(cells: Sequence[str], expected: Sequence[str]) -> int:
     """Count the `expected` column names among a row's cells."""
-    return len({fold(name) for name in expected} & set(map(fold, cells))) if expected else 0
+    return (
+        len({match_key(name) for name in expected} & set(map(match_key, cells))) if expected else 0
+    )
 
 
 def _filled(cells: Sequence[str]) -> int:

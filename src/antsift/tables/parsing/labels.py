@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import pandas as pd
 
-from antsift.tables.names import fold
+from antsift.tables.names import match_key
 
 # A capital inside a small-letter word is deliberate: "hid" and "hId" are different vowels.
 _DELIBERATE_CASE = re.compile(r"[a-z]+[A-Z][a-z]+")
@@ -13,7 +13,7 @@ _DELIBERATE_CASE = re.compile(r"[a-z]+[A-Z][a-z]+")
 
 def label_key(label: object) -> str:
     """Return what the spellings of one label share: no case, spacing or closing full stop."""
-    return fold(label).removesuffix(".")
+    return match_key(label).removesuffix(".")
 
 
 def usual_spellings(counts: pd.Series) -> dict[str, str]:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from antsift.tables.names import counted, fold, listing
+from antsift.tables.names import counted, listing, match_key
 from antsift.tables.parsing.columns import GAPS
 from antsift.tables.parsing.numbers import parse_numbers
 
@@ -93,7 +93,7 @@ def _closing_row(cells: pd.DataFrame, decimal: str) -> str | None:
     last = _filled(cells.iloc[-1])
     for name, cell in last.items():
         if (
-            fold(cell).rstrip(":") in _SUMMARY_WORDS
+            match_key(cell).rstrip(":") in _SUMMARY_WORDS
             and (cells[name].str.strip() == cell).sum() == 1
         ):
             # "average" may be one row's rating; a summary's word opens a row of numbers.

@@ -1,11 +1,15 @@
-"""Whether a target is classes or a quantity, and whether it can be learnt at all."""
+"""The target: classes or a quantity, its label codes, and whether it can be learnt at all."""
 
+from typing import Any, Literal
+
+import numpy as np
 import pandas as pd
 
 from antsift.errors import InputError
-from antsift.evaluation.metrics import Task
 from antsift.tables.encoding import is_categorical
 from antsift.tables.names import counted, listing
+
+Task = Literal["classification", "regression"]
 
 MIN_ROWS = 20
 MAX_CLASSES = 200
@@ -13,14 +17,27 @@ _MOST_NUMBERED_CLASSES = 20
 
 
 def infer_task(y: pd.Series) -> Task:
-    """Take text, two values, or up to twenty whole numbers that recur, for classes."""
+    """Tell classes from a quantity, passing over missing values.
+
+    Classes are text, two values, up to twenty whole numbers that recur, or more of them if they
+    count up from 0 or 1 and are about equally common, as few quantities are.
+    """
     values = y.dropna()
-    distinct = values.nunique()
-    if is_categorical(y) or distinct <= 2:
+    counts = values.value_counts()
+    if is_categorical(y) or len(counts) <= 2:
         return "classification"
-    few = distinct <= min(_MOST_NUMBERED_CLASSES, len(values) / 4)
-    whole = y.dtype.kind in "iuf" and bool((values == values.round()).all())
-    return "classification" if few and whole else "regression"
+    if y.dtype.kind not in "iuf" or (values != values.round()).any():
+        return "regression"
+    few = len(counts) <= min(_MOST_NUMBERED_CLASSES, len(values) / 4)
+    numbered = values.min() in (0, 1) and values.max() - values.min() < len(counts) <= MAX_CLASSES
+    even = counts.min() >= max(3, counts.max() / 3)
+    return "classification" if few or (numbered and even) else "regression"
+
+
+def encode_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's class as a code from 0, or -1 if missing, and the sorted classes."""
+    codes, classes = pd.Series(np.asarray(y)).factorize(sort=True)
+    return codes.astype(np.int64), classes.to_numpy()
 
 
 def check_target(y: pd.Series, task: Task, source: str, min_rows: int = MIN_ROWS) -> None:

@@ -9,7 +9,7 @@ from antsift.errors import InputError, suggest
 Model = TypeVar("Model", bound=BaseModel)
 
 
-class Section(BaseModel):
+class ParameterModel(BaseModel):
     """Base of every group of parameters: unknown keys are refused."""
 
     model_config = ConfigDict(
