@@ -1,4 +1,4 @@
-"""Tables with gaps, text and dates as matrices of numbers."""
+"""Column kinds, and the plain encoding that the published methods and format 1 rest on."""
 
 from typing import Any, Self
 
@@ -19,9 +19,10 @@ def is_categorical(column: pd.Series) -> bool:
 
 
 def as_numbers(column: pd.Series) -> np.ndarray:
-    """Return a column of numbers, booleans or times as floats, with NaN for gaps."""
+    """Return a column of numbers, booleans or times as floats, with NaN where missing."""
     if column.dtype.kind == "M":
-        column = column - pd.Timestamp(0, tz=column.dt.tz)
+        # In seconds, since nanoseconds reach no further than the year 2262.
+        column = column - pd.Timestamp(0, unit="s", tz=column.dt.tz)
     if column.dtype.kind == "m":
         column = column / pd.Timedelta(days=1)
     values = column.to_numpy(dtype=np.float64, na_value=np.nan)
@@ -29,19 +30,29 @@ def as_numbers(column: pd.Series) -> np.ndarray:
     return values
 
 
+def as_matrix(frame: pd.DataFrame) -> np.ndarray:
+    """Return a new array of `as_numbers` for each column."""
+    if not all(dtype.kind in "biuf" for dtype in set(frame.dtypes)):
+        return np.column_stack([as_numbers(column) for _, column in frame.items()])
+    numbers = frame.to_numpy(dtype=np.float64, na_value=np.nan, copy=True)
+    for position in np.flatnonzero(np.isinf(numbers).any(axis=0)):
+        _refuse_infinity(numbers[:, position], frame.columns[position])
+    return numbers
+
+
 def _refuse_infinity(values: np.ndarray, name: object) -> None:
     if np.isinf(values).any():
-        raise InputError(f"Column {name!r} holds infinity. Replace it with a number or a gap.")
+        raise InputError(f"Column {name!r} holds infinity. Replace it with a number or NaN.")
 
 
 def _as_text(column: pd.Series) -> pd.Series:
-    return column.astype("str").fillna("")
+    return column.astype("str").mask(column.isna(), "")
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):
-    """Fill gaps with the mean, spread text over 0/1 columns and optionally standardise.
+    """Impute the mean, one-hot encode text, and optionally standardise.
 
-    Columns are matched by position. A gap in text is a category of its own, and a category
+    Columns are matched by position. Missing text is a category of its own, and a category
     not seen in `fit` is all zeros. The 0/1 columns are never standardised: two different
     categories are then as far apart as two typical values of a standardised number.
 
@@ -57,7 +68,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     sources_ : ndarray of int
         For each output column, the position of the input column it came from; ascending.
     indicators_ : ndarray of bool
-        Which output columns spell out text.
+        Which output columns are one-hot.
     """
 
     def __init__(self, *, scale: bool = True, max_categories: int = 32) -> None:
@@ -65,7 +76,17 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         self.max_categories = max_categories
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn the categories, means and spreads of `X`, a DataFrame or an array."""
+        """Learn the categories, means and spreads.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (n_rows, n_columns)
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
         frame = pd.DataFrame(X, copy=False)
         self.n_features_in_ = frame.shape[1]
         self.categories_: dict[int, pd.Index] = {}
@@ -80,18 +101,27 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         self.indicators_ = np.isin(self.sources_, list(self.categories_))
 
         numbers = self._numbers(frame)
-        gaps = np.isnan(numbers)
-        numbers[gaps] = 0.0
-        self.means_ = numbers.sum(axis=0) / np.maximum((~gaps).sum(axis=0), 1)
+        missing = np.isnan(numbers)
+        numbers[missing] = 0.0
+        self.means_ = numbers.sum(axis=0) / np.maximum((~missing).sum(axis=0), 1)
         numbers -= self.means_
-        numbers[gaps] = 0.0
+        numbers[missing] = 0.0
         spreads = np.sqrt(np.einsum("ij,ij->j", numbers, numbers) / len(numbers))
         # A constant column's spread is rounding error, which must not be blown up.
         self.spreads_ = np.where(spreads > 1e-12 * np.abs(self.means_), spreads, np.inf)
         return self
 
     def transform(self, X: Any) -> np.ndarray:
-        """Return `X` as floats, one column for each entry of `sources_`."""
+        """Encode rows.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (n_rows, n_columns)
+
+        Returns
+        -------
+        ndarray of shape (n_rows, len(sources_))
+        """
         frame = pd.DataFrame(X, copy=False)
         numbers = self._numbers(frame)
         np.copyto(numbers, self.means_, where=np.isnan(numbers))
@@ -111,12 +141,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     def _numbers(self, frame: pd.DataFrame) -> np.ndarray:
         if self.categories_:
             frame = frame.iloc[:, [p not in self.categories_ for p in range(frame.shape[1])]]
-        if all(dtype.kind in "biuf" for dtype in set(frame.dtypes)):
-            numbers = frame.to_numpy(dtype=np.float64, na_value=np.nan, copy=True)
-            for position in np.flatnonzero(np.isinf(numbers).any(axis=0)):
-                _refuse_infinity(numbers[:, position], frame.columns[position])
-            return numbers
-        return np.column_stack([as_numbers(column) for _, column in frame.items()])
+        return as_matrix(frame)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
