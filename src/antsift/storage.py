@@ -13,6 +13,7 @@ from antsift.errors import InputError
 
 FORMAT_VERSION = 1
 _PARTIAL = ".partial-"
+_ENDINGS = {".parquet": b"PAR1", ".html": b"</html>"}
 
 
 @contextmanager
@@ -40,6 +41,19 @@ def remove_partial_files(folder: Path) -> None:
     """Delete what killed saves left in a folder that nothing else is writing to."""
     for file in folder.glob(f"{_PARTIAL}*"):
         file.unlink()
+
+
+def is_whole(path: Path) -> bool:
+    """Tell whether a stored file is there and, if its kind has a fixed ending, is not cut short."""
+    try:
+        with path.open("rb") as file:
+            file.seek(max(0, path.stat().st_size - 64))
+            end = file.read()
+        if path.suffix == ".json":
+            json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return False
+    return bool(end) and end.rstrip().endswith(_ENDINGS.get(path.suffix, b""))
 
 
 def is_disk_full(error: BaseException) -> bool:

@@ -1,10 +1,12 @@
 """Copying a finished run's files from the catalog to where people look for them."""
 
+import filecmp
 import shutil
 from pathlib import Path
 
-from antsift.commands.folders import fresh_folder, numbered_results
-from antsift.storage import atomic_path, read_json, write_json
+from antsift.commands.folders import RESULT_FILE, fresh_folder, numbered_results
+from antsift.errors import InputError
+from antsift.storage import atomic_path, is_whole, read_json, write_json
 
 # Written last into a result folder; it names the run in OUT/data that the files came from.
 _RUN_FILE = "run.json"
@@ -14,17 +16,40 @@ def publish(home: Path, version: str, files: dict[Path, Path]) -> Path:
     """Return the result folder of the run `version`: the newest in `home`, or else a new one.
 
     `files` maps paths inside the folder to their originals, which are copied in that order.
+    Every folder of that run gets back the files that are missing or damaged.
     """
-    known = [folder for folder in numbered_results(home)[-1:] if _version_in(folder) == version]
-    result = known[0] if known else fresh_folder(home, "")
-    for inside, original in files.items():
-        if not (result / inside).exists():
-            with atomic_path(result / inside) as partial:
-                shutil.copyfile(original, partial)
-    if not known:
-        write_json(result / _RUN_FILE, {"version": version})
-    return result
+    earlier = numbered_results(home)
+    folders = [folder for folder in earlier if _came_from(folder, version, files)]
+    if not folders or folders[-1] != earlier[-1]:
+        folders.append(fresh_folder(home, ""))
+    for folder in folders:
+        for inside, original in files.items():
+            if _needs_copy(folder / inside, original):
+                with atomic_path(folder / inside) as partial:
+                    shutil.copyfile(original, partial)
+        if not is_whole(folder / _RUN_FILE):
+            write_json(folder / _RUN_FILE, {"version": version})
+    return folders[-1]
 
 
-def _version_in(folder: Path) -> str | None:
-    return read_json(folder / _RUN_FILE).get("version") if (folder / _RUN_FILE).is_file() else None
+def _came_from(folder: Path, version: str, files: dict[Path, Path]) -> bool:
+    try:
+        return read_json(folder / _RUN_FILE).get("version") == version
+    except InputError:
+        results = [inside for inside in files if inside.name == RESULT_FILE]
+        return all(_same(folder / inside, files[inside]) for inside in results)
+
+
+def _same(copy: Path, original: Path) -> bool:
+    return copy.is_file() and filecmp.cmp(copy, original, shallow=False)
+
+
+def _needs_copy(copy: Path, original: Path) -> bool:
+    """People type into sheets and queries, so one that differs is replaced only if it was cut."""
+    if not copy.is_file():
+        return True
+    if _same(copy, original):
+        return False
+    if copy.suffix in (".csv", ".sql", ".html"):
+        return original.read_bytes().startswith(copy.read_bytes())
+    return copy.suffix != ".json" or not is_whole(copy)

@@ -7,6 +7,8 @@ from pydantic import Field
 from antsift.parameters import ParameterModel
 from antsift.runtime.parameters import Joined
 
+_ROLES = {"group", "time", "ignore", "keep"}
+
 
 class LoadingParameters(ParameterModel):
     """The columns with a special role, and the options of `read_table`."""
@@ -21,9 +23,13 @@ class LoadingParameters(ParameterModel):
     keep_case: bool = False
     header: bool = True
 
+    def reading_options(self) -> dict[str, Any]:
+        """Return the keywords for `read_table`."""
+        return self.model_dump(include=set(LoadingParameters.model_fields) - _ROLES)
+
     def loading_options(self) -> dict[str, Any]:
         """Return the keywords for `load_table`."""
-        options = self.model_dump(include=set(LoadingParameters.model_fields))
-        # Group and time columns look like identifiers, and must survive the screening.
-        splitting = [name for name in (options.pop("group"), options.pop("time")) if name]
-        return options | {"keep": [*self.keep, *splitting]}
+        # Such columns may look like identifiers or constants, and must survive the screening.
+        roles = [getattr(self, role, None) for role in ("group", "time", "weight")]
+        keep = [*self.keep, *filter(None, roles)]
+        return self.reading_options() | {"ignore": self.ignore, "keep": keep}

@@ -9,10 +9,16 @@ import pandas as pd
 
 from antsift.errors import InputError
 from antsift.tables.formats.openml import is_openml
+from antsift.tables.forms import Conventions
 from antsift.tables.names import counted, file_name, find_column, find_columns
 from antsift.tables.reading import TABLE_SUFFIXES, check_path, read_table
 from antsift.tables.screening import screen_columns
 from antsift.tables.table import Table
+
+
+def holds_several(path: str | Path) -> bool:
+    """Tell whether `path` is a folder of tables."""
+    return Path(path).is_dir()
 
 
 def list_tables(path: str | Path) -> dict[str, str]:
@@ -114,7 +120,16 @@ def load_table(
         notes.append(f"{counted(unlabelled.sum(), 'row')} without a value for {target!r} left out.")
     details = {"ignored": ignored, "unlabelled_rows": int(unlabelled.sum()), "source": label}
     name = label if is_openml(path) else Path(path).stem
-    return Table(name, X, y, notes=notes, details=details | facts)
+    return Table(
+        name,
+        X,
+        y,
+        notes=notes,
+        details=details | facts,
+        **details,  # type: ignore[arg-type]
+        guessed_dates=facts["guessed_dates"],
+        conventions=Conventions(**facts["conventions"]),
+    )
 
 
 def _find_target(target: str, frame: pd.DataFrame, label: str, notes: list[str]) -> str:

@@ -4,9 +4,11 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable
+from pathlib import Path
 
 from antsift.errors import InputError, suggest
 
+PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
 # Turkish has a dotted capital I and a dotless small one; case folding alone keeps them apart.
 _PLAIN_I = str.maketrans({"ı": "i", "\u0307": None})
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”‐–—", "''\"\"---")
@@ -72,6 +74,12 @@ def unique_names(cells: Iterable[object], notes: list[str]) -> list[str]:
             notes.append(f"Two columns are called {cell!r}; the later one is now {name!r}.")
         names[name] = None
     return list(names)
+
+
+def table_stem(path: str | Path) -> str:
+    """Return a table's file name without its extension, and without that of its packing."""
+    path = Path(path).absolute()
+    return Path(path.stem).stem if path.suffix.lower() in PACKED_SUFFIXES else path.stem
 
 
 def file_name(text: str) -> str:

@@ -1,6 +1,6 @@
 """The columns that a stored result needs, and new rows brought into line with them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from antsift.tables.names import counted, listing, match_key, match_name
 from antsift.tables.parsing.labels import label_key
 from antsift.tables.parsing.numbers import without_unit
 from antsift.tables.reading import read_table
+from antsift.tables.table import Table
 
 _MOST_CATEGORIES = 10_000
 _TRUTHS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
@@ -30,6 +31,15 @@ def describe_columns(X: pd.DataFrame) -> list[dict[str, Any]]:
                 {"name": name, "kind": "date" if column.dtype.kind == "M" else "number"}
             )
     return described
+
+
+def describe_inputs(table: Table, names: Iterable[str]) -> dict[str, Any]:
+    """Return the "columns" and "conventions" of a stored result that uses the columns `names`."""
+    columns = describe_columns(table.X[list(names)])
+    return {
+        "columns": [each | {"form": table.form(each["name"]).stored()} for each in columns],
+        "conventions": table.conventions.stored(),
+    }
 
 
 def read_like(

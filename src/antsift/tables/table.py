@@ -1,21 +1,33 @@
 """A table as every pipeline receives it."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import MISSING, dataclass, field, fields
+from typing import Any, TypeVar, get_type_hints
 
 import pandas as pd
+from pydantic import TypeAdapter
+from pydantic_core import to_jsonable_python
+
+from antsift.tables.forms import ColumnForm, Conventions
+
+Extension = TypeVar("Extension", bound="Table")
+
+# A stored table has these at its top level, and every other fact under "details".
+_TOP_LEVEL = ("name", "credit", "notes", "test_rows")
 
 
 @dataclass(frozen=True)
 class Table:
     """Feature columns and a target, with what a report should say about them.
 
+    A step that learns more about a table returns a subclass with more fields; see `extended`.
+
     Attributes
     ----------
     name : str
-        The built-in set's name, or the file's.
+        The built-in set's name, or the file's without its extension.
     X : DataFrame
-        Numbers, booleans, dates and text, with gaps as missing values.
+        Numbers, booleans, dates and text, with missing values.
     y : Series
         The target, under its column's name.
     credit : str
@@ -25,7 +37,19 @@ class Table:
     test_rows : int
         How many of the last rows form the set's own test split; 0 if it has none.
     details : dict
-        Further facts about the table, as JSON values.
+        Stored facts that have no field here, as JSON values.
+    source : str
+        The file's name; empty for a built-in set.
+    ignored : dict
+        The reason why each column of the file that is not in `X` was left out.
+    unlabelled_rows : int
+        How many rows of the file have no target.
+    guessed_dates : list of str
+        The columns whose order of day and month had to be assumed.
+    conventions : Conventions
+        What holds for the whole file.
+    forms : dict of ColumnForm
+        How the file wrote each column, for those that are not plain; see `form`.
     """
 
     name: str
@@ -35,3 +59,104 @@ class Table:
     notes: list[str] = field(default_factory=list)
     test_rows: int = 0
     details: dict[str, Any] = field(default_factory=dict)
+    source: str = ""
+    ignored: dict[str, str] = field(default_factory=dict)
+    unlabelled_rows: int = 0
+    guessed_dates: list[str] = field(default_factory=list)
+    conventions: Conventions = field(default_factory=Conventions)
+    forms: dict[str, ColumnForm] = field(default_factory=dict)
+
+    @property
+    def label(self) -> str:
+        """What a message calls the table."""
+        return self.source or self.name
+
+    def form(self, column: str) -> ColumnForm:
+        """Return how the file wrote a column.
+
+        Parameters
+        ----------
+        column : str
+
+        Returns
+        -------
+        ColumnForm
+        """
+        return self.forms.get(column) or ColumnForm()
+
+    def extended(self, kind: type[Extension], **changes: Any) -> Extension:
+        """Return this table as a subclass.
+
+        Parameters
+        ----------
+        kind : type
+            A dataclass derived from `Table`, whose own fields pydantic can store as JSON.
+        **changes
+            Its own fields, and any of this table's that change.
+
+        Returns
+        -------
+        Table
+        """
+        shared = {each.name for each in fields(self)} & {each.name for each in fields(kind)}
+        return kind(**{name: getattr(self, name) for name in shared} | changes)
+
+    def stored_facts(self) -> dict[str, Any]:
+        """Return everything but `X` and `y`, for `from_stored`.
+
+        Returns
+        -------
+        dict
+            JSON values. Facts that have their default are left out.
+        """
+        details = dict(self.details)
+        for each in fields(self):
+            if each.name not in (*_TOP_LEVEL, "X", "y", "details"):
+                value = getattr(self, each.name)
+                default = each.default_factory() if callable(each.default_factory) else each.default
+                # A subclass is known again by its fields, so those are always written.
+                if each.name not in Table.__dataclass_fields__ or value != default:
+                    details[each.name] = to_jsonable_python(
+                        value, inf_nan_mode="constants", fallback=lambda number: number.tolist()
+                    )
+        return {name: getattr(self, name) for name in _TOP_LEVEL} | {"details": details}
+
+    @staticmethod
+    def from_stored(X: pd.DataFrame, y: pd.Series, facts: dict[str, Any]) -> "Table":
+        """Return a stored table, as the imported subclass that has the most of its facts.
+
+        Parameters
+        ----------
+        X, y : DataFrame and Series
+        facts : dict
+            What `stored_facts` returned.
+
+        Returns
+        -------
+        Table
+        """
+        given = {"X": X, "y": y, "details": {}} | facts
+        details = given["details"]
+        fitting = [kind for kind in _kinds(Table) if _required(kind) <= {*given, *details}]
+        kind = max(fitting, key=lambda each: len(details.keys() & each.__dataclass_fields__))
+        types = get_type_hints(kind)
+        typed = {
+            name: TypeAdapter(types[name]).validate_python(value)
+            for name, value in details.items()
+            if name in types
+        }
+        return kind(**given | typed)
+
+
+def _kinds(kind: type[Table]) -> Iterator[type[Table]]:
+    yield kind
+    for subclass in kind.__subclasses__():
+        yield from _kinds(subclass)
+
+
+def _required(kind: type[Table]) -> set[str]:
+    return {
+        each.name
+        for each in fields(kind)
+        if each.default is MISSING and each.default_factory is MISSING
+    }
