@@ -11,7 +11,7 @@ from uuid import uuid4
 
 from antsift.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _PARTIAL = ".partial-"
 _ENDINGS = {".parquet": b"PAR1", ".html": b"</html>"}
 

@@ -7,7 +7,7 @@ from pydantic import Field
 from antsift.parameters import ParameterModel
 from antsift.runtime.parameters import Joined
 
-_ROLES = {"group", "time", "ignore", "keep"}
+_ROLES = {"group", "time", "weight", "ignore", "keep"}
 
 
 class LoadingParameters(ParameterModel):
@@ -15,6 +15,7 @@ class LoadingParameters(ParameterModel):
 
     group: str | None = None
     time: str | None = None
+    weight: str | None = None
     ignore: Joined[str] = Field(default_factory=list)
     keep: Joined[str] = Field(default_factory=list)
     sheet: str | None = None
@@ -30,6 +31,5 @@ class LoadingParameters(ParameterModel):
     def loading_options(self) -> dict[str, Any]:
         """Return the keywords for `load_table`."""
         # Such columns may look like identifiers or constants, and must survive the screening.
-        roles = [getattr(self, role, None) for role in ("group", "time", "weight")]
-        keep = [*self.keep, *filter(None, roles)]
+        keep = [*self.keep, *filter(None, (self.group, self.time, self.weight))]
         return self.reading_options() | {"ignore": self.ignore, "keep": keep}

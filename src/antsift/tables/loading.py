@@ -12,7 +12,7 @@ from antsift.tables.formats.openml import is_openml
 from antsift.tables.forms import Conventions
 from antsift.tables.names import counted, file_name, find_column, find_columns
 from antsift.tables.reading import TABLE_SUFFIXES, check_path, read_table
-from antsift.tables.screening import screen_columns
+from antsift.tables.screening import screen_columns, shared_identifiers
 from antsift.tables.table import Table
 
 
@@ -57,6 +57,7 @@ def load_table(
     ignore: Collection[str] = (),
     keep: Collection[str] = (),
     keep_unlabelled: bool = False,
+    keep_ignored: bool = False,
     **reading: Any,
 ) -> Table:
     """Read a table and split it into features and a target.
@@ -73,6 +74,9 @@ def load_table(
         Columns to keep even if they look like row numbers, identifiers, constants or free text.
     keep_unlabelled : bool, default=False
         Whether rows without a target stay.
+    keep_ignored : bool, default=False
+        Whether the columns that may group the rows stay in `X`, though listed as ignored: those
+        left out on request, and identifiers that several rows share.
     **reading
         `encoding` and the other options of `read_table`.
 
@@ -114,6 +118,9 @@ def load_table(
         raise InputError(f"{label} has no column to learn from besides {target!r}{fix}")
     for name in [*names, target]:
         _refuse_infinity(frame[name], label)
+    if keep_ignored:
+        stay = {*names, *ignore, *shared_identifiers(ignored)} - {target}
+        names = [name for name in frame.columns if name in stay]
     X, y = frame[names], frame[target]
     if unlabelled.any() and not keep_unlabelled:
         X, y = X[~unlabelled], _without_gaps(y)
