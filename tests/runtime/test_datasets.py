@@ -96,9 +96,9 @@ def test_a_run_record_of_format_1_opens_and_repeats(tmp_path, antsift):
 def test_a_later_format_is_refused(tmp_path, monkeypatch, name):
     with monkeypatch.context() as patch:
         for module in (datasets, storage):
-            patch.setattr(module, "FORMAT_VERSION", 2)
+            patch.setattr(module, "FORMAT_VERSION", 99)
         entry(tmp_path, name).save(KINDS[name][1])
-    with pytest.raises(InputError, match=r"has format version 2\. Upgrade antsift"):
+    with pytest.raises(InputError, match=r"has format version 99\. Upgrade antsift"):
         entry(tmp_path, name).load()
 
 

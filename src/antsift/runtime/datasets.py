@@ -4,7 +4,6 @@ import base64
 import glob
 import json
 from abc import abstractmethod
-from dataclasses import fields
 from pathlib import Path, PurePosixPath
 from typing import Any
 from zipfile import BadZipFile
@@ -154,11 +153,10 @@ class TableDataset(StoredDataset):
     def _read(self, path: Path) -> Table:
         frame, facts = _read_parquet(path)
         y = frame.pop(frame.columns[-1])
-        return Table(X=frame, y=y, **facts)
+        return Table.from_stored(frame, y, facts)
 
     def _write(self, data: Table, path: Path) -> None:
-        facts = {f.name: getattr(data, f.name) for f in fields(data) if f.name not in ("X", "y")}
-        _write_parquet(pd.concat([data.X, data.y], axis="columns"), path, **facts)
+        _write_parquet(pd.concat([data.X, data.y], axis="columns"), path, **data.stored_facts())
 
     def preview(self) -> TablePreview:
         """The first rows, for kedro-viz."""
