@@ -1,21 +1,39 @@
 """Self-contained HTML pages, and the figures in them."""
 
 import base64
+import copy
+import hashlib
 import io
+import re
 import threading
 import warnings
+from importlib.resources import files
 from typing import Any
 
+import matplotlib as mpl
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from antsift import __version__
 
 # Okabe and Ito's palette, which readers with colour blindness can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
-# Text layout and warning filters are not thread-safe.
+# Text layout, rcParams and warning filters are not thread-safe.
 _DRAWING = threading.Lock()
+# Without dates or random ids, the same figure always gives the same bytes.
+_METADATA: dict[str, dict[str, None]] = {
+    "png": {"Software": None},
+    "svg": dict.fromkeys(("Creator", "Date", "Format", "Type")),
+    "pdf": dict.fromkeys(("Creator", "Producer", "CreationDate")),
+}
+# In inches. A phone shows the first at its true size, and 8 pt text in the second at 9 px.
+_PHONE_WIDTH, _WIDEST_FOR_PHONE = 3.7, 4.3
+# Within an SVG tag: ids that would repeat in a page, fonts, and digits that no screen shows.
+_NEEDLESS = re.compile(r'(?<=<g) id="[^"]*"|font-family: [^;"]*;?|(?<=\.\d{3})\d+(?= )')
+_MOST_COLUMNS_ON_PHONE = 4
+_LONG_CELL = 22
 
 
 def new_figure(width: float = 7.0, height: float = 3.8) -> Figure:
@@ -25,24 +43,89 @@ def new_figure(width: float = 7.0, height: float = 3.8) -> Figure:
 
 def plot_text(text: object, longest: int = 32) -> str:
     """Return a user's text for a plot: shortened, and never read as mathematics."""
-    text = " ".join(str(text).split())
+    text = " ".join(re.sub(r"[\x00-\x1f]", " ", str(text)).split())
     shortened = text if len(text) <= longest else text[: longest - 1] + "…"
     return shortened.replace("$", r"\$")
 
 
-def figure_png(figure: Figure) -> bytes:
-    """Render a figure; the same figure always gives the same bytes."""
+def figure_bytes(figure: Figure, file_format: str = "png") -> bytes:
+    """Render a figure as "png", "svg" or "pdf"."""
     buffer = io.BytesIO()
-    with _DRAWING, warnings.catch_warnings():
-        # A script that the font lacks shows as boxes; the page's tables have the real text.
+    style = mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "antsift"})
+    with _DRAWING, style, warnings.catch_warnings():
+        # A script that the font lacks shows as boxes, except in SVG, which the browser sets.
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(buffer, format="png", metadata={"Software": None})
+        figure.savefig(buffer, format=file_format, metadata=_METADATA[file_format])
     return buffer.getvalue()
 
 
-def _data_uri(picture: Figure | bytes) -> str:
-    png = figure_png(picture) if isinstance(picture, Figure) else picture
-    return "data:image/png;base64," + base64.b64encode(png).decode("ascii")
+figure_png = figure_bytes
+
+
+def stacked(figure: Figure) -> Figure:
+    """Return a copy as wide as a phone, with the panels in one column and the legend on top."""
+    figure = copy.deepcopy(figure)
+    for hidden in [axes for axes in figure.axes if not (axes.get_visible() and axes.axison)]:
+        if not hidden.has_data():
+            hidden.remove()
+    panels = {axes: spec for axes in figure.axes if (spec := axes.get_subplotspec())}
+    rows = max(spec.get_geometry()[0] for spec in panels.values())
+    height = max(figure.get_figheight() / rows, 2.0 if len(panels) > 1 else 0) * len(panels)
+    grid = figure.add_gridspec(len(panels))
+    for place, axes in enumerate(panels):
+        axes.set_subplotspec(grid[place])
+        axes.title.set_wrap(True)
+        for name, shared, side in (
+            ("x", axes.get_shared_x_axes(), "labelbottom"),
+            ("y", axes.get_shared_y_axes(), "labelleft"),
+        ):
+            if len(siblings := shared.get_siblings(axes)) > 1:
+                axes.tick_params(**{side: True})
+                label = max(getattr(each, f"get_{name}label")() for each in siblings)
+                getattr(axes, f"{name}axis").label.set_text(label)
+        axes.xaxis.label.set_wrap(True)
+    for text in figure.texts:
+        text.set_wrap(True)
+    for legend in figure.legends[:1]:
+        labels = [text.get_text() for text in legend.get_texts()]
+        across = 2 if max(map(len, labels)) <= 18 else 1
+        figure.legends.clear()
+        figure.legend(
+            [handle for handle in legend.legend_handles if handle],
+            labels,
+            loc="outside upper center",
+            ncols=across,
+            frameon=False,
+            fontsize=9,
+        )
+        height += 0.22 * len(labels) / across
+    figure.set_size_inches(_PHONE_WIDTH, height)
+    if len(figure.axes) > len(panels):
+        # A colour bar's place settles only in a second pass of the layout.
+        with _DRAWING:
+            figure.draw_without_rendering()
+    return figure
+
+
+def _inline_svg(figure: Figure, css_class: str) -> Markup:
+    svg = figure_bytes(figure, "svg").decode()
+    inner = svg.partition("</defs>")[2]
+    inner = re.sub(r"<[^>]*>", lambda tag: _NEEDLESS.sub("", tag[0]), re.sub(r"\s+", " ", inner))
+    width, height = figure.get_size_inches() * 72
+    return Markup(
+        f'<svg class="plot {css_class}" viewBox="0 0 {width:g} {height:g}" width="{width:g}pt">'
+        + inner
+    )
+
+
+def _embedded(picture: Figure | bytes) -> Markup:
+    if isinstance(picture, bytes):
+        return Markup('<img src="data:image/png;base64,{}" alt="">').format(
+            base64.b64encode(picture).decode("ascii")
+        )
+    if picture.get_figwidth() <= _WIDEST_FOR_PHONE:
+        return _inline_svg(picture, "")
+    return _inline_svg(stacked(picture), "narrow") + _inline_svg(picture, "wide")
 
 
 def _cell(value: Any, digits: int = 3) -> str:
@@ -51,6 +134,28 @@ def _cell(value: Any, digits: int = 3) -> str:
     return f"{value:.{digits}f}" if isinstance(value, float) else str(value)
 
 
+def _labelled_table(content: Markup, name: str | None = None) -> Markup:
+    """Wrap a table's escaped head and body; in a wide one, label each cell for a phone's cards."""
+    head, end, body = str(content).partition("</thead>")
+    labels = [Markup(cell).striptags() for cell in re.findall(r"<th\b.*?</th>", head, re.DOTALL)]
+    is_wide = len(labels) > _MOST_COLUMNS_ON_PHONE
+
+    def label_row(row: re.Match[str]) -> str:
+        remaining = iter(labels)
+
+        def label_cell(cell: re.Match[str]) -> str:
+            long = " data-long" if len(Markup(cell[0]).striptags()) > _LONG_CELL else ""
+            return f'{cell[1]} data-label="{Markup.escape(next(remaining, ""))}"{long}{cell[2]}'
+
+        return re.sub(r"(<t[dh]\b)(.*?</t[dh]>)", label_cell, row[0], flags=re.DOTALL)
+
+    if is_wide:
+        body = re.sub(r"<tr\b.*?</tr>", label_row, body, flags=re.DOTALL)
+    attributes = (f' id="{Markup.escape(name)}"' if name else "") + ' class="cards"' * is_wide
+    return Markup(f'<div class="scroll"><table{attributes}>{head}{end}{body}</table></div>')
+
+
+_SORT_SCRIPT = files("antsift.reports").joinpath("templates/sort.js").read_text("utf-8")
 _TEMPLATES = Environment(
     loader=PackageLoader("antsift.reports"),
     autoescape=True,
@@ -58,8 +163,12 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters |= {"data_uri": _data_uri, "cell": _cell}
-_TEMPLATES.globals["version"] = __version__
+_TEMPLATES.filters |= {"embedded": _embedded, "cell": _cell, "labelled_table": _labelled_table}
+_TEMPLATES.globals |= {
+    "version": __version__,
+    "sort_script": Markup(_SORT_SCRIPT),
+    "sort_script_hash": base64.b64encode(hashlib.sha256(_SORT_SCRIPT.encode()).digest()).decode(),
+}
 
 
 def render_page(template: str, **content: Any) -> str:
