@@ -6,6 +6,7 @@ from sklearn import metrics as sk
 
 from antsift.errors import InputError
 from antsift.evaluation import metrics
+from antsift.evaluation.batch_scores import CLASS_SCORES, NUMBER_SCORES, batch_scores
 
 PAIRS = st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from("abcd")), min_size=1)
 
@@ -18,7 +19,7 @@ def test_rates_agree_with_scikit_learn(pairs):
         (metrics.recall, sk.recall_score),
         (metrics.f1, sk.f1_score),
     ):
-        for positive, labels in ((None, sorted(set(true))), ("a", ["a"])):
+        for positive, labels in ((None, None), ("a", ["a"])):
             expected = theirs(true, predicted, labels=labels, average="macro", zero_division=0)
             assert ours(true, predicted, positive) == pytest.approx(expected)
 
@@ -59,3 +60,51 @@ def test_a_metric_must_suit_the_task():
     assert not metrics.get_metric("mae", "regression").greater_is_better
     with pytest.raises(InputError, match="not a metric for classification"):
         metrics.get_metric("mae", "classification")
+
+
+def test_macro_f1_counts_a_class_that_is_only_predicted():
+    true, predicted = np.array([0, 0, 1, 1]), np.array([0, 2, 1, 1])
+    assert metrics.f1(true, predicted) == pytest.approx(5 / 9)
+    assert batch_scores("f1_macro", true, predicted[None]) == pytest.approx([5 / 9])
+    assert metrics.balanced_accuracy(true, predicted) == 0.75
+
+
+def random_case(task, seed, classes=3):
+    rng = np.random.default_rng(seed)
+    weights = rng.integers(0, 4, 40)
+    if task == "regression":
+        return *rng.normal(size=(2, 40)), None, weights
+    chances = rng.dirichlet(np.ones(classes), 40)
+    return np.arange(40) % classes, chances.argmax(axis=1), chances, weights
+
+
+@pytest.mark.parametrize("name", metrics.METRICS)
+def test_a_weight_counts_as_that_many_copies(name):
+    metric = metrics.METRICS[name]
+    *case, weights = random_case(metric.task, 0)
+    copied = [each if each is None else np.repeat(each, weights, axis=0) for each in case]
+    assert metric.score(*case, sample_weight=weights) == pytest.approx(metric.score(*copied))
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_scores_of_probabilities_agree_with_scikit_learn(classes):
+    y, _, chances, weights = random_case("classification", 1, classes)
+    for ours, theirs in ((metrics.log_loss, sk.log_loss), (metrics.brier, sk.brier_score_loss)):
+        found = ours(y, chances, range(classes), sample_weight=weights)
+        assert found == pytest.approx(theirs(y, chances, sample_weight=weights))
+        found = ours(y, chances, range(classes), 1)
+        assert found == pytest.approx(theirs(y == 1, chances[:, 1]))
+    found = metrics.average_precision(y, chances, range(classes), 1)
+    assert found == pytest.approx(sk.average_precision_score(y == 1, chances[:, 1]))
+
+
+@pytest.mark.parametrize("scoring", CLASS_SCORES + NUMBER_SCORES)
+@given(seed=st.integers(0, 1000), weighted=st.booleans())
+def test_the_batch_form_agrees_with_each_metric(scoring, seed, weighted):
+    metric = next(each for each in metrics.METRICS.values() if each.scorer == scoring)
+    y, predicted, _, weights = random_case(metric.task, seed)
+    y, weights = np.minimum(y, 1 + seed % 2), weights if weighted else None
+    rows = np.stack([predicted, y, predicted[::-1]])
+    sign = 1 if metric.greater_is_better else -1
+    expected = [sign * metric.score(y, row, sample_weight=weights) for row in rows]
+    assert batch_scores(scoring, y, rows, sample_weight=weights) == pytest.approx(expected)

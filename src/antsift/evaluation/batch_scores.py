@@ -1,4 +1,4 @@
-"""scikit-learn's metrics for many rows of predictions at once."""
+"""The fast form of some of `metrics`, for many rows of predictions at once."""
 
 import numpy as np
 
@@ -7,32 +7,54 @@ NUMBER_SCORES = ("r2", "neg_mean_squared_error", "neg_mean_absolute_error")
 
 
 def batch_scores(
-    scoring: str, truth: np.ndarray, predictions: np.ndarray, positive: int | None = None
+    scoring: str,
+    truth: np.ndarray,
+    predictions: np.ndarray,
+    positive: int | None = None,
+    sample_weight: np.ndarray | None = None,
 ) -> np.ndarray:
     """Score each row of `predictions` against `truth`.
 
-    Classes are codes from 0. With `positive`, `"f1_macro"` is the F1 of that class alone.
+    Parameters
+    ----------
+    scoring : str
+        One of `CLASS_SCORES` or `NUMBER_SCORES`, which are scikit-learn's names.
+    truth : ndarray of shape (n_rows,)
+        Quantities, or class codes from 0.
+    predictions : ndarray of shape (n_models, n_rows)
+    positive : int, optional
+        Makes `"f1_macro"` the F1 of that class alone.
+    sample_weight : ndarray of shape (n_rows,), optional
+
+    Returns
+    -------
+    ndarray of shape (n_models,)
     """
+
+    def mean(values: np.ndarray) -> np.ndarray:
+        return np.average(values, axis=-1, weights=sample_weight)
+
     if scoring == "accuracy":
-        return (predictions == truth).mean(axis=1)
+        return mean(predictions == truth)
+    if scoring == "neg_mean_absolute_error":
+        return -mean(np.abs(predictions - truth))
     if scoring in NUMBER_SCORES:
-        errors = predictions - truth
-        if scoring == "neg_mean_absolute_error":
-            return -np.abs(errors).mean(axis=1)
-        squared = (errors**2).mean(axis=1)
+        squared = mean((predictions - truth) ** 2)
         if scoring == "neg_mean_squared_error":
             return -squared
-        return 1 - squared / truth.var() if truth.var() > 0 else (squared == 0).astype(float)
+        if np.ptp(truth) == 0:
+            return (squared == 0).astype(float)
+        return 1 - squared / mean((truth - mean(truth)) ** 2)
 
     n_classes = max(truth.max(), predictions.max(), positive or 0) + 1
     cells = predictions + n_classes * np.arange(len(predictions))[:, None]
-    size = n_classes * len(predictions)
-    predicted = np.bincount(cells.ravel(), minlength=size).reshape(-1, n_classes)
-    hits = np.bincount(cells[predictions == truth], minlength=size).reshape(-1, n_classes)
-    actual = np.bincount(truth, minlength=n_classes)
+    size, right = n_classes * len(predictions), predictions == truth
+    weights = np.broadcast_to(1.0 if sample_weight is None else sample_weight, cells.shape)
+    predicted = np.bincount(cells.ravel(), weights.ravel(), size).reshape(-1, n_classes)
+    hits = np.bincount(cells[right], weights[right], size).reshape(-1, n_classes)
+    actual = np.bincount(truth, sample_weight, n_classes)
     if scoring == "balanced_accuracy":
         return (hits[:, actual > 0] / actual[actual > 0]).mean(axis=1)
-    f1 = 2 * hits / np.maximum(predicted + actual, 1)
-    if positive is not None:
-        return f1[:, positive]
-    return f1.sum(axis=1) / (predicted + actual > 0).sum(axis=1)
+    occurs = predicted + actual > 0
+    f1 = 2 * hits / np.where(occurs, predicted + actual, 1)
+    return f1.sum(axis=1) / occurs.sum(axis=1) if positive is None else f1[:, positive]

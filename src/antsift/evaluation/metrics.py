@@ -1,7 +1,10 @@
-"""The metrics of every report, from scikit-learn wherever it has them.
+"""Each metric's one definition. They agree with scikit-learn's, and all take row weights.
 
-With `positive` a metric is that class's against the rest; without, the macro mean over the
-classes that occur in `y_true`.
+With `positive` a metric is that class's against the rest. Without, it is the macro mean over the
+classes that occur in `y_true` or `y_pred`.
+
+Counts and means are taken here directly: an interval scores fifty subsets of the rows, and
+scikit-learn's input checks would take longer than the sums.
 """
 
 from collections.abc import Callable, Sequence
@@ -14,15 +17,16 @@ from numpy.typing import ArrayLike
 from sklearn import metrics as sk
 
 from antsift.errors import InputError, suggest
+from antsift.tables.target import Task
 
-Task = Literal["classification", "regression"]
+Weights = np.ndarray | None
 
 
-def _count(y_true: ArrayLike, y_pred: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+def _count(y_true: ArrayLike, y_pred: ArrayLike, weights: Weights) -> tuple[np.ndarray, np.ndarray]:
     both = np.concatenate([np.asarray(y_true), np.asarray(y_pred)])
     codes, classes = pd.factorize(both, sort=True)
     true, predicted = np.split(codes, 2)
-    counts = np.bincount(true * len(classes) + predicted, minlength=len(classes) ** 2)
+    counts = np.bincount(true * len(classes) + predicted, weights, len(classes) ** 2)
     return classes, counts.reshape(len(classes), len(classes))
 
 
@@ -38,18 +42,27 @@ def _against_the_rest(counts: np.ndarray) -> dict[str, np.ndarray]:
         "false_positive_rate": (fp, tn + fp),
         "false_negative_rate": (fn, rows),
     }
-    rates = {name: part / np.maximum(whole, 1) for name, (part, whole) in fractions.items()}
+    rates = {name: part / np.where(of > 0, of, 1) for name, (part, of) in fractions.items()}
     return {"rows": rows, "tp": tp, "tn": tn, "fp": fp, "fn": fn} | rates
 
 
-def confusion_matrix(y_true: ArrayLike, y_pred: ArrayLike) -> pd.DataFrame:
+def confusion_matrix(
+    y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: Weights = None
+) -> pd.DataFrame:
     """Count the rows of each true class (down) by predicted class (across)."""
-    classes, counts = _count(y_true, y_pred)
+    classes, counts = _count(y_true, y_pred, sample_weight)
     return pd.DataFrame(counts, pd.Index(classes, name="true"), pd.Index(classes, name="predicted"))
 
 
-def class_metrics(y_true: ArrayLike, y_pred: ArrayLike) -> pd.DataFrame:
+def class_metrics(
+    y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: Weights = None
+) -> pd.DataFrame:
     """Score each class against the rest. A rate with nothing to count is 0.
+
+    Parameters
+    ----------
+    y_true, y_pred : array-like of shape (n_rows,)
+    sample_weight : ndarray of shape (n_rows,), optional
 
     Returns
     -------
@@ -57,107 +70,176 @@ def class_metrics(y_true: ArrayLike, y_pred: ArrayLike) -> pd.DataFrame:
         Indexed by class: rows, tp, tn, fp (type I errors), fn (type II errors), precision,
         recall, specificity, f1, false_positive_rate and false_negative_rate.
     """
-    classes, counts = _count(y_true, y_pred)
+    classes, counts = _count(y_true, y_pred, sample_weight)
     return pd.DataFrame(_against_the_rest(counts), pd.Index(classes, name="class"))
 
 
-def _rate(name: str, y_true: ArrayLike, y_pred: ArrayLike, positive: Any) -> float:
-    # Intervals call this hundreds of times, and scikit-learn's checks take longer than the sums.
-    classes, counts = _count(y_true, y_pred)
-    by_class = _against_the_rest(counts)
-    counted = by_class["rows"] > 0 if positive is None else classes == positive
-    if not counted.any():
-        return float(name == "specificity")
-    return float(by_class[name][counted].mean())
+def _rate(name: str, formula: str) -> Callable[..., float]:
+    def rate(
+        y_true: ArrayLike, y_pred: ArrayLike, positive: Any = None, *, sample_weight: Weights = None
+    ) -> float:
+        classes, counts = _count(y_true, y_pred, sample_weight)
+        by_class = _against_the_rest(counts)[name]
+        occurs = counts.sum(axis=0) + counts.sum(axis=1) > 0
+        counted = occurs if positive is None else classes == positive
+        return float(by_class[counted].mean() if counted.any() else name == "specificity")
+
+    rate.__name__ = rate.__qualname__ = name
+    rate.__doc__ = f"Return {formula}, for the class `positive` or as the macro mean."
+    return rate
 
 
-def accuracy(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+precision = _rate("precision", "TP / (TP + FP)")
+recall = _rate("recall", "TP / (TP + FN), the sensitivity or true positive rate")
+specificity = _rate("specificity", "TN / (TN + FP), the true negative rate")
+false_positive_rate = _rate("false_positive_rate", "FP / (TN + FP)")
+false_negative_rate = _rate("false_negative_rate", "FN / (TP + FN)")
+f1 = _rate("f1", "the harmonic mean of precision and recall")
+
+
+def accuracy(y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: Weights = None) -> float:
     """Return the share of rows given their true class."""
-    return float(sk.accuracy_score(y_true, y_pred))
+    return float(np.average(np.asarray(y_true) == np.asarray(y_pred), weights=sample_weight))
 
 
-def error_rate(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+def error_rate(y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: Weights = None) -> float:
     """Return the share of rows given a wrong class."""
-    return 1.0 - accuracy(y_true, y_pred)
+    return 1.0 - accuracy(y_true, y_pred, sample_weight=sample_weight)
 
 
-def majority_accuracy(y_true: ArrayLike) -> float:
-    """Return the accuracy of always answering the commonest class."""
-    return float(pd.Series(np.asarray(y_true)).value_counts(normalize=True).max())
-
-
-def precision(y_true: ArrayLike, y_pred: ArrayLike, positive: Any = None) -> float:
-    """Return TP / (TP + FP)."""
-    return _rate("precision", y_true, y_pred, positive)
-
-
-def recall(y_true: ArrayLike, y_pred: ArrayLike, positive: Any = None) -> float:
-    """Return TP / (TP + FN): the sensitivity, or true positive rate."""
-    return _rate("recall", y_true, y_pred, positive)
-
-
-def specificity(y_true: ArrayLike, y_pred: ArrayLike, positive: Any = None) -> float:
-    """Return TN / (TN + FP): the true negative rate."""
-    return _rate("specificity", y_true, y_pred, positive)
-
-
-def false_positive_rate(y_true: ArrayLike, y_pred: ArrayLike, positive: Any = None) -> float:
-    """Return FP / (TN + FP)."""
-    return _rate("false_positive_rate", y_true, y_pred, positive)
-
-
-def false_negative_rate(y_true: ArrayLike, y_pred: ArrayLike, positive: Any = None) -> float:
-    """Return FN / (TP + FN)."""
-    return _rate("false_negative_rate", y_true, y_pred, positive)
-
-
-def f1(y_true: ArrayLike, y_pred: ArrayLike, positive: Any = None) -> float:
-    """Return the harmonic mean of precision and recall."""
-    return _rate("f1", y_true, y_pred, positive)
-
-
-def roc_curve(y_true: ArrayLike, scores: ArrayLike, positive: Any) -> pd.DataFrame:
-    """Return the false and true positive rate at each threshold on `positive`'s scores."""
-    false, true, thresholds = sk.roc_curve(np.asarray(y_true) == positive, scores)
-    return pd.DataFrame(
-        {"false_positive_rate": false, "true_positive_rate": true, "threshold": thresholds}
-    )
-
-
-def roc_auc(
-    y_true: ArrayLike, scores: ArrayLike, classes: Sequence[Any], positive: Any = None
+def balanced_accuracy(
+    y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: Weights = None
 ) -> float:
-    """Return the area under the ROC curve; NaN if no class has rows both in and outside it.
+    """Return the mean recall of the classes that occur in `y_true`."""
+    by_class = _against_the_rest(_count(y_true, y_pred, sample_weight)[1])
+    return float(by_class["recall"][by_class["rows"] > 0].mean())
 
-    `scores` has one column for each of `classes`, as `predict_proba` gives.
-    """
+
+def majority_accuracy(y_true: ArrayLike, *, sample_weight: Weights = None) -> float:
+    """Return the accuracy of always answering the commonest class."""
+    counts = _count(y_true, y_true, sample_weight)[1]
+    return float(counts.max() / counts.sum())
+
+
+def roc_curve(
+    y_true: ArrayLike, scores: ArrayLike, positive: Any, *, sample_weight: Weights = None
+) -> pd.DataFrame:
+    """Return the false and true positive rate at each threshold on `positive`'s scores."""
+    curve = sk.roc_curve(np.asarray(y_true) == positive, scores, sample_weight=sample_weight)
+    names = ("false_positive_rate", "true_positive_rate", "threshold")
+    return pd.DataFrame(dict(zip(names, curve, strict=True)))
+
+
+def _mean_area(
+    area: Callable[..., float],
+    y_true: ArrayLike,
+    scores: ArrayLike,
+    classes: Sequence[Any],
+    positive: Any,
+    weights: Weights,
+) -> float:
     members = [np.asarray(y_true) == label for label in classes]
     areas = [
-        sk.roc_auc_score(member, column)
+        area(member, column, sample_weight=weights)
         for label, member, column in zip(classes, members, np.asarray(scores).T, strict=True)
         if (positive is None or label == positive) and member.any() and not member.all()
     ]
     return float(np.mean(areas)) if areas else float("nan")
 
 
-def mae(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+def roc_auc(
+    y_true: ArrayLike,
+    scores: ArrayLike,
+    classes: Sequence[Any],
+    positive: Any = None,
+    *,
+    sample_weight: Weights = None,
+) -> float:
+    """Return the area under the ROC curve; NaN if no class has rows both in and outside it.
+
+    `scores` has one column for each of `classes`, as `predict_proba` gives.
+    """
+    return _mean_area(sk.roc_auc_score, y_true, scores, classes, positive, sample_weight)
+
+
+def average_precision(
+    y_true: ArrayLike,
+    scores: ArrayLike,
+    classes: Sequence[Any],
+    positive: Any = None,
+    *,
+    sample_weight: Weights = None,
+) -> float:
+    """Return the area under the precision-recall curve. The arguments are those of `roc_auc`."""
+    return _mean_area(sk.average_precision_score, y_true, scores, classes, positive, sample_weight)
+
+
+def _outcomes(
+    y_true: ArrayLike, probabilities: ArrayLike, classes: Sequence[Any], positive: Any
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return which class each row is in and the probabilities; two columns, with `positive`."""
+    members = np.asarray(y_true)[:, None] == np.asarray(classes)
+    chances = np.asarray(probabilities, dtype=np.float64)
+    if positive is None:
+        return members, chances
+    own = list(classes).index(positive)
+    return np.c_[members[:, own], ~members[:, own]], np.c_[chances[:, own], 1 - chances[:, own]]
+
+
+def log_loss(
+    y_true: ArrayLike,
+    probabilities: ArrayLike,
+    classes: Sequence[Any],
+    positive: Any = None,
+    *,
+    sample_weight: Weights = None,
+) -> float:
+    """Return the mean negative log of the true class's probability."""
+    members, chances = _outcomes(y_true, probabilities, classes, positive)
+    given = np.maximum((members * chances).sum(axis=1), np.finfo(np.float64).eps)
+    return float(np.average(-np.log(given), weights=sample_weight))
+
+
+def brier(
+    y_true: ArrayLike,
+    probabilities: ArrayLike,
+    classes: Sequence[Any],
+    positive: Any = None,
+    *,
+    sample_weight: Weights = None,
+) -> float:
+    """Return the squared error of the probabilities: summed over classes, or of one of two."""
+    members, chances = _outcomes(y_true, probabilities, classes, positive)
+    errors = ((members - chances) ** 2).sum(axis=1)
+    return float(np.average(errors, weights=sample_weight)) / (2 if members.shape[1] == 2 else 1)
+
+
+def mae(y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: Weights = None) -> float:
     """Return the mean absolute error."""
-    return float(sk.mean_absolute_error(y_true, y_pred))
+    return float(np.average(np.abs(np.subtract(y_true, y_pred)), weights=sample_weight))
 
 
-def mse(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+def mse(y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: Weights = None) -> float:
     """Return the mean squared error."""
-    return float(sk.mean_squared_error(y_true, y_pred))
+    return float(np.average(np.subtract(y_true, y_pred) ** 2, weights=sample_weight))
 
 
-def rmse(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+def rmse(y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: Weights = None) -> float:
     """Return the root of the mean squared error."""
-    return float(sk.root_mean_squared_error(y_true, y_pred))
+    return mse(y_true, y_pred, sample_weight=sample_weight) ** 0.5
 
 
-def r2(y_true: ArrayLike, y_pred: ArrayLike) -> float:
-    """Return the share of variance explained."""
-    return float(sk.r2_score(y_true, y_pred))
+def r2(y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: Weights = None) -> float:
+    """Return the share of variance explained; NaN for a single row."""
+    truth = np.asarray(y_true, dtype=np.float64)
+    if len(truth) < 2:
+        return float("nan")
+    error = mse(truth, y_pred, sample_weight=sample_weight)
+    if np.ptp(truth) == 0:
+        return float(error == 0)
+    return 1 - error / mse(
+        truth, np.average(truth, weights=sample_weight), sample_weight=sample_weight
+    )
 
 
 @dataclass(frozen=True)
@@ -168,32 +250,100 @@ class Metric:
     ----------
     label : str
         Its name in a sentence.
-    function : callable
-        Of the true and the predicted values; `roc_auc` takes scores and classes.
+    scorer : str or None
+        The scikit-learn scorer that orders models as it does, when no positive class is named.
     by_class : bool
         Whether `function` takes a positive class.
+    needs : {"values", "probabilities", "ranks"}
+        What it judges: the predicted values, the class probabilities, or only their order.
     """
 
     label: str
     task: Task
     function: Callable[..., float]
+    scorer: str | None = None
     greater_is_better: bool = True
     by_class: bool = False
+    needs: Literal["values", "probabilities", "ranks"] = "values"
+
+    def score(
+        self,
+        y: np.ndarray,
+        values: np.ndarray,
+        probabilities: np.ndarray | None = None,
+        positive: int | None = None,
+        sample_weight: Weights = None,
+    ) -> float:
+        """Apply the metric, whichever kind it is.
+
+        Parameters
+        ----------
+        y, values : ndarray of shape (n_rows,)
+            The true and the predicted quantities, or class codes from 0.
+        probabilities : ndarray of shape (n_rows, n_classes), optional
+        positive : int, optional
+            The code of the class to score against the rest, if the metric is `by_class`.
+        sample_weight : ndarray of shape (n_rows,), optional
+
+        Returns
+        -------
+        float
+        """
+        if self.needs == "values":
+            given: tuple[Any, ...] = (values,)
+        elif probabilities is None:
+            raise InputError(f"The {self.label} needs probabilities, and this model gives none.")
+        else:
+            given = (probabilities, range(probabilities.shape[1]))
+        about = (positive,) if self.by_class else ()
+        return self.function(y, *given, *about, sample_weight=sample_weight)
 
 
+_CLASSES: Task = "classification"
 METRICS = {
-    "accuracy": Metric("accuracy", "classification", accuracy),
-    "error_rate": Metric("error rate", "classification", error_rate, greater_is_better=False),
-    "balanced_accuracy": Metric("balanced accuracy", "classification", recall),
-    "precision": Metric("precision", "classification", precision, by_class=True),
-    "recall": Metric("recall", "classification", recall, by_class=True),
-    "specificity": Metric("specificity", "classification", specificity, by_class=True),
-    "f1": Metric("F1", "classification", f1, by_class=True),
-    "roc_auc": Metric("ROC AUC", "classification", roc_auc, by_class=True),
-    "r2": Metric("R²", "regression", r2),
-    "mae": Metric("mean absolute error", "regression", mae, greater_is_better=False),
-    "mse": Metric("mean squared error", "regression", mse, greater_is_better=False),
-    "rmse": Metric("root mean squared error", "regression", rmse, greater_is_better=False),
+    "accuracy": Metric("accuracy", _CLASSES, accuracy, "accuracy"),
+    "error_rate": Metric("error rate", _CLASSES, error_rate, "accuracy", greater_is_better=False),
+    "balanced_accuracy": Metric(
+        "balanced accuracy", _CLASSES, balanced_accuracy, "balanced_accuracy"
+    ),
+    "precision": Metric("precision", _CLASSES, precision, by_class=True),
+    "recall": Metric("recall", _CLASSES, recall, by_class=True),
+    "specificity": Metric("specificity", _CLASSES, specificity, by_class=True),
+    "f1": Metric("F1", _CLASSES, f1, "f1_macro", by_class=True),
+    "roc_auc": Metric("ROC AUC", _CLASSES, roc_auc, "roc_auc_ovr", by_class=True, needs="ranks"),
+    "average_precision": Metric(
+        "average precision", _CLASSES, average_precision, by_class=True, needs="ranks"
+    ),
+    "log_loss": Metric(
+        "log loss",
+        _CLASSES,
+        log_loss,
+        "neg_log_loss",
+        greater_is_better=False,
+        needs="probabilities",
+    ),
+    "brier": Metric(
+        "Brier score",
+        _CLASSES,
+        brier,
+        "neg_brier_score",
+        greater_is_better=False,
+        needs="probabilities",
+    ),
+    "r2": Metric("R²", "regression", r2, "r2"),
+    "mae": Metric(
+        "mean absolute error", "regression", mae, "neg_mean_absolute_error", greater_is_better=False
+    ),
+    "mse": Metric(
+        "mean squared error", "regression", mse, "neg_mean_squared_error", greater_is_better=False
+    ),
+    "rmse": Metric(
+        "root mean squared error",
+        "regression",
+        rmse,
+        "neg_mean_squared_error",
+        greater_is_better=False,
+    ),
 }
 
 
