@@ -63,14 +63,13 @@ def estimate(replicates: np.ndarray) -> Estimate:
     return Estimate(value, value - margin, value + margin, p)
 
 
-def share_interval(share: Estimate, rows: int) -> Estimate:
+def share_interval(share: Estimate, rows: float) -> Estimate:
     """Keep a share's interval within 0 and 1, and at least as wide as Wilson's.
 
     Twenty rows without a mistake show no spread, yet do not prove a perfect model.
     """
-    z = float(stats.norm.ppf((1 + CONFIDENCE) / 2))
-    pull = z**2 / max(rows, 1)
-    centre = (share.value + pull / 2) / (1 + pull)
-    margin = np.sqrt(pull * share.value * (1 - share.value) + pull**2 / 4) / (1 + pull)
-    low, high = min(share.low, centre - margin), max(share.high, centre + margin)
-    return Estimate(share.value, max(0.0, float(low)), min(1.0, float(high)), share.p)
+    trials = max(round(rows), 1)
+    hits = round(float(np.nan_to_num(share.value)) * trials)
+    low, high = stats.binomtest(hits, trials).proportion_ci(CONFIDENCE, method="wilson")
+    low, high = min(share.low, float(low)), max(share.high, float(high))
+    return Estimate(share.value, max(0.0, low), min(1.0, high), share.p)

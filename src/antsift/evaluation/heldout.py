@@ -1,0 +1,296 @@
+"""From held-out predictions to scores, a baseline, intervals and a verdict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, Self
+
+import numpy as np
+from scipy.stats import rankdata
+
+from antsift.evaluation.intervals import (
+    Estimate,
+    consecutive_blocks,
+    estimate,
+    jackknife,
+    random_blocks,
+    share_interval,
+)
+from antsift.evaluation.metrics import METRICS, Metric
+from antsift.evaluation.splits import Split
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """A model's answers for some rows.
+
+    Attributes
+    ----------
+    values : ndarray of shape (n_rows,)
+        Class codes, or quantities.
+    probabilities : ndarray of shape (n_rows, n_classes), optional
+    """
+
+    values: np.ndarray
+    probabilities: np.ndarray | None = None
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        """Join the folds' predictions, in the order of their splits."""
+        chances = [part.probabilities for part in parts if part.probabilities is not None]
+        values = np.concatenate([part.values for part in parts])
+        return cls(values, np.concatenate(chances) if chances else None)
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """What a model's held-out predictions are worth.
+
+    Attributes
+    ----------
+    score, baseline, gain : Estimate
+        The model's score, the best constant answer's, and the first less the second.
+    beats_baseline : bool
+        Whether it does so by more than noise.
+    verdict : {"predicts", "weak", "nothing"}
+        "weak" if it orders rows better than chance, but does not clearly beat the baseline.
+    """
+
+    score: Estimate
+    baseline: Estimate
+    gain: Estimate
+    beats_baseline: bool
+    verdict: Literal["predicts", "weak", "nothing"]
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """The test rows of a cross-validation, which score predictions pooled over its folds.
+
+    Every method takes `Predictions` for the rows in `rows`.
+
+    Parameters
+    ----------
+    y : ndarray of shape (n_rows,)
+        Class codes from 0 or quantities, for all rows.
+    splits : list of (train, test)
+        A row may be tested more than once.
+    metric : str, default="accuracy"
+        A key of `METRICS`.
+    positive : int, optional
+        The code of the class that the metric is about. Of two classes, average precision is by
+        default about the rarer.
+    units : ndarray of shape (n_rows,), optional
+        Equal for rows that are not independent, such as copies or one patient's visits.
+    weights : ndarray of shape (n_rows,), optional
+    grouped : bool, default=False
+        Whether units are groups, whose further rows add some evidence, rather than copies.
+    ordered : bool, default=False
+        Whether rows are in time order, so that neighbours tend to err together.
+    seed : int, default=0
+        Deals units into the blocks behind the intervals.
+
+    Examples
+    --------
+    >>> y = np.array([0, 0, 0, 1] * 25)
+    >>> halves = np.split(np.arange(100), 2)
+    >>> heldout = HeldOut(y, [halves, halves[::-1]])
+    >>> assessment = heldout.assess(Predictions(y[heldout.rows]))
+    >>> assessment.score.value, assessment.baseline.value, assessment.verdict
+    (1.0, 0.75, 'predicts')
+    """
+
+    y: np.ndarray
+    splits: Sequence[Split]
+    metric: str = "accuracy"
+    positive: int | None = None
+    units: np.ndarray | None = None
+    weights: np.ndarray | None = None
+    grouped: bool = False
+    ordered: bool = False
+    seed: int = 0
+
+    @property
+    def measure(self) -> Metric:
+        """The metric itself."""
+        return METRICS[self.metric]
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """The tested rows' positions, fold after fold."""
+        return np.concatenate([test for _, test in self.splits])
+
+    @cached_property
+    def truth(self) -> np.ndarray:
+        """The tested rows' targets."""
+        return np.asarray(self.y)[self.rows]
+
+    @cached_property
+    def row_weights(self) -> np.ndarray:
+        """The tested rows' weights; ones, if none were given."""
+        return np.ones(len(self.rows)) if self.weights is None else self.weights[self.rows]
+
+    @cached_property
+    def baseline(self) -> Predictions:
+        """The one answer that scores best on all tested rows, with the classes' shares.
+
+        Each fold's own majority would score below chance on even classes, and flatter a model.
+        """
+        y, weights = self.truth, self.row_weights
+        if self.measure.task == "regression":
+            centre = np.average(y, weights=weights)
+            if self.metric == "mae":
+                centre = np.quantile(y, 0.5, weights=weights, method="inverted_cdf")
+            return Predictions(np.full(len(y), centre, dtype=np.float64))
+        shares = self._shares(int(np.max(self.y)) + 1)
+        codes = [int(shares.argmax())]
+        if self.positive is not None and self.measure.needs == "values":
+            others = np.where(np.arange(len(shares)) == self.positive, -1, shares)
+            codes += [self.positive, int(others.argmax())]
+        chances = np.broadcast_to(shares, (len(y), len(shares)))
+        guesses = [Predictions(np.full(len(y), code), chances) for code in codes]
+        return max(guesses, key=lambda guess: self._sign * self.score(guess))
+
+    def score(self, predictions: Predictions) -> float:
+        """Return the metric over all tested rows."""
+        return self._score(self._judged(predictions), slice(None))
+
+    def fold_scores(self, predictions: Predictions) -> list[float]:
+        """Return the metric for each fold; NaN where it has no meaning."""
+        judged = self._judged(predictions)
+        return [self._score(judged, fold) for fold in self._folds]
+
+    def scores(self, predictions: Predictions) -> dict[str, float]:
+        """Return every metric that suits the task and the predictions."""
+        return {
+            name: replace(self, metric=name).score(predictions)
+            for name, metric in METRICS.items()
+            if metric.task == self.measure.task
+            and (metric.needs == "values" or predictions.probabilities is not None)
+        }
+
+    def interval(self, predictions: Predictions) -> Estimate:
+        """Return the score with its 95% interval."""
+        return self._bounded(estimate(self._replicates(predictions)))
+
+    def difference(self, first: Predictions, second: Predictions) -> Estimate:
+        """Return the first score less the second, with the interval of a paired comparison."""
+        return estimate(self._replicates(first) - self._replicates(second))
+
+    def beats(self, first: Predictions, second: Predictions) -> bool:
+        """Tell whether the first predictions are better by more than noise."""
+        gain = self.difference(first, second)
+        return min(self._sign * gain.low, self._sign * gain.high) > 0
+
+    def ranks(self, predictions: Predictions) -> np.ndarray:
+        """Return each class's probability, or the one value, as a rank from 0 to 1 in its fold.
+
+        Each fold's model has its own scale, which would distort an order over all rows.
+        """
+        scores = predictions.probabilities
+        if scores is None:
+            scores = predictions.values[:, None]
+            if self.measure.task == "classification":
+                scores = scores == np.arange(np.max(self.y) + 1)
+        parts = [scores[fold] for fold in self._folds]
+        return np.concatenate([(rankdata(part, axis=0) - 0.5) / len(part) for part in parts])
+
+    def has_signal(self, predictions: Predictions) -> bool:
+        """Tell whether the predictions order rows better than chance, whatever the metric.
+
+        Beating the baseline is no proof: on F1, tossing a coin beats it.
+        """
+        y, weights, lean = self.truth, self.row_weights, self.ranks(predictions) - 0.5
+        if self.measure.task == "classification":
+            # The covariance of a class's ranks with membership of it is its AUC, rescaled.
+            merit = lean[np.arange(len(y)), y] - lean @ self._shares(lean.shape[1])
+        else:
+            places = rankdata(y) / (len(y) + 1)
+            merit = lean[:, 0] * (places - np.average(places, weights=weights))
+        means = jackknife(lambda rows: np.average(merit[rows], weights=weights[rows]), self._blocks)
+        return estimate(means).low > 0
+
+    def assess(self, predictions: Predictions) -> Assessment:
+        """Return the score beside the baseline's, and the verdict."""
+        beats = self.beats(predictions, self.baseline)
+        return Assessment(
+            score=self.interval(predictions),
+            baseline=self.interval(self.baseline),
+            gain=self.difference(predictions, self.baseline),
+            beats_baseline=beats,
+            verdict=("predicts" if beats else "weak")
+            if self.has_signal(predictions)
+            else "nothing",
+        )
+
+    @property
+    def _sign(self) -> int:
+        return 1 if self.measure.greater_is_better else -1
+
+    @cached_property
+    def _folds(self) -> list[np.ndarray]:
+        ends = np.cumsum([len(test) for _, test in self.splits])
+        return np.split(np.arange(len(self.rows)), ends[:-1])
+
+    @cached_property
+    def _units(self) -> np.ndarray:
+        return self.rows if self.units is None else self.units[self.rows]
+
+    @cached_property
+    def _blocks(self) -> np.ndarray:
+        if self.ordered:
+            return consecutive_blocks(len(self.rows))
+        return random_blocks(self._units, np.random.default_rng(self.seed))
+
+    @cached_property
+    def _about(self) -> int | None:
+        if self.metric == "average_precision" and self.positive is None and np.max(self.y) == 1:
+            return rarer_class(self.y)
+        return self.positive
+
+    @cached_property
+    def _known_replicates(self) -> dict[int, tuple[Predictions, np.ndarray]]:
+        return {}
+
+    def _shares(self, n_classes: int) -> np.ndarray:
+        return np.bincount(self.truth, self.row_weights, n_classes) / self.row_weights.sum()
+
+    def _judged(self, predictions: Predictions) -> Predictions:
+        if self.measure.needs == "ranks":
+            return Predictions(predictions.values, self.ranks(predictions))
+        return predictions
+
+    def _score(self, judged: Predictions, rows: np.ndarray | slice) -> float:
+        chances = None if judged.probabilities is None else judged.probabilities[rows]
+        return self.measure.score(
+            self.truth[rows], judged.values[rows], chances, self._about, self.row_weights[rows]
+        )
+
+    def _replicates(self, predictions: Predictions) -> np.ndarray:
+        if id(predictions) not in self._known_replicates:
+            judged = self._judged(predictions)
+            scores = jackknife(lambda rows: self._score(judged, rows), self._blocks)
+            # Holding the predictions keeps their id from being used again.
+            self._known_replicates[id(predictions)] = (predictions, scores)
+        return self._known_replicates[id(predictions)][1]
+
+    def _bounded(self, score: Estimate) -> Estimate:
+        if self.metric == "r2":
+            return replace(score, high=min(score.high, 1.0))
+        if self.measure.task == "regression" or self.measure.needs == "probabilities":
+            return replace(score, low=max(score.low, 0.0))
+        weights = self.row_weights
+        if self._about is not None and self.metric in _RESTING_ON_POSITIVES:
+            weights = weights[self.truth == self._about]
+        # Kish's effective size. Copies add no evidence; the jackknife has weighed a group's rows.
+        size = weights.sum() ** 2 / (weights @ weights) if len(weights) else 0.0
+        independent = len(np.unique(self.rows if self.grouped else self._units)) / len(self.rows)
+        return share_interval(score, size * independent)
+
+
+_RESTING_ON_POSITIVES = ("precision", "recall", "f1", "average_precision")
+
+
+def rarer_class(y: np.ndarray) -> int:
+    """Return the code of the rarer of two classes; 1 if they are equally common."""
+    return int(np.mean(y) <= 0.5)
