@@ -12,15 +12,17 @@ Kernel = Literal["rbf", "linear", "poly", "sigmoid"]
 Label = bool | int | float | str
 
 
-class Request(ParameterModel):
+class SelectOptions(ParameterModel):
     """The options of `antsift select`; docs/own-table.md explains each."""
 
     ignore: list[str] = Field(default_factory=list)
     keep: list[str] = Field(default_factory=list)
     max_features: int | None = Field(default=None, ge=1)
+    tolerance: float | None = Field(default=None, ge=0, lt=1)
     costs: dict[str, NonNegativeFloat] = Field(default_factory=dict)
     group: str | None = None
     time: str | None = None
+    weight: str | None = None
     model: ModelName = "neighbours"
     kernel: Kernel | None = None
     metric: str | None = None
@@ -31,8 +33,8 @@ class Request(ParameterModel):
     max_rows: int | None = Field(default=None, ge=100)
 
 
-class Question(Request):
-    """A request whose names are the table's own, and whose defaults are filled in.
+class Question(SelectOptions):
+    """Options whose names are the table's own, and whose defaults are filled in.
 
     Attributes
     ----------
@@ -54,3 +56,6 @@ class Question(Request):
     def positive_code(self) -> int | None:
         """The positive class's position in `classes`."""
         return None if self.positive is None else self.classes.index(self.positive)
+
+
+Request = SelectOptions

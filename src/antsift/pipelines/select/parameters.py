@@ -1,8 +1,8 @@
 """The `select` section of the parameters."""
 
-from antsift.assessment.question import Request
+from antsift.assessment.question import SelectOptions
 from antsift.pipelines.loading import LoadingParameters
 
 
-class Parameters(LoadingParameters, Request):
+class Parameters(LoadingParameters, SelectOptions):
     """How to read the table, and what to ask of it."""
