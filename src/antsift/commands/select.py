@@ -1,25 +1,18 @@
 """`antsift select`: from a table to the columns that matter and the score to expect."""
 
-import json
 import shlex
-import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from antsift.commands.folders import RESULT_FILE
 from antsift.commands.options import column_options, reading_options, say
-from antsift.commands.publishing import publish
-from antsift.commands.running import run_pipeline, worker_options
+from antsift.commands.running import worker_options
+from antsift.commands.table_command import TableCommand
 from antsift.errors import InputError
 from antsift.storage import read_json
-from antsift.tables.names import file_name
 
-if TYPE_CHECKING:
-    from antsift.runtime.session import Run
-
-_SHARED = ("seed", "n_jobs", "scheduler")
 _REPORT_FILE = "report.html"
 
 
@@ -55,7 +48,6 @@ _REPORT_FILE = "report.html"
 @worker_options
 def command(
     table: str,
-    target: str | None,
     out: str | None,
     as_json: bool,
     cost_pairs: tuple[str, ...],
@@ -68,25 +60,8 @@ def command(
     TABLE is a CSV, TSV, Excel, Parquet or ARFF file, a folder of them, or openml:ID. Run the same
     command again to resume a run that was cut short.
     """
-    parameters = {key: options.pop(key) for key in _SHARED}
-    parameters |= {"table": table, "target": target, "encoding": reading.pop("encoding", None)}
-    options |= {"ignore": list(options["ignore"]), "keep": list(options["keep"])}
     options |= reading | {"costs": _costs(cost_pairs, cost_file)}
-    parameters["select"] = {key: value for key, value in options.items() if value is not None}
-    home = Path(out or f"antsift-{file_name(Path(table).absolute().stem)}")
-    if sys.stderr.isatty():
-        say(f"Working on {table} …", err=True)
-
-    run = run_pipeline("select", parameters, home.absolute())
-    results = _publish(run, home, several=Path(table).is_dir())
-    if as_json:
-        objects = {name: _json_object(folder) for name, folder in results.items()}
-        click.echo(
-            json.dumps({"tables": objects} if Path(table).is_dir() else objects.popitem()[1])
-        )
-    else:
-        for number, folder in enumerate(results.values()):
-            _print_answer(folder, first=number == 0)
+    _SELECT.run(table, out, as_json, options)
 
 
 def _costs(pairs: tuple[str, ...], file: str | None) -> dict[str, float]:
@@ -121,22 +96,6 @@ def _as_cost(text: Any) -> float | None:
     return cost if 0 <= cost < float("inf") else None
 
 
-def _publish(run: "Run", home: Path, several: bool) -> dict[str, Path]:
-    """Copy a run's files out of the catalog, and return each table's result folder."""
-    catalog: Any = run.catalog
-    names = catalog["summary"].load()["dataset"]
-    places = {name: Path(name if several else "") for name in names}
-    files = {Path("summary.csv"): catalog["summary"].path} if several else {}
-    for name, place in places.items():
-        stored = catalog[f"{name}.answer_result"].path
-        files |= {place / file.name: file for file in stored.parent.glob("[!.]*") if file != stored}
-        files[place / _REPORT_FILE] = catalog[f"{name}.answer_page"].path
-        # Last, so that `apply` never finds a folder half filled.
-        files[place / RESULT_FILE] = stored
-    result = publish(home, run.version, files)
-    return {name: result / place for name, place in places.items()}
-
-
 def _json_object(folder: Path) -> dict[str, Any]:
     content = read_json(folder / RESULT_FILE)
     answer = content["answer"]
@@ -150,12 +109,16 @@ def _json_object(folder: Path) -> dict[str, Any]:
     return answer | {key: str(path.absolute()) for key, path in paths.items()}
 
 
-def _print_answer(folder: Path, first: bool) -> None:
+def _print_answer(folder: Path) -> None:
     from antsift.reports.answer_text import terminal_lines
 
     content = read_json(folder / RESULT_FILE)
-    for line in [*([] if first else [""]), *terminal_lines(content["answer"])]:
+    for line in terminal_lines(content["answer"]):
         say(line)
     say(f"Report:         {folder / _REPORT_FILE}")
     say(f"Reduced table:  {folder / content['reduced']}")
     say(f"For new rows:   antsift apply {shlex.quote(str(folder))} NEW_TABLE")
+
+
+_FILES = {_REPORT_FILE: "answer_page", RESULT_FILE: "answer_result"}
+_SELECT = TableCommand("select", "", _FILES, _json_object, _print_answer, summary=True)
