@@ -21,7 +21,7 @@ def frame():
 
 def test_trees_get_codes_missing_values_and_the_weekday(frame):
     encoder = TreeEncoder().fit(frame)
-    assert encoder.parts_.tolist() == ["category", "number", "number", "weekday"]
+    assert encoder.parts_.tolist() == ["category", "number", "number", "day_of_week"]
     assert encoder.sources_.tolist() == [0, 1, 2, 2]
     new = frame.assign(city=["Van", "Bursa", None, "Rize"])
     expected = [
@@ -36,7 +36,12 @@ def test_trees_get_codes_missing_values_and_the_weekday(frame):
 def test_a_time_column_gives_its_calendar_but_not_its_trend():
     frame = pd.DataFrame({"at": pd.date_range("2020-01-01", periods=900, freq="13h")})
     frame.attrs["trend_free"] = ["at"]
-    assert TreeEncoder().fit(frame).parts_.tolist() == ["weekday", "hour", "month", "dayofyear"]
+    assert TreeEncoder().fit(frame).parts_.tolist() == [
+        "day_of_week",
+        "hour",
+        "month",
+        "day_of_year",
+    ]
     assert ScaledEncoder().fit_transform(frame).shape == (900, 7 + 24 + 12 + 2)
 
 

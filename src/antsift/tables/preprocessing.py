@@ -11,8 +11,8 @@ from sklearn.utils import Tags
 from antsift.tables.encoding import as_matrix, as_numbers, is_categorical
 
 _DAYS_A_YEAR = 365.25
-_SEASONS = ("month", "dayofyear")
-_CALENDAR = ("weekday", "hour", *_SEASONS)
+_SEASONS = ("month", "day_of_year")
+_CALENDAR = ("day_of_week", "hour", *_SEASONS)
 # The share of each tail that has no say in a column's spread.
 _TAIL = 0.025
 # Scaled values pass unchanged up to the first, and never exceed the second.
@@ -128,7 +128,7 @@ def _date_parts(column: pd.Series, *, with_trend: bool) -> list[str]:
         for part in _CALENDAR
         if getattr(column.dt, part).nunique() > 1 and (seasons or part not in _SEASONS)
     ]
-    return ["number", *calendar] if with_trend else calendar or ["weekday"]
+    return ["number", *calendar] if with_trend else calendar or ["day_of_week"]
 
 
 class ScaledEncoder(TransformerMixin, BaseEstimator):
@@ -175,11 +175,11 @@ class ScaledEncoder(TransformerMixin, BaseEstimator):
         values, parts = self.codes_.fit_transform(X), self.codes_.parts_
         self.n_features_in_ = self.codes_.n_features_in_
         self._numbers = np.flatnonzero(parts == "number")
-        self._days = np.flatnonzero(parts == "dayofyear")
+        self._days = np.flatnonzero(parts == "day_of_year")
         self.centres_, self.spreads_ = robust_scale(values[:, self._numbers])
         # An indicator is a column of `values` and the value that it marks, with -1 for missing.
         marks = [(place, -1.0) for place in np.flatnonzero(np.isnan(values).any(axis=0))]
-        for place in np.flatnonzero((parts != "number") & (parts != "dayofyear")):
+        for place in np.flatnonzero((parts != "number") & (parts != "day_of_year")):
             marks += [(place, code) for code in np.unique(values[:, place]) if code == code]
         self._marked = np.array([place for place, _ in marks], dtype=np.int64)
         self._marks = np.array([code for _, code in marks])
