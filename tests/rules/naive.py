@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from antsift.rules.chromosomes import AND_GENE, NOT_GENE, TERMINAL
-from antsift.rules.expressions import AND, AT_MOST, EQUALS, MISSING, Condition
-from antsift.rules.fitness import NET_GAIN, SENSITIVITY_SPECIFICITY
-from antsift.rules.polishing import AND_TOKEN, OR_TOKEN
+from antsift.rules._chromosomes import AND_GENE, NOT_GENE, TERMINAL
+from antsift.rules._expressions import AND, AT_MOST, EQUALS, MISSING, Condition
+from antsift.rules._fitness import NET_GAIN, SENSITIVITY_SPECIFICITY
+from antsift.rules._local_search import AND_TOKEN, OR_TOKEN
 
 
 def holds(expression, row):
@@ -31,21 +31,21 @@ def matches(expression, frame):
     return np.array([holds(expression, row) for row in frame.itertuples(index=False)], dtype=bool)
 
 
-def measures(covered, labels, gains, stakes, measure, caution):
+def measures(covered, labels, gains, penalties, measure, exponent):
     """Return a rule's measure for each class that has something to gain."""
     values = {}
     for label in np.unique(labels):
         own = labels == label
         if not gains[own].any():
             continue
-        won, lost = gains[covered & own].sum(), stakes[covered & ~own].sum()
+        won, lost = gains[covered & own].sum(), penalties[covered & ~own].sum()
         if measure == NET_GAIN:
             values[label] = won - lost
         elif measure == SENSITIVITY_SPECIFICITY:
-            others = stakes[~own].sum()
+            others = penalties[~own].sum()
             values[label] = won / gains[own].sum() * (1 - lost / others) if others else 0.0
         else:
-            values[label] = won * (won / (won + lost)) ** caution if won else 0.0
+            values[label] = won * (won / (won + lost)) ** exponent if won else 0.0
     return values
 
 

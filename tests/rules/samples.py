@@ -8,7 +8,7 @@ import pandas as pd
 from hypothesis import strategies as st
 
 from antsift import MeparClassifier
-from antsift.rules.expressions import (
+from antsift.rules._expressions import (
     AND,
     AT_LEAST,
     AT_MOST,
@@ -41,7 +41,7 @@ def quick(**settings):
 
 
 def every_row():
-    """Every combination of the values, a gap, and a value that no rule names."""
+    """Every combination of the values, a missing value, and a value that no rule names."""
     unseen = ([0.3], ["unseen"], [], [DAYS[0] + pd.Timedelta(seconds=1)])
     choices = [[*known, *new, None] for known, new in zip(VALUES.values(), unseen, strict=True)]
     rows = pd.MultiIndex.from_product(choices, names=list(VALUES)).to_frame(index=False)
@@ -49,7 +49,7 @@ def every_row():
 
 
 def awkward(rows, n_classes, seed):
-    """A table of `VALUES` and gaps, whose class follows from its cells but for some noise."""
+    """A table of `VALUES` and missing values, whose class follows from its cells, with noise."""
     rng = np.random.default_rng(seed)
     X, signal = {}, np.zeros(rows)
     for (name, values), dtype in zip(VALUES.items(), _DTYPES, strict=True):

@@ -65,7 +65,7 @@ def test_covering_places_a_threshold_exactly_among_many_rows():
     assert (model.n_conditions_, model.score(X, X[:, 1] > 123.4)) == (1, 1)
 
 
-def test_a_gap_can_be_what_decides():
+def test_a_missing_value_can_be_what_decides():
     X, _ = planted()
     X.loc[::3, "noise"] = None
     rules = quick().fit(X, X["noise"].isna()).rules_
@@ -162,8 +162,8 @@ def test_the_original_labels_come_back(strategy, labels, dtype):
 def test_an_unseen_category_is_none_of_the_known_ones(strategy):
     X, y = planted()
     model = quick(strategy=strategy).fit(X.astype({"ward": "category"}), y)
-    unseen, gaps = (model.predict_proba(X.assign(ward=ward)) for ward in ("south", None))
-    np.testing.assert_array_equal(unseen, gaps)
+    unseen, missing = (model.predict_proba(X.assign(ward=ward)) for ward in ("south", None))
+    np.testing.assert_array_equal(unseen, missing)
     assert not np.array_equal(unseen, model.predict_proba(X.assign(ward="east")))
 
 
@@ -203,11 +203,11 @@ def test_bad_input_is_named(settings, change, message):
         quick(**settings).fit(X.assign(**change), y)
 
 
-def test_text_where_numbers_were_and_gaps_in_the_target_are_refused():
+def test_text_where_numbers_were_and_missing_values_in_the_target_are_refused():
     X, y = planted()
     with pytest.raises(InputError, match="'age' held numbers"):
         quick().fit(X, y).predict(X.assign(age="old"))
-    with pytest.raises(InputError, match="y has gaps"):
+    with pytest.raises(InputError, match="y has missing values"):
         quick().fit(X, y.mask(y == "low"))
 
 
@@ -221,3 +221,17 @@ def test_on_tic_tac_toe_only_covering_learns_the_game(shared_data, monkeypatch):
     )
     assert covering["accuracy"].mean() > 0.97
     assert published["accuracy"].mean() == pytest.approx(0.707, abs=0.04)
+
+
+@pytest.mark.parametrize(
+    ("options", "lines"),
+    [
+        ({}, [(1, 0, 83), (1, 6, 112), (1, 0, 18), (3, 1, 20), (0, 437, 6)]),
+        ({"strategy": "published"}, [(3, 426, 6), (4, 18, 233), (0, 0, 0)]),
+        ({"metric": "balanced_accuracy"}, [(6, 13, 238), (0, 431, 1)]),
+    ],
+)
+def test_a_seed_gives_the_list_that_it_gave_in_the_first_release(options, lines):
+    table = load_builtin("wisconsin-complete")
+    rules = MeparClassifier(random_state=0, **options).fit(table.X, table.y).rules_
+    assert [(rule.n_conditions, *rule.counts) for rule in [*rules, rules.default]] == lines

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from antsift.errors import InputError
 from antsift.rules import RuleList
-from antsift.rules.columns import Cells, describe_columns
-from antsift.rules.expressions import (
+from antsift.rules._columns import Cells, describe_columns
+from antsift.rules._expressions import (
     ALWAYS,
     AND,
     AT_LEAST,
@@ -26,10 +26,10 @@ from antsift.rules.expressions import (
     length,
     negate,
 )
-from antsift.rules.json_form import Line
-from antsift.rules.simplifying import simplify
-from antsift.rules.spelling import Words
-from antsift.rules.thresholds import round_between
+from antsift.rules._formatting import TextFormatter
+from antsift.rules._json import Line
+from antsift.rules._simplification import simplify
+from antsift.rules._thresholds import round_between
 from tests.rules import naive
 from tests.rules.samples import (
     STRATEGIES,
@@ -128,11 +128,11 @@ def test_in_sqlite_a_row_on_a_threshold_stays_on_its_side(operator):
     ],
 )
 def test_rules_read_simply(expression, words):
-    assert Words(describe_columns(planted()[0])).expression(simplify(expression)) == words
+    assert TextFormatter(describe_columns(planted()[0])).expression(simplify(expression)) == words
 
 
 def test_a_column_named_by_a_number_does_not_read_as_one():
-    assert Words(describe_columns(pd.DataFrame([[1, 2]]))).expression(YOUNG) == '"1" <= 30'
+    assert TextFormatter(describe_columns(pd.DataFrame([[1, 2]]))).expression(YOUNG) == '"1" <= 30'
 
 
 @given(st.lists(st.floats(-1e300, 1e300), min_size=2, max_size=2, unique=True).map(sorted))

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from antsift.rules import chromosomes, polishing, search
-from antsift.rules.chromosomes import (
+from antsift.rules import _chromosomes, _local_search, _search
+from antsift.rules._chromosomes import (
     FITNESS,
     GENE,
     LABEL,
@@ -19,11 +19,11 @@ from antsift.rules.chromosomes import (
     UNIFORM,
     Breeding,
 )
-from antsift.rules.columns import Cells
-from antsift.rules.expressions import AT_LEAST, AT_MOST, EQUALS, length
-from antsift.rules.fitness import NET_GAIN, PRECISE_COVERAGE, SENSITIVITY_SPECIFICITY, Goal
-from antsift.rules.search import Evolution, Search, decode
-from antsift.rules.terminals import Terminals
+from antsift.rules._columns import Cells
+from antsift.rules._expressions import AT_LEAST, AT_MOST, EQUALS, length
+from antsift.rules._fitness import NET_GAIN, PRECISE_COVERAGE, SENSITIVITY_SPECIFICITY, Objective
+from antsift.rules._search import Evolution, Search, decode
+from antsift.rules._terminals import Terminals
 from tests.rules import naive
 from tests.rules.samples import awkward
 
@@ -34,19 +34,21 @@ seeds = st.integers(0, 2**31)
 
 
 class Problem(NamedTuple):
-    """Rows in random groups of random worth, both packed and plain."""
+    """Rows in random groups of random payoffs, both packed and plain."""
 
     X: pd.DataFrame
     terminals: Terminals
     search: Search
     bits: np.ndarray
-    goal: Goal
+    objective: Objective
     terminal_rows: list
-    plain_goal: tuple
+    plain_objective: tuple
 
     def fitness(self, rows, n_conditions):
-        values = naive.measures(rows, *self.plain_goal)
-        return {label: value - self.goal.cost * n_conditions for label, value in values.items()}
+        values = naive.measures(rows, *self.plain_objective)
+        return {
+            label: value - self.objective.cost * n_conditions for label, value in values.items()
+        }
 
 
 def problem(seed, measure, max_length):
@@ -54,33 +56,33 @@ def problem(seed, measure, max_length):
     X, _ = awkward(rng.integers(30, 500), 2, seed)
     terminals = Terminals.of(Cells.of(X), 8, published=False)
     group_of = rng.integers(6, size=len(X))
-    worth = rng.integers(0, 3, (6, 2)).astype(float)
-    worth[group_of[0]] = 1
+    payoffs = rng.integers(0, 3, (6, 2)).astype(float)
+    payoffs[group_of[0]] = 1
     groups = [np.flatnonzero(group_of == group) for group in range(6)]
     evolution = Evolution(10, GENES, 12, Breeding(ONE_POINT, 0.9, 0.2, True))
-    packed = Search(terminals, groups, worth, evolution, max_length)
+    packed = Search(terminals, groups, payoffs, evolution, max_length)
     cost = 0.0 if measure == SENSITIVITY_SPECIFICITY else 0.7
     return Problem(
         X,
         terminals,
         packed,
-        terminals.pack(groups, GENES + polishing.SPARE)[0],
-        packed.goal(measure, caution=2, cost=cost),
+        terminals.pack(groups, GENES + _local_search.SPARE)[0],
+        packed.objective(measure, exponent=2, cost=cost),
         [naive.matches(condition, X) for condition in terminals.conditions],
-        (group_of // 2, *worth[group_of].T, measure, 2),
+        (group_of // 2, *payoffs[group_of].T, measure, 2),
     )
 
 
 def drawn(size, starts=STARTS, seed=0):
     population = np.empty((size, GENES, 3), dtype=np.int64)
-    chromosomes.draw_population(population, starts, np.random.default_rng(seed))
+    _chromosomes.draw_population(population, starts, np.random.default_rng(seed))
     return population
 
 
 def bred(parents, breeding, fitness=0.0, lengths=1.0, elite=0):
     scores = np.zeros((len(parents), 4))
     scores[:, FITNESS], scores[:, LENGTH] = fitness, lengths
-    return chromosomes.breed(parents, scores, elite, STARTS, breeding, np.random.default_rng(0))
+    return _chromosomes.breed(parents, scores, elite, STARTS, breeding, np.random.default_rng(0))
 
 
 def marked(size):
@@ -128,7 +130,7 @@ def test_a_chromosome_scores_as_its_best_gene_for_its_best_class(seed, measure, 
     task = problem(seed, measure, max_length)
     population, scores = drawn(6, task.terminals.starts, seed), np.empty((6, 4))
     known = np.full((len(task.terminal_rows), 2), np.nan)
-    elite = chromosomes.score_population(population, task.bits, task.goal, known, scores)
+    elite = _chromosomes.score_population(population, task.bits, task.objective, known, scores)
     for chromosome, score in zip(population, scores, strict=True):
         genes = naive.genes(chromosome, task.terminal_rows)
         allowed = [(max(task.fitness(*gene).values()), gene[1]) for gene in genes]
@@ -152,7 +154,7 @@ def test_a_decoded_gene_covers_the_rows_of_the_gene_and_is_no_longer(seed):
 
 
 @given(seeds, st.sampled_from(MEASURES), st.integers(1, 4), st.integers(1, 5))
-def test_a_polishing_step_is_the_best_of_all_neighbours(seed, measure, size, max_length):
+def test_a_local_search_step_is_the_best_of_all_neighbours(seed, measure, size, max_length):
     task, rng = problem(seed, measure, max_length), np.random.default_rng(seed)
     n_terminals = len(task.terminal_rows)
     parts = [[token] for token in rng.integers(2 * n_terminals, size=size).tolist()]
@@ -164,8 +166,8 @@ def test_a_polishing_step_is_the_best_of_all_neighbours(seed, measure, size, max
     rules = [naive.tree_rows(tree, task.terminal_rows) for tree in trees]
     best = max(max(task.fitness(*rule).values()) for rule in rules if rule[1] <= max_length)
 
-    fitness, label, program = polishing.best_step(
-        np.array(parts[0]), task.bits, n_terminals, task.goal
+    fitness, label, program = _local_search.best_step(
+        np.array(parts[0]), task.bits, n_terminals, task.objective
     )
     result = naive.tree_rows(naive.tree_of(program.tolist()), task.terminal_rows)
     assert fitness == pytest.approx(best)
@@ -229,10 +231,10 @@ def test_the_mutation_rate_is_for_each_gene():
 
 def test_a_run_never_loses_its_best_and_is_the_same_in_stretches(monkeypatch):
     task = problem(3, PRECISE_COVERAGE, 6)
-    found, curve = task.search.evolve(task.goal, np.random.default_rng(0))
+    found, curve = task.search.evolve(task.objective, np.random.default_rng(0))
     assert (np.diff(curve) >= 0).all()
     assert curve[0] < curve[-1] == found.fitness
-    monkeypatch.setattr(search, "_WORDS_A_CALL", 1)
-    again, same_curve = task.search.evolve(task.goal, np.random.default_rng(0))
+    monkeypatch.setattr(_search, "_WORDS_A_CALL", 1)
+    again, same_curve = task.search.evolve(task.objective, np.random.default_rng(0))
     assert again == found
     np.testing.assert_array_equal(same_curve, curve)

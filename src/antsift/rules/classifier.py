@@ -11,10 +11,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from antsift.errors import InputError
 from antsift.parameters import validate
-from antsift.rules.columns import Cells
-from antsift.rules.covering import learn_covering
-from antsift.rules.published import learn_published
-from antsift.rules.rule_list import finish
+from antsift.rules._columns import Cells
+from antsift.rules._covering import learn_covering
+from antsift.rules._published import learn_published
+from antsift.rules.rule_list import build_rule_list
 from antsift.rules.settings import MIN_GAIN, CoveringSettings, ListSettings, PublishedSettings
 
 
@@ -22,7 +22,7 @@ class MeparClassifier(ClassifierMixin, BaseEstimator):
     """An ordered list of if-then rules, evolved by multi-expression programming.
 
     The first rule that a row matches decides its class. `X` may be a DataFrame with numbers,
-    text, booleans, dates and gaps. A comparison with a gap is false, and a category not seen
+    text, booleans, dates and missing values, which fail every comparison. A category not seen
     in `fit` equals no known one.
 
     Parameters
@@ -132,7 +132,7 @@ class MeparClassifier(ClassifierMixin, BaseEstimator):
             learnt = learn_covering(
                 cells, labels, weights, own.evolution(), wanted.max_conditions, own.min_gain, rng
             )
-        self.rules_ = finish(learnt, cells, labels, self.classes_, weights)
+        self.rules_ = build_rule_list(learnt, cells, labels, self.classes_, weights)
         self.n_conditions_ = self.rules_.n_conditions
         self.fitness_curves_ = [(self.classes_[label], curve) for label, curve in learnt.curves]
         return self
@@ -168,7 +168,7 @@ class MeparClassifier(ClassifierMixin, BaseEstimator):
         if y is None:
             raise InputError("MeparClassifier requires y to be passed, but the target y is None.")
         if pd.isna(np.asarray(y, dtype=object)).any():
-            raise InputError("y has gaps (NaN). Leave out the rows that have no class.")
+            raise InputError("y has missing values (NaN). Leave out the rows that have no class.")
         values = column_or_1d(y.to_numpy() if isinstance(y, pd.Series) else y, warn=True)
         check_classification_targets(values)
         self.classes_, labels = np.unique(values, return_inverse=True)

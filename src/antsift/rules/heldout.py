@@ -20,7 +20,7 @@ _SIGNIFICANCE = 0.05
 
 
 def small_tree(leaves: int) -> BaseEstimator:
-    """Return a decision tree that takes text and gaps."""
+    """Return a decision tree that takes text and missing values."""
     return make_pipeline(TableEncoder(scale=False), DecisionTreeClassifier(max_leaf_nodes=leaves))
 
 

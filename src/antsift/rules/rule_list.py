@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from antsift.errors import InputError
-from antsift.rules import json_form
-from antsift.rules.columns import Cells, Column, plain_value
-from antsift.rules.drafts import Learnt
-from antsift.rules.expressions import ALWAYS, Expression, conditions, length
-from antsift.rules.spelling import Sql, Words
+from antsift.rules import _json
+from antsift.rules._candidate_lists import LearntRules
+from antsift.rules._columns import Cells, Column, plain_value
+from antsift.rules._expressions import ALWAYS, Expression, conditions, length
+from antsift.rules._formatting import SqlFormatter, TextFormatter
 from antsift.storage import FORMAT_VERSION, check_format_version
 
 
@@ -67,10 +67,10 @@ class RuleList:
     """
 
     def __init__(
-        self, columns: tuple[Column, ...], classes: list[Any], lines: list[json_form.Line]
+        self, columns: tuple[Column, ...], classes: list[Any], lines: list[_json.Line]
     ) -> None:
         self._columns, self.classes, self._stored = columns, classes, lines
-        words = Words(columns)
+        words = TextFormatter(columns)
         self._lines = [
             Rule(
                 expression,
@@ -99,7 +99,7 @@ class RuleList:
         return isinstance(other, RuleList) and self.to_dict() == other.to_dict()
 
     def __repr__(self) -> str:
-        words, printed = Words(self._columns), []
+        words, printed = TextFormatter(self._columns), []
         for number, rule in enumerate(self._lines, 1):
             figures = f"covers {rule.coverage:,} row{'s' * (rule.coverage != 1)}"
             figures += f", precision {rule.precision:.1%}" if rule.coverage else ""
@@ -175,7 +175,7 @@ class RuleList:
 
     def to_sql(self) -> str:
         """Return a `CASE` expression in standard SQL that gives each row's class."""
-        sql = Sql(self._columns)
+        sql = SqlFormatter(self._columns)
         # CASE needs at least one WHEN.
         whens = [
             f"  WHEN {sql.expression(rule.expression)} THEN {sql.value(rule.label)}"
@@ -191,12 +191,12 @@ class RuleList:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the list as JSON values."""
-        return json_form.write(self._columns, self.classes, self._stored)
+        return _json.write(self._columns, self.classes, self._stored)
 
     @classmethod
     def from_dict(cls, content: dict[str, Any]) -> Self:
         """Undo `to_dict`."""
-        return cls(*json_form.read(content))
+        return cls(*_json.read(content))
 
     def to_json(self) -> str:
         """Return the list as JSON text, with its format version."""
@@ -223,8 +223,8 @@ def first_matches(expressions: list[Expression], cells: Cells) -> np.ndarray:
     return deciding
 
 
-def finish(
-    learnt: Learnt, cells: Cells, labels: np.ndarray, classes: np.ndarray, weights: np.ndarray
+def build_rule_list(
+    learnt: LearntRules, cells: Cells, labels: np.ndarray, classes: np.ndarray, weights: np.ndarray
 ) -> RuleList:
     """Give a strategy's rules their counts and probabilities on the training rows."""
     rules = [*learnt.rules, (ALWAYS, learnt.default)]
@@ -234,7 +234,7 @@ def finish(
     # One imaginary row, shared among the classes, keeps a small rule from claiming certainty.
     smoothed = counts * weights + prior / prior.sum()
     lines = [
-        json_form.Line(expression, label, row.tolist(), _led_by(label, shares).tolist())
+        _json.Line(expression, label, row.tolist(), _led_by(label, shares).tolist())
         for (expression, label), row, shares in zip(rules, counts, smoothed, strict=True)
     ]
     return RuleList(cells.columns, [plain_value(label) for label in classes], lines)

@@ -5,8 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from antsift.parameters import ParameterModel
-from antsift.rules.chromosomes import ONE_POINT, TWO_POINT, UNIFORM, Breeding
-from antsift.rules.search import Evolution
+from antsift.rules._chromosomes import ONE_POINT, TWO_POINT, UNIFORM, Breeding
+from antsift.rules._search import Evolution
 
 Strategy = Literal["covering", "published"]
 RuleMetric = Literal["accuracy", "balanced_accuracy"]

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from antsift.rules.columns import Cells
-from antsift.rules.expressions import Condition, Expression, evaluate, length, shortenings
+from antsift.rules._columns import Cells
+from antsift.rules._expressions import Condition, Expression, evaluate, length, shortenings
 
 Rules = list[tuple[Expression, int]]
 Curves = list[tuple[int, np.ndarray]]
@@ -14,7 +14,7 @@ Curves = list[tuple[int, np.ndarray]]
 _CACHED_BITS = 2**30
 
 
-class Learnt(NamedTuple):
+class LearntRules(NamedTuple):
     """A strategy's answer: expressions with their class, the default, and some fitness curves."""
 
     rules: Rules
@@ -22,7 +22,7 @@ class Learnt(NamedTuple):
     curves: Curves
 
 
-class Training:
+class TrainingRows:
     """The training rows. A set of rows is an integer, with bit i for row i."""
 
     def __init__(self, cells: Cells, labels: np.ndarray, weights: np.ndarray) -> None:
@@ -61,7 +61,7 @@ class Training:
         return rows.bit_count() if self._equal_weights else float(self.by_class(rows).sum())
 
 
-class Draft:
+class CandidateList:
     """A rule list in which each rule, and the default, names the heaviest class of its rows.
 
     Attributes
@@ -80,7 +80,7 @@ class Draft:
         The number of conditions.
     """
 
-    def __init__(self, training: Training, expressions: list[Expression]) -> None:
+    def __init__(self, training: TrainingRows, expressions: list[Expression]) -> None:
         self.training = training
         self.rules: Rules = []
         self.reaching = [training.everything]
@@ -107,12 +107,12 @@ class Draft:
         """Return the errors plus `cost` for each condition."""
         return self.errors + cost * self.length
 
-    def spliced(self, start: int, stop: int, *new: Expression) -> "Draft":
+    def spliced(self, start: int, stop: int, *new: Expression) -> "CandidateList":
         """Return the list with `new` in place of the rules from `start` to before `stop`."""
         expressions = self.expressions
-        return Draft(self.training, [*expressions[:start], *new, *expressions[stop:]])
+        return CandidateList(self.training, [*expressions[:start], *new, *expressions[stop:]])
 
-    def stakes(self, position: int) -> tuple[int, int]:
+    def affected_rows(self, position: int) -> tuple[int, int]:
         """Return the rows that a rule puts right by covering them, and those it puts wrong."""
         members = self.training.classes[self.rules[position][1]]
         changed = self.reaching[position] & (members ^ self.right_from[position + 1])

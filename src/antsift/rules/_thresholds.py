@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from antsift.rules.columns import DATE, Cells
-from antsift.rules.drafts import Draft
-from antsift.rules.expressions import (
+from antsift.rules._candidate_lists import CandidateList
+from antsift.rules._columns import DATE, Cells
+from antsift.rules._expressions import (
     ALWAYS,
     AT_LEAST,
     AT_MOST,
@@ -17,48 +17,48 @@ from antsift.rules.expressions import (
     paths,
     replace,
 )
-from antsift.rules.simplifying import simplify
+from antsift.rules._simplification import simplify
 
 # A day, an hour, a minute, a second and a microsecond.
 _DATE_STEPS = (86_400e6, 3_600e6, 60e6, 1e6, 1.0)
 
 
-def settle_conditions(draft: Draft) -> Draft:
+def refine_conditions(candidate: CandidateList) -> CandidateList:
     """Move each threshold to the best place among all training values; errors never rise.
 
     The search knows only a few thresholds for each column.
     """
     # Moving one threshold changes the rows that the others decide.
-    while (settled := _settle_once(draft)).errors < draft.errors - 1e-9:
-        draft = settled
-    return settled
+    while (refined := _refine_once(candidate)).errors < candidate.errors - 1e-9:
+        candidate = refined
+    return refined
 
 
-def _settle_once(draft: Draft) -> Draft:
-    training = draft.training
-    for position in reversed(range(len(draft.rules))):
-        expression, _ = draft.rules[position]
-        good, bad = draft.stakes(position)
+def _refine_once(candidate: CandidateList) -> CandidateList:
+    training = candidate.training
+    for position in reversed(range(len(candidate.rules))):
+        expression, _ = candidate.rules[position]
+        good, bad = candidate.affected_rows(position)
         gains = training.weights[training.labels] * (1.0 * training.mask(good) - training.mask(bad))
         for path, part in paths(expression):
             if not isinstance(part, Condition) or part.operator == MISSING:
                 continue
             if part.operator == EQUALS:
-                settled = _other_category(part, training.cells)
+                refined = _other_category(part, training.cells)
             else:
                 if_true = training.rows(replace(expression, path, ALWAYS))
                 if_false = training.rows(replace(expression, path, NEVER))
                 decided = training.mask((if_true ^ if_false) & (good | bad))
-                settled = _best_threshold(part, training.cells, decided, gains)
-            expression = replace(expression, path, settled)
-        draft = draft.spliced(position, position + 1, simplify(expression))
-    return draft
+                refined = _best_threshold(part, training.cells, decided, gains)
+            expression = replace(expression, path, refined)
+        candidate = candidate.spliced(position, position + 1, simplify(expression))
+    return candidate
 
 
 def _other_category(condition: Condition, cells: Cells) -> Condition:
     """Say "is b" for "is not a" where a and b are all there is."""
     values = cells.categories(condition.column).values
-    if not condition.negated or len(values) != 2 or cells.gaps(condition.column).any():
+    if not condition.negated or len(values) != 2 or cells.missing(condition.column).any():
         return condition
     return Condition(condition.column, EQUALS, values[1 - values.index(condition.value)])
 
@@ -83,7 +83,7 @@ def _best_threshold(
         return condition
     cut = best[(len(best) - 1) // 2]
 
-    # A negation differs from the opposite comparison only in taking the gaps.
+    # A negation differs from the opposite comparison only in taking the missing values.
     negated = bool(condition.negated and gains[decided & ~present].sum() > 0)
     operator = AT_MOST if wants_low != negated else AT_LEAST
     is_date = cells.columns[condition.column].kind == DATE

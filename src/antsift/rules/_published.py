@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from antsift.rules.columns import Cells
-from antsift.rules.drafts import Learnt
-from antsift.rules.expressions import Expression, length
-from antsift.rules.fitness import GAIN, SENSITIVITY_SPECIFICITY
-from antsift.rules.search import Evolution, Search
-from antsift.rules.terminals import Terminals
+from antsift.rules._candidate_lists import LearntRules
+from antsift.rules._columns import Cells
+from antsift.rules._expressions import Expression, length
+from antsift.rules._fitness import GAIN, SENSITIVITY_SPECIFICITY
+from antsift.rules._search import Evolution, Search
+from antsift.rules._terminals import Terminals
 
 _MOST_THRESHOLDS = 512
 _MOST_BITS = 2**32
@@ -20,7 +20,7 @@ def learn_published(
     evolution: Evolution,
     max_conditions: int | None,
     rng: np.random.Generator,
-) -> Learnt:
+) -> LearntRules:
     """Evolve a rule for each class on all rows, and order the rules by precision.
 
     Each run may spend an equal share of the conditions still allowed.
@@ -33,21 +33,21 @@ def learn_published(
         for label in range(len(sizes))
         for rows in (np.flatnonzero(labels == label), np.empty(0, dtype=np.int64))
     ]
-    worth = np.ones((len(groups), 2))
+    payoffs = np.ones((len(groups), 2))
     allowed = _ANY_LENGTH if max_conditions is None else max_conditions
     rules: list[tuple[Expression, int]] = []
     curves = []
     while terminals.conditions and allowed > 0 and len(rules) < len(sizes):
         share = max(1, allowed // (len(sizes) - len(rules)))
-        search = Search(terminals, groups, worth, evolution, share)
-        found, curve = search.evolve(search.goal(SENSITIVITY_SPECIFICITY), rng)
+        search = Search(terminals, groups, payoffs, evolution, share)
+        found, curve = search.evolve(search.objective(SENSITIVITY_SPECIFICITY), rng)
         rules.append((found.expression, found.label))
         curves.append((found.label, curve))
         allowed -= length(found.expression)
-        worth[2 * found.label, GAIN] = 0.0
+        payoffs[2 * found.label, GAIN] = 0.0
 
     def precision(rule: tuple[Expression, int]) -> float:
         covered = labels[cells.matches(rule[0])]
         return float(np.mean(covered == rule[1])) if len(covered) else 0.0
 
-    return Learnt(sorted(rules, key=precision, reverse=True), int(sizes.argmax()), curves)
+    return LearntRules(sorted(rules, key=precision, reverse=True), int(sizes.argmax()), curves)

@@ -9,8 +9,8 @@ from fractions import Fraction
 from typing import Any
 
 from antsift.errors import InputError
-from antsift.rules.columns import DATE, Column, date_text
-from antsift.rules.expressions import (
+from antsift.rules._columns import DATE, Column, date_text
+from antsift.rules._expressions import (
     AND,
     AT_LEAST,
     AT_MOST,
@@ -26,7 +26,7 @@ _NUMERAL = re.compile(r"[0-9.+-]+")
 _RULE_WORDS = {"and", "or", "not", "in", "is", "if", "then", "else", "missing", "always", "never"}
 
 
-class _Spelling(ABC):
+class Formatter(ABC):
     """What the two forms share: brackets, and one column's categories gathered in a set."""
 
     def __init__(self, columns: Sequence[Column]) -> None:
@@ -48,7 +48,7 @@ class _Spelling(ABC):
     def comparison(self, condition: Condition) -> str: ...
 
     @abstractmethod
-    def gap(self, name: str, negated: bool) -> str: ...
+    def is_missing(self, name: str, negated: bool) -> str: ...
 
     def expression(self, expression: Expression, *, inner: bool = False) -> str:
         if isinstance(expression, Condition):
@@ -73,7 +73,7 @@ class _Spelling(ABC):
     def _conditions(self, alike: list[Condition]) -> str:
         first = alike[0]
         if first.operator == MISSING:
-            return self.gap(self.name(first.column), first.negated)
+            return self.is_missing(self.name(first.column), first.negated)
         if first.operator == EQUALS:
             values = [self.value(condition.value) for condition in alike]
             return self.among(self.name(first.column), values, first.negated)
@@ -94,7 +94,7 @@ def _sql_threshold(value: float, operator: str) -> str:
     return f"{value:.17g}" if (-lean if operator == AT_MOST else lean) > 0.498 else short
 
 
-class Words(_Spelling):
+class TextFormatter(Formatter):
     """Rules for people. Text that could be mistaken for part of a rule is quoted."""
 
     def name(self, column: int) -> str:
@@ -128,15 +128,15 @@ class Words(_Spelling):
             return f"({name} {_OPPOSITE[condition.operator]} {value} or missing)"
         return f"{name} {condition.operator} {value}"
 
-    def gap(self, name: str, negated: bool) -> str:
+    def is_missing(self, name: str, negated: bool) -> str:
         return f"{name} is {'not ' if negated else ''}missing"
 
 
-class Sql(_Spelling):
+class SqlFormatter(Formatter):
     """Standard SQL.
 
-    A comparison with NULL is unknown, which under AND and OR acts as false, just as a gap does
-    in a rule. Only a negated condition, true for a gap, has to name NULL.
+    A comparison with NULL is unknown, which under AND and OR acts as false, as a missing value
+    does in a rule. Only a negated condition, true for a missing value, has to name NULL.
     """
 
     def name(self, column: int) -> str:
@@ -171,7 +171,7 @@ class Sql(_Spelling):
             return f"({name} {_OPPOSITE[condition.operator]} {value} OR {name} IS NULL)"
         return f"{name} {condition.operator} {value}"
 
-    def gap(self, name: str, negated: bool) -> str:
+    def is_missing(self, name: str, negated: bool) -> str:
         return f"{name} IS {'NOT ' if negated else ''}NULL"
 
     @staticmethod

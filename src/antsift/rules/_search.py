@@ -1,22 +1,22 @@
-"""The search for one rule: evolution, and polishing of what it finds."""
+"""The search for one rule: evolution, and hill climbing from what it finds."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from antsift.rules import chromosomes, polishing
-from antsift.rules.chromosomes import FITNESS, GENE, LABEL, LENGTH, Breeding
-from antsift.rules.expressions import AND, OR, Condition, Expression, Junction, negate
-from antsift.rules.fitness import GAIN, STAKE, Goal
-from antsift.rules.simplifying import simplify
-from antsift.rules.terminals import Terminals
+from antsift.rules import _chromosomes, _local_search
+from antsift.rules._chromosomes import FITNESS, GENE, LABEL, LENGTH, Breeding
+from antsift.rules._expressions import AND, OR, Condition, Expression, Junction, negate
+from antsift.rules._fitness import GAIN, PENALTY, Objective
+from antsift.rules._simplification import simplify
+from antsift.rules._terminals import Terminals
 
 # Words of bit sets that one call of a kernel may work through, so that Ctrl-C is heard.
 _WORDS_A_CALL = 200_000_000
 
-LONGEST_POLISHED = 6
-_POLISHING_ROOM = polishing.SPARE + LONGEST_POLISHED
+MAX_RULE_LENGTH = 6
+_LOCAL_SEARCH_ROOM = _local_search.SPARE + MAX_RULE_LENGTH
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Evolution:
     breeding: Breeding
 
 
-class Found(NamedTuple):
+class ScoredRule(NamedTuple):
     """A rule, the class it is for, and its fitness."""
 
     expression: Expression
@@ -46,8 +46,8 @@ class Search:
         The conditions to build rules from.
     groups : list of ndarray
         Row numbers, two groups for each class.
-    worth : ndarray of shape (n_groups, 2)
-        The gain and the stake of one row of each group; see `Goal`.
+    payoffs : ndarray of shape (n_groups, 2)
+        The gain and the penalty of one row of each group; see `Objective`.
     evolution : Evolution
         The settings of `evolve`.
     max_length : int
@@ -58,53 +58,63 @@ class Search:
         self,
         terminals: Terminals,
         groups: list[np.ndarray],
-        worth: np.ndarray,
+        payoffs: np.ndarray,
         evolution: Evolution,
         max_length: int,
     ) -> None:
         self._terminals, self._evolution = terminals, evolution
-        self._worth, self._max_length = worth, max_length
-        self._bits, self._bounds = terminals.pack(groups, evolution.n_genes + _POLISHING_ROOM)
+        self._payoffs, self._max_length = payoffs, max_length
+        self._bits, self._bounds = terminals.pack(groups, evolution.n_genes + _LOCAL_SEARCH_ROOM)
         sizes = np.array([len(rows) for rows in groups])
-        self._totals = (worth * sizes[:, None]).reshape(-1, 2, 2).sum(axis=1)
-        self._totals[:, STAKE] = self._totals[:, STAKE].sum() - self._totals[:, STAKE]
+        self._totals = (payoffs * sizes[:, None]).reshape(-1, 2, 2).sum(axis=1)
+        self._totals[:, PENALTY] = self._totals[:, PENALTY].sum() - self._totals[:, PENALTY]
 
     @property
     def most_to_gain(self) -> float:
         """What a perfect rule would win."""
         return float(self._totals[:, GAIN].max())
 
-    def goal(self, measure: int, *, caution: int = 0, cost: float = 0.0) -> Goal:
-        """Return a goal for `evolve` and `polish`."""
-        return Goal(
-            self._bounds, self._worth, self._totals, measure, caution, float(cost), self._max_length
+    def objective(self, measure: int, *, exponent: int = 0, cost: float = 0.0) -> Objective:
+        """Return an objective for `evolve` and `hill_climb`."""
+        return Objective(
+            self._bounds,
+            self._payoffs,
+            self._totals,
+            measure,
+            exponent,
+            float(cost),
+            self._max_length,
         )
 
-    def evolve(self, goal: Goal, rng: np.random.Generator) -> tuple[Found, np.ndarray]:
+    def evolve(
+        self, objective: Objective, rng: np.random.Generator
+    ) -> tuple[ScoredRule, np.ndarray]:
         """Return the best rule of a run, and the best fitness in each generation."""
         settings, starts = self._evolution, self._terminals.starts
         population = np.empty((settings.population_size, settings.n_genes, 3), dtype=np.int64)
-        chromosomes.draw_population(population, starts, rng)
+        _chromosomes.draw_population(population, starts, rng)
         curve = np.empty(settings.n_generations)
         work = settings.population_size * settings.n_genes * (self._bits.shape[1] + 32)
         step = max(1, _WORDS_A_CALL // work)
         for done in range(0, len(curve), step):
             stretch = curve[done : done + step]
-            population, scores = chromosomes.run_generations(
-                population, self._bits, goal, starts, settings.breeding, stretch, rng
+            population, scores = _chromosomes.run_generations(
+                population, self._bits, objective, starts, settings.breeding, stretch, rng
             )
         best = np.lexsort((scores[:, LENGTH], -scores[:, FITNESS]))[0]
         expression = decode(population[best], int(scores[best, GENE]), self._terminals.conditions)
-        return Found(expression, int(scores[best, LABEL]), scores[best, FITNESS]), curve
+        return ScoredRule(expression, int(scores[best, LABEL]), scores[best, FITNESS]), curve
 
-    def polish(self, expression: Expression, goal: Goal) -> Found:
+    def hill_climb(self, expression: Expression, objective: Objective) -> ScoredRule:
         """Change one part of a rule at a time, for as long as that makes it fitter."""
         conditions = self._terminals.conditions
         program = np.array(_to_program(expression, self._terminals.index), dtype=np.int64)
         while True:
-            fitness, label, better = polishing.best_step(program, self._bits, len(conditions), goal)
+            fitness, label, better = _local_search.best_step(
+                program, self._bits, len(conditions), objective
+            )
             if np.array_equal(better, program):
-                return Found(_from_program(program, conditions), label, fitness)
+                return ScoredRule(_from_program(program, conditions), label, fitness)
             program = better
 
 
@@ -116,13 +126,13 @@ def decode(chromosome: np.ndarray, gene: int, conditions: list[Condition]) -> Ex
     def expression_of(position: int) -> Expression:
         if position not in decoded:
             kind, first, second = chromosome[position].tolist()
-            if kind == chromosomes.TERMINAL:
+            if kind == _chromosomes.TERMINAL:
                 decoded[position] = conditions[second]
-            elif kind == chromosomes.NOT_GENE:
+            elif kind == _chromosomes.NOT_GENE:
                 decoded[position] = negate(expression_of(first))
             else:
                 parts = (expression_of(first), expression_of(second))
-                operator = AND if kind == chromosomes.AND_GENE else OR
+                operator = AND if kind == _chromosomes.AND_GENE else OR
                 decoded[position] = simplify(Junction(operator, parts))
         return decoded[position]
 
@@ -134,8 +144,12 @@ def _to_program(expression: Expression, index: dict[Condition, int]) -> list[int
         return [2 * index[expression._replace(negated=False)] + expression.negated]
     if not expression.parts:
         # "Always" and "never", spelt with the first terminal and its negation.
-        return [0, 1, polishing.OR_TOKEN if expression.operator == AND else polishing.AND_TOKEN]
-    joint = polishing.AND_TOKEN if expression.operator == AND else polishing.OR_TOKEN
+        return [
+            0,
+            1,
+            _local_search.OR_TOKEN if expression.operator == AND else _local_search.AND_TOKEN,
+        ]
+    joint = _local_search.AND_TOKEN if expression.operator == AND else _local_search.OR_TOKEN
     program = _to_program(expression.parts[0], index)
     for part in expression.parts[1:]:
         program += [*_to_program(part, index), joint]
@@ -148,6 +162,6 @@ def _from_program(program: np.ndarray, conditions: list[Condition]) -> Expressio
         if token >= 0:
             stack.append(conditions[token >> 1]._replace(negated=bool(token & 1)))
         else:
-            operator = AND if token == polishing.AND_TOKEN else OR
+            operator = AND if token == _local_search.AND_TOKEN else OR
             stack.append(Junction(operator, (stack.pop(), stack.pop())))
     return simplify(stack[0])

@@ -9,28 +9,28 @@ from antsift.compiling import intrinsic, kernel
 
 SENSITIVITY_SPECIFICITY, PRECISE_COVERAGE, NET_GAIN = range(3)
 
-# The columns of `Goal.worth`.
-GAIN, STAKE = range(2)
+# The columns of `Objective.payoffs`.
+GAIN, PENALTY = range(2)
 
 
-class Goal(NamedTuple):
+class Objective(NamedTuple):
     """What a search maximises.
 
     Rows come in groups, two for each class. A rule for a class wins the gains of the rows of
-    that class that it covers, and loses the stakes of the other rows that it covers.
+    that class that it covers, and loses the penalties of the other rows that it covers.
 
     Attributes
     ----------
     bounds : ndarray of shape (2 * n_classes + 1,)
         The word of a bit set at which each group begins.
-    worth : ndarray of shape (2 * n_classes, 2)
-        The gain and the stake of one row of each group.
+    payoffs : ndarray of shape (2 * n_classes, 2)
+        The gain and the penalty of one row of each group.
     totals : ndarray of shape (n_classes, 2)
         What a rule for each class would win and lose by covering every row.
     measure : int
         SENSITIVITY_SPECIFICITY is their product. PRECISE_COVERAGE is what is won, times the
-        precision to the power of `caution`. NET_GAIN is what is won less what is lost.
-    caution : int
+        precision to the power of `exponent`. NET_GAIN is what is won less what is lost.
+    exponent : int
         See `measure`.
     cost : float
         Taken from the measure for each condition.
@@ -39,10 +39,10 @@ class Goal(NamedTuple):
     """
 
     bounds: np.ndarray
-    worth: np.ndarray
+    payoffs: np.ndarray
     totals: np.ndarray
     measure: int
-    caution: int
+    exponent: int
     cost: float
     max_length: int
 
@@ -69,30 +69,34 @@ def count_groups(
 
 @kernel
 def best_class(
-    counts: np.ndarray, worth: np.ndarray, totals: np.ndarray, measure: int, caution: int
+    counts: np.ndarray, payoffs: np.ndarray, totals: np.ndarray, measure: int, exponent: int
 ) -> tuple[float, int]:
     """Return the highest measure of a rule that covers `counts` rows, and the class it is for."""
-    at_stake = 0.0
+    penalties = 0.0
     for group in range(len(counts)):
-        at_stake += counts[group] * worth[group, STAKE]
+        penalties += counts[group] * payoffs[group, PENALTY]
     best, best_label = -np.inf, -1
     for label in range(len(totals)):
         one, other = 2 * label, 2 * label + 1
-        won = counts[one] * worth[one, GAIN] + counts[other] * worth[other, GAIN]
+        won = counts[one] * payoffs[one, GAIN] + counts[other] * payoffs[other, GAIN]
         # No measure exceeds what is won.
         if won <= best or totals[label, GAIN] == 0:
             continue
-        lost = at_stake - counts[one] * worth[one, STAKE] - counts[other] * worth[other, STAKE]
+        lost = (
+            penalties
+            - counts[one] * payoffs[one, PENALTY]
+            - counts[other] * payoffs[other, PENALTY]
+        )
         if measure == NET_GAIN:
             value = won - lost
-        elif won == 0 or (measure == SENSITIVITY_SPECIFICITY and totals[label, STAKE] == 0):
+        elif won == 0 or (measure == SENSITIVITY_SPECIFICITY and totals[label, PENALTY] == 0):
             value = 0.0
         elif measure == SENSITIVITY_SPECIFICITY:
-            spared = totals[label, STAKE] - lost
-            value = won * spared / (totals[label, GAIN] * totals[label, STAKE])
+            spared = totals[label, PENALTY] - lost
+            value = won * spared / (totals[label, GAIN] * totals[label, PENALTY])
         else:
             value, precision = won, won / (won + lost)
-            for _ in range(caution):
+            for _ in range(exponent):
                 value *= precision
         if value > best:
             best, best_label = value, label

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from antsift.errors import InputError
-from antsift.rules.expressions import (
+from antsift.rules._expressions import (
     AT_MOST,
     EQUALS,
     MISSING,
@@ -55,15 +55,15 @@ def plain_value(value: Any) -> str | int | float | bool:
     return value if isinstance(value, str | int | float) else str(value)
 
 
-def _spelling(category: Any) -> str:
-    """Spell 1, 1.0, True and "1" alike: one gap or word can change a whole column's type."""
+def _category_key(category: Any) -> str:
+    """Return one key for 1, 1.0, True and "1": one cell can change a whole column's type."""
     category = plain_value(category)
     is_whole = not isinstance(category, str) and category == int(category)
     return str(int(category) if is_whole else category)
 
 
 def date_text(microseconds: float) -> str:
-    """Spell a moment in ISO form, without the time if that is midnight."""
+    """Return a moment in ISO form, without the time if that is midnight."""
     return str(pd.Timestamp(int(microseconds), unit="us")).removesuffix(" 00:00:00")
 
 
@@ -73,7 +73,7 @@ def date_number(text: str) -> float:
 
 
 class Categories(NamedTuple):
-    """A column of categories: each row's position in `values`, or -1 for a gap."""
+    """A column of categories: each row's position in `values`, or -1 for a missing value."""
 
     codes: np.ndarray
     values: list[Any]
@@ -81,27 +81,25 @@ class Categories(NamedTuple):
 
     @classmethod
     def of(cls, series: pd.Series) -> Self:
-        """Number the categories in the order of their spelling, whatever the rows' order."""
+        """Number the categories in the order of their key, whatever the rows' order."""
         if series.dtype == object:
             series = series.map(plain_value, na_action="ignore")
         codes, found = pd.factorize(series)
-        spellings = [_spelling(value) for value in found]
-        by_spelling = dict(
-            sorted(zip(spellings, map(plain_value, found), strict=True), key=itemgetter(0))
-        )
-        code_of = {spelling: code for code, spelling in enumerate(by_spelling)}
-        mixed = len({isinstance(value, str) for value in by_spelling.values()}) > 1
-        renumbered = np.array([*(code_of[spelling] for spelling in spellings), -1], dtype=np.int32)
-        return cls(renumbered[codes], list(by_spelling if mixed else by_spelling.values()), code_of)
+        keys = [_category_key(value) for value in found]
+        by_key = dict(sorted(zip(keys, map(plain_value, found), strict=True), key=itemgetter(0)))
+        code_of = {key: code for code, key in enumerate(by_key)}
+        mixed = len({isinstance(value, str) for value in by_key.values()}) > 1
+        renumbered = np.array([*(code_of[key] for key in keys), -1], dtype=np.int32)
+        return cls(renumbered[codes], list(by_key if mixed else by_key.values()), code_of)
 
 
 def _quantities(series: pd.Series, column: Column) -> np.ndarray:
-    """Return numbers as floats and dates as microseconds since 1970 in UTC, with NaN for gaps."""
+    """Return numbers as floats and dates as microseconds since 1970 in UTC; NaN where missing."""
     if series.isna().all():
         return np.full(len(series), np.nan)
     wrong_kind = InputError(
         f"Column {column.name!r} held {column.kind}s when the rules were learnt, and now holds "
-        f"something else. Give {column.kind}s or gaps."
+        f"something else. Give {column.kind}s or missing values."
     )
     if series.dtype.kind in ("iufbm" if column.kind == DATE else "M"):
         raise wrong_kind
@@ -150,17 +148,17 @@ class Cells:
             self._categories[position] = Categories.of(self._series[position])
         return self._categories[position]
 
-    def gaps(self, position: int) -> np.ndarray:
+    def missing(self, position: int) -> np.ndarray:
         """Return which rows have no value in a column."""
         return self._series[position].isna().to_numpy()
 
     def test(self, condition: Condition) -> np.ndarray:
         """Return which rows meet a condition."""
         if condition.operator == MISSING:
-            met = self.gaps(condition.column)
+            met = self.missing(condition.column)
         elif condition.operator == EQUALS:
             codes, values, code_of = self.categories(condition.column)
-            met = codes == code_of.get(_spelling(condition.value), len(values))
+            met = codes == code_of.get(_category_key(condition.value), len(values))
         elif condition.operator == AT_MOST:
             met = self.quantities(condition.column) <= condition.value
         else:

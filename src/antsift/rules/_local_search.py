@@ -3,7 +3,7 @@
 import numpy as np
 
 from antsift.compiling import kernel
-from antsift.rules.fitness import Goal, best_class, count_groups
+from antsift.rules._fitness import Objective, best_class, count_groups
 
 # A program is a rule in postfix order. Terminal t is the token 2t, and its negation 2t + 1.
 AND_TOKEN, OR_TOKEN = -1, -2
@@ -57,22 +57,22 @@ def _open_rows(bits: np.ndarray, spare: int, joint: int) -> None:
 
 @kernel
 def best_step(
-    program: np.ndarray, bits: np.ndarray, n_terminals: int, goal: Goal
+    program: np.ndarray, bits: np.ndarray, n_terminals: int, objective: Objective
 ) -> tuple[float, int, np.ndarray]:
     """Return the fitness, class and program of the best rule one step from `program`.
 
     A step drops a part, puts a terminal in its place, or joins a terminal to it by AND or OR.
     `program` itself comes back unless a step beats it.
     """
-    bounds, worth, totals, measure, caution, cost, max_length = goal
+    bounds, payoffs, totals, measure, exponent, cost, max_length = objective
     spare, everything, length = n_terminals, len(bits) - 1, (len(program) + 1) // 2
-    fixed, free = np.empty(len(worth), np.int64), np.empty(len(worth), np.int64)
-    met, counts = np.empty(len(worth), np.int64), np.empty(len(worth), np.int64)
+    fixed, free = np.empty(len(payoffs), np.int64), np.empty(len(payoffs), np.int64)
+    met, counts = np.empty(len(payoffs), np.int64), np.empty(len(payoffs), np.int64)
     alone, false, true = np.int64(-1), np.int64(0), np.int64(1)
 
     _run(program, false, len(program) - 1, alone, bits, spare, np.int64(_PART))
     count_groups(bits, spare + _PART, everything, bounds, counts)
-    value, best_label = best_class(counts, worth, totals, measure, caution)
+    value, best_label = best_class(counts, payoffs, totals, measure, exponent)
     best = value - cost * length if length <= max_length else -np.inf
     best_program = program
 
@@ -85,7 +85,7 @@ def best_step(
             parent = _parent(program, last)
             neutral = _IF_TRUE if program[parent] == AND_TOKEN else _IF_FALSE
             count_groups(bits, spare + neutral, everything, bounds, counts)
-            value, label = best_class(counts, worth, totals, measure, caution)
+            value, label = best_class(counts, payoffs, totals, measure, exponent)
             if value - cost * (length - size) > best + 1e-9:
                 best, best_label = value - cost * (length - size), label
                 best_program = _edit(program, first, last, parent, false, false)
@@ -105,7 +105,7 @@ def best_step(
                     counts[group] = fixed[group] + (
                         free[group] - met[group] if token & 1 else met[group]
                     )
-                value, label = best_class(counts, worth, totals, measure, caution)
+                value, label = best_class(counts, payoffs, totals, measure, exponent)
                 if value - cost * new_length > best + 1e-9:
                     best, best_label = value - cost * new_length, label
                     best_program = _edit(program, first, last, alone, token, joint)

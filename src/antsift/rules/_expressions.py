@@ -13,7 +13,7 @@ Rows = TypeVar("Rows", bound=Any)
 
 
 class Condition(NamedTuple):
-    """A test of the column at a position. A comparison with a gap is false, its negation true."""
+    """A test of the column at a position. A missing value fails a comparison, unless negated."""
 
     column: int
     operator: str

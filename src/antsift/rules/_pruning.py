@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from antsift.rules.drafts import Draft
-from antsift.rules.expressions import Expression
-from antsift.rules.simplifying import simplify
+from antsift.rules._candidate_lists import CandidateList
+from antsift.rules._expressions import Expression
+from antsift.rules._simplification import simplify
 
 # Many conditions say nearly the same, so naming one takes fewer bits than their number suggests.
 _REDUNDANCY = 0.75
@@ -16,7 +16,7 @@ _FEWEST_BITS_AN_ERROR = 0.05
 _FEWEST_ROWS_A_CONDITION = 1.05
 
 
-class Price:
+class DescriptionLength:
     """The exchange rate between errors and conditions, by description length.
 
     A condition costs the bits that name it. Putting a row right saves the bits that name it as
@@ -25,7 +25,7 @@ class Price:
 
     Parameters
     ----------
-    empty : Draft
+    empty : CandidateList
         The list without rules.
     n_terminals : int
         How many conditions there are to choose from.
@@ -33,7 +33,7 @@ class Price:
         The share of the empty list's errors that a condition must put right, at the least.
     """
 
-    def __init__(self, empty: Draft, n_terminals: int, min_gain: float) -> None:
+    def __init__(self, empty: CandidateList, n_terminals: int, min_gain: float) -> None:
         training = empty.training
         # A condition is a terminal, whether it is negated, and how it is joined.
         condition_bits = _REDUNDANCY * (math.log2(n_terminals) + 2)
@@ -55,55 +55,59 @@ class Price:
         """Return how many conditions it is worth to put all `errors` right."""
         return float(np.interp(errors, self._errors, self._in_conditions))
 
-    def of(self, draft: Draft) -> float:
+    def of(self, candidate: CandidateList) -> float:
         """Return a list's conditions plus its errors, counted in conditions. Less is better."""
-        return draft.length + self.of_errors(draft.errors)
+        return candidate.length + self.of_errors(candidate.errors)
 
 
-def prune(draft: Draft, price: Price, max_conditions: int) -> Draft:
+def prune(
+    candidate: CandidateList, criterion: DescriptionLength, max_conditions: int
+) -> CandidateList:
     """Drop the least useful rule or part again and again; return the best list on the way."""
-    best = Draft(draft.training, [])
-    while draft.rules and price.of_errors(draft.errors) < price.of(best):
-        if draft.length <= max_conditions and price.of(draft) < price.of(best):
-            best = draft
-        draft = _cut_once(draft)
+    best = CandidateList(candidate.training, [])
+    while candidate.rules and criterion.of_errors(candidate.errors) < criterion.of(best):
+        if candidate.length <= max_conditions and criterion.of(candidate) < criterion.of(best):
+            best = candidate
+        candidate = _cut_once(candidate)
     return best
 
 
-def reorder(draft: Draft, price: Price) -> Draft:
+def reorder(candidate: CandidateList, criterion: DescriptionLength) -> CandidateList:
     """Exchange neighbouring rules where that pays.
 
     A rule may spend conditions on keeping out rows that the next one would take.
     """
-    position = len(draft.rules) - 2
+    position = len(candidate.rules) - 2
     while position >= 0:
-        (first, first_label), (second, second_label) = draft.rules[position : position + 2]
+        (first, first_label), (second, second_label) = candidate.rules[position : position + 2]
         if first_label != second_label:
-            exchanged = _trim(draft.spliced(position, position + 2, second, first), price)
-            if price.of(exchanged) < price.of(draft):
-                draft = exchanged
-        position = min(position - 1, len(draft.rules) - 2)
-    return draft
+            exchanged = _trim(candidate.spliced(position, position + 2, second, first), criterion)
+            if criterion.of(exchanged) < criterion.of(candidate):
+                candidate = exchanged
+        position = min(position - 1, len(candidate.rules) - 2)
+    return candidate
 
 
-def _trim(draft: Draft, price: Price) -> Draft:
+def _trim(candidate: CandidateList, criterion: DescriptionLength) -> CandidateList:
     """Like `prune`, but stop at the first cut that does not pay."""
-    while draft.rules and price.of(shorter := _cut_once(draft)) < price.of(draft):
-        draft = shorter
-    return draft
+    while candidate.rules and criterion.of(shorter := _cut_once(candidate)) < criterion.of(
+        candidate
+    ):
+        candidate = shorter
+    return candidate
 
 
-def _cut_once(draft: Draft) -> Draft:
-    _, position, rest = min(_cuts(draft), key=lambda cut: cut[0])
-    return draft.spliced(position, position + 1, simplify(rest))
+def _cut_once(candidate: CandidateList) -> CandidateList:
+    _, position, rest = min(_cuts(candidate), key=lambda cut: cut[0])
+    return candidate.spliced(position, position + 1, simplify(rest))
 
 
-def _cuts(draft: Draft) -> Iterator[tuple[float, int, Expression]]:
+def _cuts(candidate: CandidateList) -> Iterator[tuple[float, int, Expression]]:
     """Yield each way to shorten a rule, with the errors it adds for each condition saved."""
-    rows, weigh = draft.training.rows, draft.training.weigh
-    for position, expression in enumerate(draft.expressions):
-        good, bad = draft.stakes(position)
+    rows, weigh = candidate.training.rows, candidate.training.weigh
+    for position, expression in enumerate(candidate.expressions):
+        good, bad = candidate.affected_rows(position)
         gain = weigh(rows(expression) & good) - weigh(rows(expression) & bad)
-        for rest, saved in draft.training.shortenings(expression):
+        for rest, saved in candidate.training.shortenings(expression):
             covered = rows(rest)
             yield (gain - weigh(covered & good) + weigh(covered & bad)) / saved, position, rest

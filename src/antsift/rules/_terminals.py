@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 
 from antsift.compiling import kernel
-from antsift.rules.columns import CATEGORY, Cells
-from antsift.rules.expressions import AT_LEAST, AT_MOST, EQUALS, MISSING, Condition
+from antsift.rules._columns import CATEGORY, Cells
+from antsift.rules._expressions import AT_LEAST, AT_MOST, EQUALS, MISSING, Condition
 
 WORD = 64
-_GAP = 0
+_MISSING_CODE = 0
 _MOST_CATEGORIES = 256
 
 _Ranges = list[tuple[Condition, int, int]]
@@ -26,7 +26,7 @@ class Terminals:
     conditions : list of Condition
         The terminals, column by column.
     codes : ndarray of shape (n_searched_columns, n_rows)
-        Each cell's code: 0 for a gap, and otherwise in the order of the values.
+        Each cell's code: 0 for a missing value, and otherwise in the order of the values.
     ranges : ndarray of shape (n_terminals, 2)
         The lowest and highest code that meets each terminal.
     starts : ndarray of shape (n_searched_columns + 1,)
@@ -42,22 +42,22 @@ class Terminals:
     def of(cls, cells: Cells, most_thresholds: int, *, published: bool) -> Self:
         """List the terminals of a table.
 
-        The published set has `=`, `<=` and `>=`. The other adds a test for gaps, and leaves out
+        The published set has `=`, `<=` and `>=`. The other adds a test for missing, and leaves out
         whatever is constant or only the negation of another terminal.
         """
         codes = np.empty((len(cells.columns), cells.n_rows), dtype=np.uint16)
         found: _Ranges = []
         starts = [0]
         for position, column in enumerate(cells.columns):
-            gaps = cells.gaps(position)
+            missing = cells.missing(position)
             if column.kind == CATEGORY:
                 coded, ranges = _category_ranges(cells, position, published)
             else:
                 coded, ranges = _threshold_ranges(cells, position, most_thresholds, published)
-            if not published and gaps.any() and not gaps.all():
-                ranges.append((Condition(position, MISSING), _GAP, _GAP))
+            if not published and missing.any() and not missing.all():
+                ranges.append((Condition(position, MISSING), _MISSING_CODE, _MISSING_CODE))
             if ranges:
-                codes[len(starts) - 1] = np.where(gaps, _GAP, coded)
+                codes[len(starts) - 1] = np.where(missing, _MISSING_CODE, coded)
                 found += ranges
                 starts.append(len(found))
         return cls(
@@ -119,12 +119,12 @@ def _threshold_ranges(
     # Threshold i has code 2i + 2; the odd codes are for the values between thresholds.
     below = np.searchsorted(thresholds, values)
     codes = 2 * below + 1 + (np.append(thresholds, np.inf)[below] == values)
-    has_gaps = len(ordered) < len(values)
+    has_missing = len(ordered) < len(values)
     ranges: _Ranges = []
     for index, value in enumerate(thresholds.tolist()):
         if published or value < ordered[-1]:
             ranges.append((Condition(position, AT_MOST, value), 1, 2 * index + 2))
-        if published or (has_gaps and value > ordered[0]):
+        if published or (has_missing and value > ordered[0]):
             top = 2 * len(thresholds) + 1
             ranges.append((Condition(position, AT_LEAST, value), 2 * index + 2, top))
     return codes, ranges

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from antsift.compiling import kernel
-from antsift.rules.fitness import Goal, best_class, count_groups
+from antsift.rules._fitness import Objective, best_class, count_groups
 
 TERMINAL, NOT_GENE, AND_GENE, OR_GENE = range(4)
 ONE_POINT, TWO_POINT, UNIFORM = range(3)
@@ -67,17 +67,21 @@ def _is_fitter(fitness: float, length: float, rival_fitness: float, rival_length
 
 @kernel
 def score_population(
-    population: np.ndarray, bits: np.ndarray, goal: Goal, known: np.ndarray, scores: np.ndarray
+    population: np.ndarray,
+    bits: np.ndarray,
+    objective: Objective,
+    known: np.ndarray,
+    scores: np.ndarray,
 ) -> int:
     """Find each individual's best gene, and return the best individual.
 
     The spare bit sets of `bits` hold the rows of the function genes. `known` remembers each
     terminal's measure and class, and is NaN until then.
     """
-    bounds, worth, totals, measure, caution, cost, max_length = goal
+    bounds, payoffs, totals, measure, exponent, cost, max_length = objective
     n_genes, everything = population.shape[1], len(bits) - 1
     slots, lengths = np.empty(n_genes, np.int64), np.empty(n_genes, np.int64)
-    counts = np.empty(len(worth), np.int64)
+    counts = np.empty(len(payoffs), np.int64)
     elite = 0
     for individual in range(len(population)):
         best, shortest = -np.inf, np.inf
@@ -98,7 +102,7 @@ def score_population(
                 value, label = known[slot, 0], int(known[slot, 1])
             else:
                 count_groups(bits, slot, everything, bounds, counts)
-                value, label = best_class(counts, worth, totals, measure, caution)
+                value, label = best_class(counts, payoffs, totals, measure, exponent)
                 if kind == TERMINAL:
                     known[slot, 0], known[slot, 1] = value, label
             fitness, length = value - cost * lengths[gene], float(lengths[gene])
@@ -173,7 +177,7 @@ def breed(
 def run_generations(
     population: np.ndarray,
     bits: np.ndarray,
-    goal: Goal,
+    objective: Objective,
     starts: np.ndarray,
     breeding: Breeding,
     curve: np.ndarray,
@@ -185,9 +189,9 @@ def run_generations(
     """
     known = np.full((starts[-1], 2), np.nan)
     scores = np.empty((len(population), 4))
-    elite = score_population(population, bits, goal, known, scores)
+    elite = score_population(population, bits, objective, known, scores)
     for generation in range(len(curve)):
         population = breed(population, scores, elite, starts, breeding, rng)
-        elite = score_population(population, bits, goal, known, scores)
+        elite = score_population(population, bits, objective, known, scores)
         curve[generation] = scores[elite, FITNESS]
     return population, scores
