@@ -1,0 +1,170 @@
+"""What a column looked like in training, and whether new rows still look like that."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel
+from scipy import stats
+
+from antsift.tables.encoding import as_numbers, is_categorical
+from antsift.tables.names import counted
+
+_QUANTILES = np.linspace(0, 1, 21)
+_MOST_CATEGORIES = 30
+# A change is named if chance would seldom give it, and if it concerns this share of the rows.
+_SIGNIFICANCE = 0.001
+_LEAST_SHARE = 0.1
+_LEAST_SHIFT = 0.3
+
+
+class Profile(BaseModel):
+    """A summary of one column's training values.
+
+    Attributes
+    ----------
+    rows, missing : int
+    quantiles : list of float
+        Of numbers, or of dates as days: the least, every twentieth, and the greatest.
+    below, up_to : list of float
+        The share of values under each quantile, and the share not over it.
+    counts : dict
+        The rows of each of the commonest categories.
+    singletons : int
+        How many categories occur once, which tells how often a new one is to be expected.
+    """
+
+    rows: int
+    missing: int
+    quantiles: list[float] = []
+    below: list[float] = []
+    up_to: list[float] = []
+    counts: dict[str, int] = {}
+    singletons: int = 0
+
+
+def profile_column(column: pd.Series) -> dict[str, Any]:
+    """Summarise a column's range, categories and missing share, for `moved_columns`.
+
+    Parameters
+    ----------
+    column : Series
+
+    Returns
+    -------
+    dict
+        A `Profile`, as JSON values.
+    """
+    known = column.dropna()
+    profile = Profile(rows=len(column), missing=len(column) - len(known))
+    if is_categorical(column):
+        counts = known.astype("str").value_counts().sort_index()
+        profile.counts = counts.nlargest(_MOST_CATEGORIES).to_dict()
+        profile.singletons = int((counts == 1).sum())
+    elif len(known):
+        values = np.sort(as_numbers(known))
+        profile.quantiles = np.quantile(values, _QUANTILES, method="nearest").tolist()
+        profile.below, profile.up_to = _shares(values, profile.quantiles).tolist()
+    return profile.model_dump(exclude_defaults=True)
+
+
+def moved_columns(columns: Sequence[dict[str, Any]], rows: pd.DataFrame) -> list[str]:
+    """Name the columns in which new rows are unlike the training rows.
+
+    Parameters
+    ----------
+    columns : sequence of dict
+        Each with a "name", the "profile" from `profile_column`, and for text all the known
+        "categories". Those without a profile are passed over.
+    rows : DataFrame
+        The new rows, under the same names and spellings.
+
+    Returns
+    -------
+    list of str
+        A sentence for each column that moved.
+    """
+    sentences = []
+    for column in columns:
+        if not column.get("profile") or not len(rows):
+            continue
+        profile, values = Profile(**column["profile"]), rows[column["name"]]
+        changes = list(_missing_change(profile, values))
+        if values.count() and profile.counts:
+            changes += _category_change(profile, values.dropna(), column.get("categories"))
+        elif values.count() and profile.quantiles:
+            changes += _range_change(profile, values.dropna())
+        if changes:
+            sentences.append(
+                f"{column['name']!r} has moved since training: {'; '.join(changes)}. "
+                "The promised score may not hold for these rows."
+            )
+    return sentences
+
+
+def _shares(ordered: np.ndarray, points: list[float]) -> np.ndarray:
+    counts = [np.searchsorted(ordered, points, "left"), np.searchsorted(ordered, points, "right")]
+    return np.array(counts) / len(ordered)
+
+
+def _differs(old: int, old_rows: int, new: int, new_rows: int, least: float) -> bool:
+    if abs(new / new_rows - old / old_rows) < least:
+        return False
+    table = [[old, old_rows - old], [new, new_rows - new]]
+    return bool(stats.fisher_exact(table).pvalue < _SIGNIFICANCE)
+
+
+def _missing_change(profile: Profile, values: pd.Series) -> Iterator[str]:
+    missing = int(values.isna().sum())
+    if _differs(profile.missing, profile.rows, missing, len(values), _LEAST_SHARE):
+        yield (
+            f"it is missing in {missing / len(values):.0%} of the rows, against "
+            f"{profile.missing / profile.rows:.0%}"
+        )
+
+
+def _category_change(profile: Profile, values: pd.Series, known: list[str] | None) -> Iterator[str]:
+    labels, rows = values.astype("str"), profile.rows - profile.missing
+    unseen = int((~labels.isin(known)).sum()) if known else 0
+    more = unseen / len(labels) > profile.singletons / rows
+    if more and _differs(profile.singletons, rows, unseen, len(labels), _LEAST_SHARE):
+        yield f"{unseen / len(labels):.0%} of its values are new categories"
+        return
+    old = pd.Series(profile.counts)
+    new = labels.value_counts().reindex(old.index, fill_value=0)
+    shifts = (new / len(labels) - old / rows).abs()
+    label = shifts.idxmax()
+    if shifts.sum() / 2 >= _LEAST_SHIFT and _differs(old[label], rows, new[label], len(labels), 0):
+        yield f"{label!r} is {new[label] / len(labels):.0%} of it, against {old[label] / rows:.0%}"
+
+
+def _range_change(profile: Profile, column: pd.Series) -> Iterator[str]:
+    values, rows = np.sort(as_numbers(column)), profile.rows - profile.missing
+    low, middle, high = (profile.quantiles[at] for at in (0, len(_QUANTILES) // 2, -1))
+
+    def written(value: float) -> str:
+        if column.dtype.kind == "M":
+            return str(np.datetime64(int(np.floor(value)), "D"))
+        return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.4g}"
+
+    beyond = np.maximum(low - values, values - high)
+    outside = int(np.count_nonzero(beyond > (high - low) / 20))
+    # So many of the new values would pass the old extremes by chance with this probability.
+    chance = stats.betabinom.sf(outside - 1, len(values), 2, max(1, rows - 1))
+    many = outside >= _LEAST_SHARE * len(values) and chance < 10 * _SIGNIFICANCE
+    shift = np.abs(_shares(values, profile.quantiles) - [profile.below, profile.up_to]).max()
+    # The two-sample Kolmogorov-Smirnov test, at the stored quantiles.
+    p = stats.kstwo.sf(shift, max(1, round(rows * len(values) / (rows + len(values)))))
+    if many or beyond.max() > 10 * (high - low) > 0:
+        yield (
+            f"{counted(int(np.count_nonzero(beyond > 0)), 'value')} outside the training range of "
+            f"{written(low)} to {written(high)}, as far as {written(values[beyond.argmax()])}"
+        )
+    elif shift >= _LEAST_SHIFT and p < _SIGNIFICANCE:
+        now, then = np.quantile(values, [0.05, 0.5, 0.95]), profile.quantiles
+        yield (
+            f"most values lie from {written(now[0])} to {written(now[2])} (median "
+            f"{written(now[1])}), against {written(then[1])} to {written(then[-2])} (median "
+            f"{written(middle)})"
+        )
