@@ -222,12 +222,12 @@ class ScaledEncoder(TransformerMixin, BaseEstimator):
         return tags
 
 
-def robust_scale(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def robust_scale(values: np.ndarray, *, tail: float = _TAIL) -> tuple[np.ndarray, np.ndarray]:
     """Return each column's median and winsorised spread, which is infinite if it is constant."""
     ordered = np.sort(values, axis=0)
     present = np.count_nonzero(~np.isnan(ordered), axis=0)
     last = np.maximum(present - 1, 0)
-    cut = np.minimum(np.ceil(_TAIL * present).astype(int), last // 2)
+    cut = np.minimum(np.ceil(tail * present).astype(int), last // 2)
     ranks = np.array([0 * last, cut, last // 2, (last + 1) // 2, last - cut, last])
     least, low, below, above, high, most = np.nan_to_num(np.take_along_axis(ordered, ranks, 0))
     centres = (below + above) / 2
