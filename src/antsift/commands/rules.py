@@ -9,13 +9,11 @@ import click
 
 from antsift.commands.folders import RESULT_FILE
 from antsift.commands.options import column_options, reading_options, say, warn
-from antsift.commands.publishing import publish
-from antsift.commands.running import run_pipeline, worker_options
+from antsift.commands.running import worker_options
+from antsift.commands.table_command import TableCommand
 from antsift.storage import read_json
-from antsift.tables.names import file_name
 
 _SQL_FILE, _REPORT_FILE = "rules.sql", "report.html"
-# The result comes last, so that `apply` never finds a folder half filled.
 _FILES = {_SQL_FILE: "rules_sql", _REPORT_FILE: "rules_page", RESULT_FILE: "rules_result"}
 _JSON_KEYS = ("rows", "target", "metric", "heldout", "ignored", "suspicious", "notes")
 
@@ -53,30 +51,7 @@ def command(
     TABLE is a CSV, TSV, Excel, Parquet or ARFF file, a folder of them, or openml:ID. The list is
     stored for `antsift apply`, and as SQL. Run the same command again to resume.
     """
-    from antsift.tables.loading import list_tables
-
-    shared = {key: options.pop(key) for key in ("target", "seed", "n_jobs", "scheduler")}
-    shared |= {"table": table, "encoding": reading.pop("encoding", None)}
-    given = {key: value for key, value in (options | reading).items() if value not in (None, ())}
-    home = Path(out or f"antsift-{file_name(Path(table).absolute().stem)}-rules")
-    run = run_pipeline("rules", shared | {"rules": given}, home.absolute())
-
-    several, catalog = Path(table).is_dir(), run.catalog
-    places = {name: Path(name if several else "") for name in list_tables(table)}
-    files = {
-        place / file: catalog[f"{name}.{entry}"].path  # type: ignore[attr-defined]
-        for name, place in places.items()
-        for file, entry in _FILES.items()
-    }
-    result = publish(home, run.version, files)
-    if as_json:
-        objects = {name: _json_object(result / place) for name, place in places.items()}
-        click.echo(json.dumps({"tables": objects} if several else objects.popitem()[1]))
-        return
-    for number, place in enumerate(places.values()):
-        if number:
-            say()
-        _print_result(result / place)
+    _RULES.run(table, out, as_json, options | reading)
 
 
 def _json_object(folder: Path) -> dict[str, Any]:
@@ -111,3 +86,6 @@ def _print_result(folder: Path) -> None:
     say(f"\nReport:        {folder / _REPORT_FILE}")
     say(f"SQL:           {folder / _SQL_FILE}")
     say(f"For new rows:  antsift apply {shlex.quote(str(folder))} NEW_TABLE")
+
+
+_RULES = TableCommand("rules", "-rules", _FILES, _json_object, _print_result)
