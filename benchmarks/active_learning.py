@@ -19,18 +19,18 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
 from antsift import CoTrainingActiveLearner
-from antsift.active_learning.learner import DEFAULT_TREES
-from antsift.active_learning.simulation import (
-    TEST_SHARE,
-    Trial,
-    area,
-    learning_curves,
-    prepare_trial,
-)
+from antsift.active_learning._learner import DEFAULT_TREES
 from antsift.evaluation.ranking import compare_methods
 from antsift.evaluation.splits import holdout_splits
 from antsift.semi_supervised import ObliqueForestClassifier
-from antsift.semi_supervised.inputs import NO_LABEL
+from antsift.semi_supervised._labels import NO_LABEL
+from antsift.studies.co_training.simulation import (
+    TEST_SHARE,
+    Simulation,
+    area,
+    learning_curves,
+    prepare_simulation,
+)
 from antsift.tables.loading import list_tables, load_table
 from benchmarks.timing import RESULTS
 
@@ -50,49 +50,55 @@ PAIRS = [
 ]
 
 
-def margin_queries(model: Any, trial: Trial, budget: int, batch_size: int) -> np.ndarray:
+def margin_queries(model: Any, simulation: Simulation, budget: int, batch_size: int) -> np.ndarray:
     """Return the rows that scikit-activeml's margin sampling asks about, in order."""
-    strategy = UncertaintySampling("margin_sampling", missing_label=-1, random_state=trial.seed)
-    wrapped = SklearnClassifier(model, classes=np.unique(trial.y), missing_label=-1, random_state=0)
-    labels, asked = trial.first_labels.copy(), []
+    strategy = UncertaintySampling(
+        "margin_sampling", missing_label=-1, random_state=simulation.seed
+    )
+    wrapped = SklearnClassifier(
+        model, classes=np.unique(simulation.y), missing_label=-1, random_state=0
+    )
+    labels, asked = simulation.first_labels.copy(), []
     while len(asked) < budget:
         size = min(batch_size, budget - len(asked))
-        rows = strategy.query(trial.X, labels, wrapped, batch_size=size)
-        labels[rows] = trial.y[rows]
+        rows = strategy.query(simulation.X, labels, wrapped, batch_size=size)
+        labels[rows] = simulation.y[rows]
         asked.extend(rows)
     return np.array(asked)
 
 
-def replay(model: Any, trial: Trial, asked: np.ndarray, spent: np.ndarray) -> float:
+def replay(model: Any, simulation: Simulation, asked: np.ndarray, spent: np.ndarray) -> float:
     """Return the area of `model` when it is trained on the rows `asked`."""
-    first = np.flatnonzero(trial.first_labels != NO_LABEL)
+    first = np.flatnonzero(simulation.first_labels != NO_LABEL)
     known = (np.concatenate([first, asked[:count]]) for count in spent)
-    fitted = (clone(model).fit(trial.X[rows], trial.y[rows]) for rows in known)
-    return area(spent, np.array([trial.accuracy(each) for each in fitted]))
+    fitted = (clone(model).fit(simulation.X[rows], simulation.y[rows]) for rows in known)
+    return area(spent, np.array([simulation.accuracy(each) for each in fitted]))
 
 
-def measure(trial: Trial, batch_size: int) -> dict[str, float]:
-    """Return every method's area on one trial."""
+def measure(simulation: Simulation, batch_size: int) -> dict[str, float]:
+    """Return every method's area on one simulation."""
     warnings.simplefilter("ignore")
-    spent = trial.checkpoints(QUERIES, 10)
-    learner = CoTrainingActiveLearner(random_state=trial.seed)
-    ours, our_rows = learning_curves(learner, trial, spent, batch_size, ("auto", "all_features"))
-    learner = CoTrainingActiveLearner(strategy="random", random_state=trial.seed)
-    random, random_rows = learning_curves(learner, trial, spent, 10, ("auto", "all_features"))
+    spent = simulation.checkpoints(QUERIES, 10)
+    learner = CoTrainingActiveLearner(random_state=simulation.seed)
+    ours, our_rows = learning_curves(
+        learner, simulation, spent, batch_size, ("auto", "all_features")
+    )
+    learner = CoTrainingActiveLearner(strategy="random", random_state=simulation.seed)
+    random, random_rows = learning_curves(learner, simulation, spent, 10, ("auto", "all_features"))
     areas = {
         "antsift": area(spent, ours["auto"]),
         "antsift, no self-training": area(spent, ours["all_features"]),
         "random, self-training": area(spent, random["auto"]),
         "random, same forest": area(spent, random["all_features"]),
     }
-    forest = ObliqueForestClassifier(DEFAULT_TREES, random_state=trial.seed)
+    forest = ObliqueForestClassifier(DEFAULT_TREES, random_state=simulation.seed)
     for name, model in {"same forest": forest, "logistic regression": LogisticRegression()}.items():
-        asked = margin_queries(model, trial, spent[-1], batch_size)
-        areas[f"margin, {name}"] = replay(model, trial, asked, spent)
+        asked = margin_queries(model, simulation, spent[-1], batch_size)
+        areas[f"margin, {name}"] = replay(model, simulation, asked, spent)
     for name, model in OTHER_MODELS.items():
         for source, asked in {"antsift's": our_rows, "random": random_rows}.items():
-            sparse = trial.checkpoints(QUERIES, 25)
-            areas[f"{name} on {source} rows"] = replay(model, trial, asked, sparse)
+            sparse = simulation.checkpoints(QUERIES, 25)
+            areas[f"{name} on {source} rows"] = replay(model, simulation, asked, sparse)
     return areas
 
 
@@ -110,7 +116,9 @@ def main() -> None:
         table = load_table(location, None)
         y = pd.factorize(table.y, sort=True)[0]
         measured = Parallel(options.workers)(
-            delayed(measure)(prepare_trial(table.X, y, split, MAX_ROWS, seed), options.batch_size)
+            delayed(measure)(
+                prepare_simulation(table.X, y, split, MAX_ROWS, seed), options.batch_size
+            )
             for seed, split in enumerate(holdout_splits(y, options.splits, TEST_SHARE, 0))
         )
         rows.append({"dataset": name, **(100 * pd.DataFrame(measured).mean())})

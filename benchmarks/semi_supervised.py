@@ -16,8 +16,14 @@ from sklearn.semi_supervised import LabelSpreading, SelfTrainingClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from antsift.evaluation.ranking import compare_methods
-from antsift.semi_supervised.inputs import NO_LABEL
-from antsift.semi_supervised.study import DEFAULT, Fold, halves, prepare_fold, score_default
+from antsift.semi_supervised._labels import NO_LABEL
+from antsift.studies.self_training.protocol import (
+    DEFAULT,
+    Fold,
+    halves,
+    prepare_fold,
+    score_default,
+)
 from antsift.tables.loading import list_tables, load_table
 from benchmarks.timing import RESULTS
 

@@ -10,13 +10,13 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.utils.estimator_checks import check_estimator
 
 from antsift import CoTrainingActiveLearner
-from antsift.active_learning import contribution
-from antsift.active_learning.committee import split_views
-from antsift.active_learning.learner import STRATEGIES
-from antsift.active_learning.simulation import area, learning_curves, prepare_trial
+from antsift.active_learning import _contribution as contribution
+from antsift.active_learning._committee import split_views
+from antsift.active_learning._learner import STRATEGIES
 from antsift.errors import InputError
 from antsift.evaluation.splits import holdout_splits
 from antsift.semi_supervised import ObliqueForestClassifier
+from antsift.studies.co_training.simulation import area, learning_curves, prepare_simulation
 from tests.tables.patients import patients
 
 published = CoTrainingActiveLearner.published
@@ -31,9 +31,9 @@ EVERY_KIND = pytest.mark.parametrize(
 
 
 @pytest.fixture(scope="module")
-def trial():
+def simulation():
     X, y = load_wine(return_X_y=True)
-    return prepare_trial(pd.DataFrame(X), y, holdout_splits(y, 1, 0.3, 0)[0], 1000, 0)
+    return prepare_simulation(pd.DataFrame(X), y, holdout_splits(y, 1, 0.3, 0)[0], 1000, 0)
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -55,44 +55,46 @@ def test_the_worked_examples():
     assert area(np.array([0, 10, 40]), np.array([0.2, 0.6, 0.8])) == pytest.approx(0.625)
 
 
-def test_published_ceal_asks_for_the_highest_contribution_worked_out_by_hand(trial):
-    learner = published("ceal", random_state=0).fit(trial.X, trial.first_labels)
-    known = trial.first_labels >= 0
+def test_published_ceal_asks_for_the_highest_contribution_worked_out_by_hand(simulation):
+    learner = published("ceal", random_state=0).fit(simulation.X, simulation.first_labels)
+    known = simulation.first_labels >= 0
     first, second = (
-        GaussianNB().fit(trial.X[known][:, view], trial.y[known]).predict_proba(trial.X[:, view])
+        GaussianNB()
+        .fit(simulation.X[known][:, view], simulation.y[known])
+        .predict_proba(simulation.X[:, view])
         for view in learner.views_
     )
-    distances = np.linalg.norm(trial.X[:, None] - trial.X, axis=2)
+    distances = np.linalg.norm(simulation.X[:, None] - simulation.X, axis=2)
     nearest = np.sort(distances, axis=1)[:, 1:11].mean(axis=1)
     worth = contribution.ceal_contribution(first, second, 1 / (1 + nearest / np.median(nearest)))
     assert list(learner.query(3)) == list(np.argsort(np.where(known, 1, -worth))[:3])
 
     disputed = first.argmax(axis=1) != second.argmax(axis=1)
-    asked = published("coactive", random_state=0).fit(trial.X, trial.first_labels).query()
+    asked = published("coactive", random_state=0).fit(simulation.X, simulation.first_labels).query()
     assert list(disputed[asked]) == [True] * 3
 
 
-def test_only_sslca_learns_from_its_own_guesses_and_they_cost_no_labels(trial):
+def test_only_sslca_learns_from_its_own_guesses_and_they_cost_no_labels(simulation):
     def after_one_round(strategy):
-        learner = published(strategy, random_state=0).fit(trial.X, trial.first_labels)
-        rows = np.flatnonzero(trial.first_labels < 0)[:5]
-        assert len(learner.teach(rows, trial.y[rows]).labelled_) == 11
-        return learner.predict_proba(trial.X_test)
+        learner = published(strategy, random_state=0).fit(simulation.X, simulation.first_labels)
+        rows = np.flatnonzero(simulation.first_labels < 0)[:5]
+        assert len(learner.teach(rows, simulation.y[rows]).labelled_) == 11
+        return learner.predict_proba(simulation.X_test)
 
     np.testing.assert_array_equal(after_one_round("ceal"), after_one_round("coactive"))
     assert not np.allclose(after_one_round("ceal"), after_one_round("sslca"))
 
 
 @EVERY_KIND
-def test_a_hidden_label_changes_nothing_until_it_is_asked_for(make, trial):
+def test_a_hidden_label_changes_nothing_until_it_is_asked_for(make, simulation):
     def run(y):
-        curves, asked = learning_curves(make(), replace(trial, y=y), np.array([0, 6, 12]), 3)
+        curves, asked = learning_curves(make(), replace(simulation, y=y), np.array([0, 6, 12]), 3)
         return list(curves["auto"]), list(asked)
 
-    curve, asked = run(trial.y)
-    spoilt = (trial.y + 1) % 3
-    assert run(np.where(np.isin(range(len(spoilt)), asked), trial.y, spoilt)) == (curve, asked)
-    early_curve, early = run(np.where(np.isin(range(len(spoilt)), asked[:6]), trial.y, spoilt))
+    curve, asked = run(simulation.y)
+    spoilt = (simulation.y + 1) % 3
+    assert run(np.where(np.isin(range(len(spoilt)), asked), simulation.y, spoilt)) == (curve, asked)
+    early_curve, early = run(np.where(np.isin(range(len(spoilt)), asked[:6]), simulation.y, spoilt))
     assert (early_curve[:2], early[:9]) == (curve[:2], asked[:9])
     assert early_curve[2] != curve[2]
 
@@ -143,18 +145,18 @@ def test_its_queries_beat_random_ones_for_another_model():
     y = (X.sum(axis=1) > 1).astype(int)
     scores = {"ceal": 0, "random": 0}
     for seed, split in enumerate(holdout_splits(y, 3, 0.5, 0)):
-        trial = prepare_trial(pd.DataFrame(X), y, split, 750, seed)
+        simulation = prepare_simulation(pd.DataFrame(X), y, split, 750, seed)
         for strategy in scores:
             learner = CoTrainingActiveLearner(strategy=strategy, random_state=seed)
-            learning_curves(learner, trial, np.array([0, 40]), 5, ("all_features",))
+            learning_curves(learner, simulation, np.array([0, 40]), 5, ("all_features",))
             rows = learner.labelled_
-            model = LogisticRegression().fit(trial.X[rows], trial.y[rows])
-            scores[strategy] += trial.accuracy(model) / 3
+            model = LogisticRegression().fit(simulation.X[rows], simulation.y[rows])
+            scores[strategy] += simulation.accuracy(model) / 3
     assert scores["ceal"] > scores["random"] + 0.02
 
 
-def test_a_declined_row_is_not_asked_again_and_a_label_can_be_corrected(trial):
-    learner = published("ceal", random_state=0).fit(trial.X, trial.first_labels)
+def test_a_declined_row_is_not_asked_again_and_a_label_can_be_corrected(simulation):
+    learner = published("ceal", random_state=0).fit(simulation.X, simulation.first_labels)
     declined, mistaken = learner.query(2)
     learner.teach([declined, mistaken], [-1, 7])
     assert list(learner.classes_) == [0, 1, 2, 7]
@@ -162,23 +164,30 @@ def test_a_declined_row_is_not_asked_again_and_a_label_can_be_corrected(trial):
     assert declined not in [*learner.query(1000), *learner.labelled_]
 
 
-def test_the_contribution_can_be_replaced(trial):
+def test_the_contribution_can_be_replaced(simulation):
     def outliers_first(first, second, density):
         return -density
 
     learner = published("ceal", contribution=outliers_first)
-    assert learner.fit([*trial.X, trial.X[0] + 50], [*trial.first_labels, -1]).query() == len(
-        trial.X
-    )
+    assert learner.fit(
+        [*simulation.X, simulation.X[0] + 50], [*simulation.first_labels, -1]
+    ).query() == len(simulation.X)
 
 
 @pytest.mark.parametrize(
     ("rows", "labels", "message"),
     [([999], [0], "positions from 0"), ([9, 9], [0, 1], "twice"), ([9], ["x"], "same kind")],
 )
-def test_a_bad_answer_is_refused_and_changes_nothing(trial, rows, labels, message):
-    learner = published("sslca", random_state=0).fit(trial.X, trial.first_labels)
+def test_a_bad_answer_is_refused_and_changes_nothing(simulation, rows, labels, message):
+    learner = published("sslca", random_state=0).fit(simulation.X, simulation.first_labels)
     before = list(learner.query(200))
     with pytest.raises(InputError, match=message):
         learner.teach(rows, labels)
     assert list(learner.query(200)) == before
+
+
+def test_the_first_queries_on_wine_are_pinned():
+    X, y = load_wine(return_X_y=True)
+    few = np.where(np.arange(len(y)) % 10 == 0, y, -1)
+    asked = [published(s, random_state=0).fit(X, few).query(3).tolist() for s in STRATEGIES]
+    assert asked == [[29, 22, 19], [145, 29, 122], [29, 22, 19], [39, 96, 118], [137, 7, 124]]

@@ -9,8 +9,8 @@ from sklearn.utils.estimator_checks import check_estimator
 from antsift import EnsembleSelfTrainingClassifier
 from antsift.errors import InputError
 from antsift.semi_supervised import ObliqueForestClassifier, PrunedTreeClassifier
-from antsift.semi_supervised.classifier import PUBLISHED
-from antsift.semi_supervised.voting import vote_shares
+from antsift.semi_supervised._self_training import PUBLISHED
+from antsift.semi_supervised._voting import vote_shares
 from tests.tables.patients import patients
 
 published = EnsembleSelfTrainingClassifier.published
@@ -127,3 +127,12 @@ def test_a_table_with_text_gaps_and_text_labels(gap):
 def test_bad_input_is_refused(settings, y, message):
     with pytest.raises(InputError, match=message):
         EnsembleSelfTrainingClassifier(**settings).fit(np.eye(4), y)
+
+
+def test_the_outputs_on_wine_are_pinned():
+    X, y = load_wine(return_X_y=True)
+    few = np.where(np.arange(len(y)) % 10 == 0, y, -1)
+    right = [(published(v, random_state=1).fit(X, few).predict(X) == y).sum() for v in PUBLISHED]
+    assert right == [149, 149, 154, 154, 149, 149, 149, 140]
+    shares = EnsembleSelfTrainingClassifier(random_state=0).fit(X, few).predict_proba(X[[61, 73]])
+    np.testing.assert_allclose(shares, [[0.0575, 0.505, 0.4375], [0.78, 0.1675, 0.0525]], atol=0.1)

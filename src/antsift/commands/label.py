@@ -1,7 +1,6 @@
 """`antsift label`: the rows worth labelling next, and predictions for the other blanks."""
 
 import filecmp
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,17 +9,17 @@ import click
 
 from antsift.commands.folders import RESULT_FILE, numbered_results
 from antsift.commands.options import column_options, reading_options, say, warn
-from antsift.commands.publishing import publish
-from antsift.commands.running import run_pipeline, worker_options
+from antsift.commands.running import worker_options
+from antsift.commands.table_command import TableCommand
 from antsift.errors import InputError
 from antsift.storage import read_json
-from antsift.tables.names import file_name, match_key
+from antsift.tables.names import match_key
 
 _QUESTIONS, _PREDICTIONS = Path("to_label.csv"), Path("predictions.csv")
 _FILES = {
-    _QUESTIONS: "label_questions",
-    _PREDICTIONS: "label_predictions",
-    Path(RESULT_FILE): "label_result",
+    _QUESTIONS.name: "label_questions",
+    _PREDICTIONS.name: "label_predictions",
+    RESULT_FILE: "label_result",
 }
 
 
@@ -44,28 +43,24 @@ def command(
     TABLE is a CSV, TSV, Excel, Parquet or ARFF file, and is never changed. Type the labels into
     the list that this writes, or into TABLE, and run the same command again.
     """
-    from antsift.reports.labels import label_lines
-    from antsift.tables.loading import list_tables
+    from antsift.tables.loading import holds_several
 
-    if Path(table).is_dir():
+    if holds_several(table):
         raise InputError(f"{table} is a folder. Name the one table to label.")
-    (name,) = list_tables(table)
-    home = Path(out or f"antsift-{file_name(Path(table).absolute().stem)}-labels")
-    shared = {key: options.pop(key) for key in ("target", "seed", "n_jobs", "scheduler")}
-    shared |= {"table": table, "encoding": reading.pop("encoding", None)}
-    given = {key: value for key, value in (options | reading).items() if value not in (None, ())}
-    given["answers"] = _earlier_answers(home, shared["target"])
-    run = run_pipeline("label", shared | {"label": given}, home.absolute())
+    answers = _earlier_answers(_LABEL.home(table, out), options["target"])
+    _LABEL.run(table, out, as_json, options | reading | {"answers": answers})
 
-    catalog: Any = run.catalog
-    files = {file: catalog[f"{name}.{entry}"].path for file, entry in _FILES.items()}
-    folder = publish(home, run.version, files)
+
+def _json_object(folder: Path) -> dict[str, Any]:
+    paths = {"to_label": folder / _QUESTIONS, "predictions": folder / _PREDICTIONS}
+    located = {key: str(path.absolute()) for key, path in (paths | {"result": folder}).items()}
+    return read_json(folder / RESULT_FILE) | located
+
+
+def _print_result(folder: Path) -> None:
+    from antsift.reports.labels import label_lines
+
     result = read_json(folder / RESULT_FILE)
-    if as_json:
-        paths = {"to_label": folder / _QUESTIONS, "predictions": folder / _PREDICTIONS}
-        located = {key: str(path.absolute()) for key, path in (paths | {"result": folder}).items()}
-        click.echo(json.dumps(result | located))
-        return
     for note in result["notes"]:
         warn(note)
     for line in label_lines(result):
@@ -76,9 +71,12 @@ def command(
         say(f"Fill in {result['target']!r} there or in your table, and run this command again.")
 
 
+_LABEL = TableCommand("label", "-labels", _FILES, _json_object, _print_result)
+
+
 def _earlier_answers(home: Path, target: str) -> dict[str, str]:
     """Return what was typed into the sheets in `home`; for one row, the newest sheet counts."""
-    from antsift.active_learning.sheets import read_answers
+    from antsift.labelling.sheets import read_answers
 
     answers: dict[str, str] = {}
     for folder in numbered_results(home):

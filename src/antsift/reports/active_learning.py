@@ -6,9 +6,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from antsift.active_learning.findings import Contest, Findings
 from antsift.reports.page import COLOURS, new_figure, plot_text, render_page
 from antsift.reports.ranking import claim_rows, ranking_section
+from antsift.studies.co_training.findings import Contest, Findings
 from antsift.tables.table import Table
 
 _PANELS_ACROSS = 4

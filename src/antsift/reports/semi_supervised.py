@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 
 from antsift.reports.page import COLOURS, new_figure, plot_text, render_page
 from antsift.reports.ranking import claim_rows, ranking_section
-from antsift.semi_supervised.findings import Findings
-from antsift.semi_supervised.study import CONTROL, DEFAULT, FOREST
+from antsift.studies.self_training.findings import Findings
+from antsift.studies.self_training.protocol import CONTROL, DEFAULT, FOREST
 from antsift.tables.table import Table
 
 

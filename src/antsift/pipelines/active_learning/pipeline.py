@@ -2,12 +2,12 @@
 
 from kedro.pipeline import Node, Pipeline
 
-from antsift.active_learning.findings import curve_areas
 from antsift.pipelines.active_learning import nodes
 from antsift.pipelines.active_learning.parameters import Parameters
 from antsift.pipelines.gathering import stack_datasets
 from antsift.pipelines.ingest import bind, ingest
 from antsift.runtime.sources import Source
+from antsift.studies.co_training.findings import curve_areas
 
 _SETTINGS = ["params:active_learning", "params:seed"]
 _CURVES, _AREAS = "active_learning_curves", "active_learning_areas"

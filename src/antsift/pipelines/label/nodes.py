@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from antsift.active_learning import sheets
-from antsift.active_learning.advice import advise, check_classes, check_on_labelled
-from antsift.active_learning.sheets import KEY, OWN_COLUMNS, ROW, STATUS
 from antsift.errors import InputError
+from antsift.labelling import sheets
+from antsift.labelling.advice import advise, check_classes, check_on_labelled
+from antsift.labelling.sheets import KEY, OWN_COLUMNS, ROW, STATUS
 from antsift.pipelines.label.parameters import Parameters
 from antsift.runtime.sources import Source
 from antsift.tables.names import counted

@@ -7,7 +7,7 @@ from antsift.pipelines.ingest import bind, ingest
 from antsift.pipelines.semi_supervised import nodes
 from antsift.pipelines.semi_supervised.parameters import Parameters
 from antsift.runtime.sources import Source
-from antsift.semi_supervised.study import FOREST
+from antsift.studies.self_training.protocol import FOREST
 
 _SETTINGS = ["params:semi_supervised", "params:seed"]
 

@@ -24,7 +24,7 @@ from antsift.evaluation.splits import Protocol, protocol_splits
 from antsift.selection import heldout
 from antsift.selection.cosine import CosineColony
 from antsift.selection.sweep import best_point, sweep
-from antsift.semi_supervised.pruned_tree import PrunedTreeClassifier
+from antsift.semi_supervised._pruned_tree import PrunedTreeClassifier
 from antsift.studies import published, rivals
 from antsift.studies.factorial import THESIS_LEVELS, Levels, cells_of, with_levels
 from antsift.studies.settings import derived_seed

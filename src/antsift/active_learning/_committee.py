@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from antsift.semi_supervised.classifier import EnsembleSelfTrainingClassifier
-from antsift.semi_supervised.inputs import NO_LABEL
-from antsift.semi_supervised.voting import class_probabilities, fit_copy
+from antsift.semi_supervised._labels import NO_LABEL
+from antsift.semi_supervised._self_training import EnsembleSelfTrainingClassifier
+from antsift.semi_supervised._voting import class_probabilities, fit_copy
 
 Views = tuple[np.ndarray, np.ndarray]
 

@@ -8,8 +8,8 @@ from sklearn.utils import check_random_state, gen_batches
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from antsift.semi_supervised._labels import centres_and_scales, check_count
 from antsift.semi_supervised._trees import add_votes, grow_trees
-from antsift.semi_supervised.inputs import centres_and_scales, check_count
 
 # These keep each kernel call well under a second.
 _WORK_PER_CALL = 1_000_000

@@ -12,11 +12,11 @@ from sklearn import config_context
 from sklearn.tree import DecisionTreeClassifier
 
 from antsift.evaluation.splits import Split, shuffled_folds
-from antsift.semi_supervised.choosing import fixed_order, rows_in_share
-from antsift.semi_supervised.classifier import PUBLISHED, EnsembleSelfTrainingClassifier
-from antsift.semi_supervised.forest import ObliqueForestClassifier
-from antsift.semi_supervised.inputs import NO_LABEL
-from antsift.semi_supervised.pruned_tree import PrunedTreeClassifier
+from antsift.semi_supervised._forest import ObliqueForestClassifier
+from antsift.semi_supervised._labels import NO_LABEL
+from antsift.semi_supervised._pruned_tree import PrunedTreeClassifier
+from antsift.semi_supervised._pseudo_labels import fixed_order, rows_in_share
+from antsift.semi_supervised._self_training import PUBLISHED, EnsembleSelfTrainingClassifier
 from antsift.tables.encoding import TableEncoder
 
 TREES = {"unpruned": DecisionTreeClassifier, "pruned": PrunedTreeClassifier}

@@ -1,6 +1,6 @@
 """Turning scores and distances into a batch of rows to ask about.
 
-`space` has a row for each candidate, and `gaps` holds each one's distance to the nearest
+`space` has a row for each candidate, and `distances` holds each one's distance to the nearest
 labelled row. Every function returns distinct positions in `space`, the most useful first.
 """
 
@@ -11,9 +11,9 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
-from antsift.active_learning.contribution import TIE_BREAKING_POWER
+from antsift.active_learning._contribution import TIE_BREAKING_POWER
 
-# Rows nearer than about this share of the typical gap count as near-copies.
+# Rows nearer than about this share of the typical distance count as near-copies.
 _REACH = 0.5
 
 
@@ -22,26 +22,32 @@ def highest(scores: np.ndarray, size: int) -> np.ndarray:
     return np.argsort(-scores, kind="stable")[:size]
 
 
-def spread_out(scores: np.ndarray, space: np.ndarray, gaps: np.ndarray, size: int) -> np.ndarray:
+def spread_out(
+    scores: np.ndarray, space: np.ndarray, distances: np.ndarray, size: int
+) -> np.ndarray:
     """Return good scores, marking down rows that resemble a labelled or an already chosen one."""
-    typical = np.median(gaps) or gaps.max() or 1.0
-    worth = (scores - min(scores.min(), 0)) * (gaps / (gaps + typical)) ** TIE_BREAKING_POWER
+    typical = np.median(distances) or distances.max() or 1.0
+    worth = (scores - min(scores.min(), 0)) * (
+        distances / (distances + typical)
+    ) ** TIE_BREAKING_POWER
     chosen: list[int] = []
     for _ in range(size):
         worth[chosen] = -1
         chosen.append(int(worth.argmax()))
-        worth *= -np.expm1(-((_distances(space, space[chosen[-1]]) / (_REACH * typical)) ** 2))
+        worth *= -np.expm1(-((_distances_to(space, space[chosen[-1]]) / (_REACH * typical)) ** 2))
     return np.array(chosen)
 
 
-def unexplored(space: np.ndarray, gaps: np.ndarray, density: np.ndarray, size: int) -> np.ndarray:
+def unexplored(
+    space: np.ndarray, distances: np.ndarray, density: np.ndarray, size: int
+) -> np.ndarray:
     """Return rows far from every label and from each other, passing over lone outliers."""
     chosen: list[int] = []
     for _ in range(size):
-        worth = gaps * density
+        worth = distances * density
         worth[chosen] = -1
         chosen.append(int(worth.argmax()))
-        gaps = np.minimum(gaps, _distances(space, space[chosen[-1]]))
+        distances = np.minimum(distances, _distances_to(space, space[chosen[-1]]))
     return np.array(chosen, dtype=np.intp)
 
 
@@ -60,7 +66,7 @@ def cluster_medians(space: np.ndarray, n_clusters: int, seed: int) -> np.ndarray
     for name in names[highest(sizes, len(sizes))]:
         members = np.flatnonzero(clusters == name)
         median = np.median(space[members], axis=0)
-        chosen.append(members[_distances(space[members], median).argmin()])
+        chosen.append(members[_distances_to(space[members], median).argmin()])
     return np.array(chosen)
 
 
@@ -70,5 +76,5 @@ def fill_up(chosen: np.ndarray, scores: np.ndarray, size: int) -> np.ndarray:
     return np.concatenate([chosen, ranked[~np.isin(ranked, chosen)]])[:size]
 
 
-def _distances(space: np.ndarray, point: np.ndarray) -> np.ndarray:
+def _distances_to(space: np.ndarray, point: np.ndarray) -> np.ndarray:
     return cdist(point[None], space)[0]

@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
 
-from antsift.active_learning.findings import curve_areas, find
-from antsift.active_learning.study import cells
 from antsift.evaluation.ranking import FAILS, HOLDS, UNCLEAR
+from antsift.studies.co_training.findings import curve_areas, find
+from antsift.studies.co_training.protocol import cells
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,15 @@ import pandas as pd
 
 from antsift.evaluation.pair_claims import Claim, judge_pairs
 from antsift.evaluation.ranking import FAILS, HOLDS, UNCLEAR, Comparison, compare_methods
-from antsift.semi_supervised.study import CONTROL, DEFAULT, FOREST, SHARED_START, VOTING_TWINS
+from antsift.studies.self_training.protocol import (
+    CONTROL,
+    DEFAULT,
+    FOREST,
+    SHARED_START,
+    VOTING_TWINS,
+)
 
-# The paper says "very close" and "approaches"; this is the gap in accuracy we take them to allow.
+# The paper says "very close" and "approaches"; this is the difference in accuracy we take them to allow.
 _CLOSE = 0.02
 _CLOSE_SETS = ("breast-w", "credit-a", "credit-g", "hepatitis")
 _REFERENCES = ("SRS", "SR", "SRES")
@@ -100,12 +106,14 @@ def _all_labels_win(fewest: pd.DataFrame, means: pd.DataFrame) -> Claim:
 
 def _close_to_all_labels(means: pd.DataFrame) -> Claim:
     text = "SRES comes very close to CDT on breast-w, credit-a, credit-g and hepatitis."
-    gaps = (means["SRES"] - means["CDT"]).reindex(_CLOSE_SETS).dropna()
-    notes = [f"{name}: {100 * gap:+.1f}." for name, gap in gaps.items()]
-    notes.append(f"{len(gaps)} of the four were run; close means within {100 * _CLOSE:g} points.")
-    if (gaps < -_CLOSE).any():
+    differences = (means["SRES"] - means["CDT"]).reindex(_CLOSE_SETS).dropna()
+    notes = [f"{name}: {100 * each:+.1f}." for name, each in differences.items()]
+    notes.append(
+        f"{len(differences)} of the four were run; close means within {100 * _CLOSE:g} points."
+    )
+    if (differences < -_CLOSE).any():
         return Claim(text, FAILS, notes=notes)
-    return Claim(text, HOLDS if len(gaps) == len(_CLOSE_SETS) else UNCLEAR, notes=notes)
+    return Claim(text, HOLDS if len(differences) == len(_CLOSE_SETS) else UNCLEAR, notes=notes)
 
 
 def _rises(named: pd.DataFrame) -> Claim:
@@ -124,8 +132,8 @@ def _threefold_saving(named: pd.DataFrame) -> Claim:
     claim = judge_pairs(text, named, [(few, many)])
     if claim.comparison is None:
         return claim
-    gaps = claim.comparison.means[few] - claim.comparison.means[many]
-    close = gaps >= -_CLOSE
+    differences = claim.comparison.means[few] - claim.comparison.means[many]
+    close = differences >= -_CLOSE
     notes = [f"Within {100 * _CLOSE:g} points, or better, on {close.sum()} of {len(close)}."]
     if close.mean() > 0.5:
         enough = len(close) >= claim.comparison.datasets_needed

@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 from sklearn.metrics import pairwise_distances_argmin_min
 
-from antsift.active_learning.contribution import density
+from antsift.active_learning._contribution import density
 from antsift.errors import InputError
-from antsift.semi_supervised.inputs import NO_LABEL, distance_space
+from antsift.semi_supervised._labels import NO_LABEL, distance_space
 
 
 class Pool:
@@ -53,8 +53,8 @@ class Pool:
     def nearest_labelled(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the class code of each row's nearest labelled row, and the distance to it."""
         labelled = self.labelled
-        nearest, gaps = pairwise_distances_argmin_min(self.space[rows], self.space[labelled])
-        return self.given[labelled[nearest]], gaps
+        nearest, distances = pairwise_distances_argmin_min(self.space[rows], self.space[labelled])
+        return self.given[labelled[nearest]], distances
 
     def record(self, rows: np.ndarray, labels: np.ndarray) -> None:
         """Store labels, replacing earlier ones. Classes may appear and disappear."""

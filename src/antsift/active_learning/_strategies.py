@@ -4,17 +4,17 @@ from collections.abc import Callable
 
 import numpy as np
 
-from antsift.active_learning import batches
-from antsift.active_learning.committee import Committee
-from antsift.active_learning.contribution import (
+from antsift.active_learning import _batches
+from antsift.active_learning._committee import Committee
+from antsift.active_learning._contribution import (
     ceal_contribution,
     margin_contribution,
     sslca_contribution,
     uncertainty,
 )
-from antsift.active_learning.pool import Pool
+from antsift.active_learning._pool import Pool
 from antsift.errors import InputError
-from antsift.semi_supervised.inputs import NO_LABEL
+from antsift.semi_supervised._labels import NO_LABEL
 
 Contribution = str | Callable[..., np.ndarray]
 
@@ -45,7 +45,7 @@ def choose(
         return rows[_coactive(pool, committee, rows, size)]
     scores = _scores(pool, committee, rows, strategy, contribution)
     if not diverse:
-        return rows[batches.highest(scores, size)]
+        return rows[_batches.highest(scores, size)]
     return rows[_varied(pool, rows, scores, size)]
 
 
@@ -59,7 +59,7 @@ def guess_surest(pool: Pool, committee: Committee, asked: np.ndarray) -> None:
     if not len(rows) or not len(asked):
         return
     for probabilities in committee.by_view(pool.X[rows]):
-        surest = batches.highest(probabilities.max(axis=1), len(asked))
+        surest = _batches.highest(probabilities.max(axis=1), len(asked))
         guesses = probabilities[surest].argmax(axis=1)
         backed = guesses == pool.nearest_labelled(rows[surest])[0]
         pool.guessed[rows[surest[backed]]] = guesses[backed]
@@ -70,12 +70,15 @@ def _varied(pool: Pool, rows: np.ndarray, scores: np.ndarray, size: int) -> np.n
 
     Models are often sure of such a group, and it is where an unseen class would be.
     """
-    space, gaps, density = pool.space[rows], pool.nearest_labelled(rows)[1], pool.density(rows)
+    space, distances, density = pool.space[rows], pool.nearest_labelled(rows)[1], pool.density(rows)
     asked = int(pool.closed.sum())
     n_visits = (asked + size) // _VISIT_EVERY - asked // _VISIT_EVERY
-    visits, remoteness = batches.unexplored(space, gaps, density, n_visits), gaps * density
+    visits, remoteness = (
+        _batches.unexplored(space, distances, density, n_visits),
+        distances * density,
+    )
     visits = visits[remoteness[visits] > _REMOTE * np.median(remoteness)]
-    unsure = batches.spread_out(scores, space, gaps, size)
+    unsure = _batches.spread_out(scores, space, distances, size)
     return np.concatenate([unsure[~np.isin(unsure, visits)][: size - len(visits)], visits])
 
 
@@ -83,16 +86,16 @@ def _explore(pool: Pool, rows: np.ndarray, size: int, seed: int) -> np.ndarray:
     """Look for classes, while there are too few for a model to be unsure of anything."""
     space, density = pool.space[rows], pool.density(rows)
     if len(pool.classes):
-        return batches.unexplored(space, pool.nearest_labelled(rows)[1], density, size)
-    return batches.fill_up(batches.cluster_medians(space, size, seed), density, size)
+        return _batches.unexplored(space, pool.nearest_labelled(rows)[1], density, size)
+    return _batches.fill_up(_batches.cluster_medians(space, size, seed), density, size)
 
 
 def _coactive(pool: Pool, committee: Committee, rows: np.ndarray, size: int) -> np.ndarray:
     first, second = committee.by_view(pool.X[rows])
     disputed = np.flatnonzero(first.argmax(axis=1) != second.argmax(axis=1))
     n_clusters = max(size, len(pool.classes))
-    medians = batches.cluster_medians(pool.space[rows[disputed]], n_clusters, committee.seed)
-    return batches.fill_up(disputed[medians], uncertainty((first + second) / 2), size)
+    medians = _batches.cluster_medians(pool.space[rows[disputed]], n_clusters, committee.seed)
+    return _batches.fill_up(disputed[medians], uncertainty((first + second) / 2), size)
 
 
 def _scores(

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from antsift.semi_supervised.inputs import check_share
+from antsift.semi_supervised._labels import check_share
 
 
 class PrunedTreeClassifier(ClassifierMixin, BaseEstimator):

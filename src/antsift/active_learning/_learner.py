@@ -9,13 +9,13 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from antsift.active_learning import strategies
-from antsift.active_learning.committee import Committee, Views, split_views
-from antsift.active_learning.pool import Pool
+from antsift.active_learning import _strategies
+from antsift.active_learning._committee import Committee, Views, split_views
+from antsift.active_learning._pool import Pool
 from antsift.errors import InputError
 from antsift.evaluation.feature_scores import FEATURE_SCORES
-from antsift.semi_supervised.forest import ObliqueForestClassifier
-from antsift.semi_supervised.inputs import (
+from antsift.semi_supervised._forest import ObliqueForestClassifier
+from antsift.semi_supervised._labels import (
     check_choice,
     check_count,
     check_rows,
@@ -141,7 +141,7 @@ class CoTrainingActiveLearner(ClassifierMixin, BaseEstimator):
         if n is None:
             n = max(len(self.classes_), 1) if self.strategy == "coactive" else 1
         check_count("n", n, 0)
-        return strategies.choose(
+        return _strategies.choose(
             self._pool, self._committee, n, self.strategy, self.contribution, self.diverse
         )
 
@@ -155,7 +155,7 @@ class CoTrainingActiveLearner(ClassifierMixin, BaseEstimator):
         rows = self._check_positions(rows)
         answered, values = known_labels([labels] if np.ndim(labels) == 0 else labels, len(rows))
         if self.strategy == "sslca" and len(self.classes_) > 1:
-            strategies.guess_surest(self._pool, self._committee, rows)
+            _strategies.guess_surest(self._pool, self._committee, rows)
         self._pool.record(rows[answered], values)
         self._pool.closed[rows] = True
         return self._refit()

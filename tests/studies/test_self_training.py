@@ -6,8 +6,9 @@ import pytest
 from sklearn.datasets import load_wine
 
 from antsift.evaluation.ranking import FAILS, HOLDS, UNCLEAR
-from antsift.semi_supervised import EnsembleSelfTrainingClassifier, study
-from antsift.semi_supervised.findings import find
+from antsift.semi_supervised import EnsembleSelfTrainingClassifier
+from antsift.studies.self_training import protocol as study
+from antsift.studies.self_training.findings import find
 
 
 @pytest.fixture(scope="module")

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from antsift.active_learning.simulation import area
-from antsift.active_learning.study import ARCHITECTURES, DEFAULT, Cell
 from antsift.evaluation.pair_claims import Claim, judge_pairs
 from antsift.evaluation.ranking import HOLDS, UNCLEAR, Comparison, compare_methods
+from antsift.studies.co_training.protocol import ARCHITECTURES, DEFAULT, Cell
+from antsift.studies.co_training.simulation import area
 
 _RIVALS = [("ceal", "coactive"), ("ceal", "sslca")]
 _BASELINES = [("ceal", "random"), ("ceal", "uncertainty")]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from antsift.evaluation.splits import Split
-from antsift.semi_supervised.inputs import NO_LABEL, centres_and_scales
+from antsift.semi_supervised._labels import NO_LABEL, centres_and_scales
 from antsift.tables.encoding import TableEncoder
 
 TEST_SHARE = 0.3
@@ -15,7 +15,7 @@ FIRST_LABELS_PER_CLASS = 2
 
 
 @dataclass(frozen=True)
-class Trial:
+class Simulation:
     """A scaled pool and test part, with the labels that every method starts from."""
 
     X: np.ndarray
@@ -35,7 +35,9 @@ class Trial:
         return float(np.mean(model.predict(self.X_test) == self.y_test))
 
 
-def prepare_trial(X: pd.DataFrame, y: np.ndarray, split: Split, max_rows: int, seed: int) -> Trial:
+def prepare_simulation(
+    X: pd.DataFrame, y: np.ndarray, split: Split, max_rows: int, seed: int
+) -> Simulation:
     """Keep at most `max_rows` rows of each part, scale by the pool, and label two of each class."""
     rng = np.random.default_rng([seed, 1])
     pool, test = (rng.permutation(part)[:max_rows] for part in split)
@@ -43,7 +45,7 @@ def prepare_trial(X: pd.DataFrame, y: np.ndarray, split: Split, max_rows: int, s
     encoded, encoded_test = encoder.transform(X.iloc[pool]), encoder.transform(X.iloc[test])
     centres, scales = centres_and_scales(encoded)
     is_first = pd.Series(y[pool]).groupby(y[pool]).cumcount() < FIRST_LABELS_PER_CLASS
-    return Trial(
+    return Simulation(
         X=(encoded - centres) / scales,
         y=y[pool],
         X_test=(encoded_test - centres) / scales,
@@ -55,7 +57,7 @@ def prepare_trial(X: pd.DataFrame, y: np.ndarray, split: Split, max_rows: int, s
 
 def learning_curves(
     learner: Any,
-    trial: Trial,
+    simulation: Simulation,
     checkpoints: np.ndarray,
     batch_size: int | None,
     predictions: tuple[str, ...] = ("auto",),
@@ -70,19 +72,19 @@ def learning_curves(
     asked : ndarray of int
         The rows, in the order they were asked about.
     """
-    learner.fit(trial.X, trial.first_labels)
+    learner.fit(simulation.X, simulation.first_labels)
     asked: list[int] = []
     measured: dict[int, list[float]] = {}
     while True:
         due = checkpoints[checkpoints > max(measured, default=-1)][0]
         if len(asked) >= due:
             measured[len(asked)] = [
-                trial.accuracy(learner.set_params(prediction=each)) for each in predictions
+                simulation.accuracy(learner.set_params(prediction=each)) for each in predictions
             ]
         if len(asked) >= checkpoints[-1]:
             break
         rows = learner.query(batch_size)[: checkpoints[-1] - len(asked)]
-        learner.teach(rows, trial.y[rows])
+        learner.teach(rows, simulation.y[rows])
         asked.extend(rows)
     curves = {
         prediction: np.interp(checkpoints, list(measured), accuracies)

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
-from antsift.active_learning.learner import CoTrainingActiveLearner
-from antsift.active_learning.sheets import (
+from antsift.active_learning._learner import CoTrainingActiveLearner
+from antsift.errors import InputError
+from antsift.labelling.sheets import (
     BLANK,
     CONFIDENCE,
     GIVEN,
@@ -14,9 +15,8 @@ from antsift.active_learning.sheets import (
     STATUS,
     TO_LABEL,
 )
-from antsift.errors import InputError
 from antsift.semi_supervised import EnsembleSelfTrainingClassifier
-from antsift.semi_supervised.inputs import NO_LABEL
+from antsift.semi_supervised._labels import NO_LABEL
 from antsift.tables.leaks import row_patterns
 from antsift.tables.names import listing
 from antsift.tables.target import MAX_CLASSES

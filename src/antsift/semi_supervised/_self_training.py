@@ -10,9 +10,9 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from antsift.errors import InputError
-from antsift.semi_supervised import choosing
-from antsift.semi_supervised.forest import ObliqueForestClassifier
-from antsift.semi_supervised.inputs import (
+from antsift.semi_supervised import _pseudo_labels
+from antsift.semi_supervised._forest import ObliqueForestClassifier
+from antsift.semi_supervised._labels import (
     NO_LABEL,
     check_choice,
     check_count,
@@ -21,7 +21,7 @@ from antsift.semi_supervised.inputs import (
     known_labels,
     require_probabilities,
 )
-from antsift.semi_supervised.voting import VOTES, Tally, fit_copy, vote_shares
+from antsift.semi_supervised._voting import VOTES, Tally, fit_copy, vote_shares
 from antsift.tables.encoding import TableEncoder
 
 PUBLISHED: dict[str, dict[str, Any]] = {
@@ -176,12 +176,16 @@ class EnsembleSelfTrainingClassifier(ClassifierMixin, BaseEstimator):
         """Fit `estimators_`; return each row's class code and the round that gave it."""
         learner = ObliqueForestClassifier() if self.estimator is None else self.estimator
         by_confidence = self.order == "confidence"
-        queue = np.arange(len(X)) if by_confidence else choosing.fixed_order(X, self.order, rng)
+        queue = (
+            np.arange(len(X)) if by_confidence else _pseudo_labels.fixed_order(X, self.order, rng)
+        )
         codes, rounds = given.copy(), np.where(given == NO_LABEL, -1, 0)
-        step, stop = (choosing.rows_in_share(share, len(X)) for share in (self.step, self.stop))
+        step, stop = (
+            _pseudo_labels.rows_in_share(share, len(X)) for share in (self.step, self.stop)
+        )
         starts = range(np.count_nonzero(rounds == 0), stop, step)
         checked = by_confidence and self.n_neighbors and starts
-        graph = choosing.neighbour_graph(X, self.n_neighbors) if checked else None
+        graph = _pseudo_labels.neighbour_graph(X, self.n_neighbors) if checked else None
 
         self.estimators_ = [fit_copy(learner, X[rounds >= 0], codes[rounds >= 0], rng)]
         tally = Tally(X, len(self.classes_), self.labelling)
@@ -206,16 +210,16 @@ class EnsembleSelfTrainingClassifier(ClassifierMixin, BaseEstimator):
         graph: Any,
     ) -> tuple[np.ndarray, np.ndarray]:
         if graph is not None:
-            probabilities = choosing.smooth(probabilities, graph, given)
-        shares = choosing.class_shares(given) if self.balance else None
+            probabilities = _pseudo_labels.smooth(probabilities, graph, given)
+        shares = _pseudo_labels.class_shares(given) if self.balance else None
         if shares is not None:
             unlabelled = given == NO_LABEL
-            probabilities[unlabelled] = choosing.rebalance(probabilities[unlabelled], shares)
-        batch = waiting[choosing.most_confident(probabilities[waiting], size, shares)]
+            probabilities[unlabelled] = _pseudo_labels.rebalance(probabilities[unlabelled], shares)
+        batch = waiting[_pseudo_labels.most_confident(probabilities[waiting], size, shares)]
         return batch, probabilities[batch].argmax(axis=1)
 
     def _check_parameters(self) -> None:
-        check_choice("order", self.order, ("confidence", *choosing.FIXED_ORDERS))
+        check_choice("order", self.order, ("confidence", *_pseudo_labels.FIXED_ORDERS))
         check_choice("vote", self.vote, VOTES)
         check_choice("labelling", self.labelling, VOTES)
         if self.order == "confidence":

@@ -5,7 +5,7 @@ from scipy import sparse
 from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import StandardScaler, normalize
 
-from antsift.semi_supervised.inputs import NO_LABEL, distance_space
+from antsift.semi_supervised._labels import NO_LABEL, distance_space
 
 FIXED_ORDERS = ("random", "from_random_row", "from_centre")
 

@@ -14,10 +14,10 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from antsift.active_learning.learner import STRATEGIES, CoTrainingActiveLearner
-from antsift.active_learning.simulation import TEST_SHARE, learning_curves, prepare_trial
+from antsift.active_learning._learner import STRATEGIES, CoTrainingActiveLearner
 from antsift.evaluation.splits import Split, holdout_splits
-from antsift.semi_supervised.forest import ObliqueForestClassifier
+from antsift.semi_supervised._forest import ObliqueForestClassifier
+from antsift.studies.co_training.simulation import TEST_SHARE, learning_curves, prepare_simulation
 
 ARCHITECTURES = ("ceal", "coactive", "sslca")
 DEFAULT = "default"
@@ -87,17 +87,19 @@ def _run_cells(
     max_rows: int,
     seed: int,
 ) -> pd.DataFrame:
-    trial = prepare_trial(X, y, split, max_rows, seed + number)
-    spent = trial.checkpoints(queries, _MEASURE_EVERY)
+    simulation = prepare_simulation(X, y, split, max_rows, seed + number)
+    spent = simulation.checkpoints(queries, _MEASURE_EVERY)
     curves = []
     for cell in design:
         if cell.learner == DEFAULT:
             learner = CoTrainingActiveLearner(strategy=cell.strategy)
         else:
             learner = CoTrainingActiveLearner.published(cell.strategy, LEARNERS[cell.learner])
-        learner.set_params(splitter=cell.splitter, random_state=trial.seed)
+        learner.set_params(splitter=cell.splitter, random_state=simulation.seed)
         # CoActive asks for one row of each class at the least.
-        size = max(batch_size, trial.y.max() + 1) if cell.strategy == "coactive" else batch_size
+        size = (
+            max(batch_size, simulation.y.max() + 1) if cell.strategy == "coactive" else batch_size
+        )
         own = learner.prediction
         with (
             warnings.catch_warnings(),
@@ -106,7 +108,7 @@ def _run_cells(
         ):
             warnings.simplefilter("ignore", ConvergenceWarning)
             warnings.filterwarnings("ignore", "The number of unique classes")
-            found, _ = learning_curves(learner, trial, spent, size, (own, "all_features"))
+            found, _ = learning_curves(learner, simulation, spent, size, (own, "all_features"))
         measured = {"spent": spent, "accuracy": found[own], "all_features": found["all_features"]}
         curves.append(pd.DataFrame({"split": number, **cell._asdict(), **measured}))
     return pd.concat(curves)

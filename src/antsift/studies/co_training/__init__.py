@@ -1,0 +1,1 @@
+"""The study of co-training for active learning (CEAL, CoActive, SSLCA), rerun."""

@@ -1,0 +1,1 @@
+"""Şeker and Amasyalı's study of ensemble self-training, rerun."""
