@@ -55,6 +55,11 @@ def check_X(estimator: Any, X: Any, *, reset: bool, min_rows: int = 1) -> Any:
     return frames.to_pandas(X)
 
 
+def check_numbers(estimator: Any, X: Any, *, reset: bool) -> np.ndarray:
+    """Do as `check_X` for an estimator that takes only finite numbers, and return floats."""
+    return check_array(check_X(estimator, X, reset=reset), dtype=np.float64, input_name="X")
+
+
 def match_columns(estimator: Any, X: Any) -> Any:
     """Return the frame `X`, in its own type, with its columns in the order of `fit`.
 

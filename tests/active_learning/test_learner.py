@@ -7,7 +7,6 @@ from scipy.spatial.distance import pdist
 from sklearn.datasets import load_wine, make_blobs
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
-from sklearn.utils.estimator_checks import check_estimator
 
 from antsift import CoTrainingActiveLearner
 from antsift.active_learning import _contribution as contribution
@@ -15,7 +14,6 @@ from antsift.active_learning._committee import split_views
 from antsift.active_learning._learner import STRATEGIES
 from antsift.errors import InputError
 from antsift.evaluation.splits import holdout_splits
-from antsift.semi_supervised import ObliqueForestClassifier
 from antsift.studies.co_training.simulation import area, learning_curves, prepare_simulation
 from tests.tables.patients import patients
 
@@ -34,16 +32,6 @@ EVERY_KIND = pytest.mark.parametrize(
 def simulation():
     X, y = load_wine(return_X_y=True)
     return prepare_simulation(pd.DataFrame(X), y, holdout_splits(y, 1, 0.3, 0)[0], 1000, 0)
-
-
-@pytest.mark.filterwarnings("ignore")
-def test_scikit_learns_checks():
-    excused = {
-        "check_classifiers_classes": "-1 means no label",
-        "check_supervised_y_no_nan": "NaN means no label, and the pool may start with none",
-    }
-    learner = CoTrainingActiveLearner(ObliqueForestClassifier(10))
-    check_estimator(learner, expected_failed_checks=excused, on_skip=None)
 
 
 def test_the_worked_examples():

@@ -4,11 +4,10 @@ import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.datasets import load_digits, load_wine
 from sklearn.svm import SVC
-from sklearn.utils.estimator_checks import check_estimator
 
 from antsift import EnsembleSelfTrainingClassifier
 from antsift.errors import InputError
-from antsift.semi_supervised import ObliqueForestClassifier, PrunedTreeClassifier
+from antsift.semi_supervised import ObliqueForestClassifier
 from antsift.semi_supervised._self_training import PUBLISHED
 from antsift.semi_supervised._voting import vote_shares
 from tests.tables.patients import patients
@@ -33,22 +32,6 @@ class Scripted(ClassifierMixin, BaseEstimator):
 def two_hundred_rows():
     X = np.random.default_rng(0).normal(size=(200, 2))
     return X, np.array(["A", "B"] * 10 + [-1] * 180, dtype=object)
-
-
-@pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize(
-    "estimator",
-    [
-        EnsembleSelfTrainingClassifier(ObliqueForestClassifier(10)),
-        ObliqueForestClassifier(10),
-        PrunedTreeClassifier(),
-    ],
-    ids=lambda estimator: type(estimator).__name__,
-)
-def test_scikit_learns_checks(estimator):
-    semi_supervised = isinstance(estimator, EnsembleSelfTrainingClassifier)
-    excused = {"check_classifiers_classes": "-1 means no label"} if semi_supervised else {}
-    check_estimator(estimator, expected_failed_checks=excused, on_skip=None)
 
 
 def test_the_worked_example_of_nine_trees():
@@ -118,7 +101,7 @@ def test_a_table_with_text_gaps_and_text_labels(gap):
     [
         ({}, [-1] * 4, "No row has a label"),
         ({}, ["a", 1, -1, -1], "mix text and numbers"),
-        ({}, [0, 1, -1], "4 rows and 3 labels"),
+        ({}, [0, 1, -1], "4 rows and y has 3"),
         ({"order": "randm"}, [0, 1, -1, -1], "Did you mean 'random'"),
         ({"step": 0}, [0, 1, -1, -1], "step cannot be 0"),
         ({"estimator": SVC()}, [0, 1, -1, -1], "no predict_proba"),

@@ -30,6 +30,7 @@ class Committee:
     learner: Any
     X: np.ndarray
     codes: np.ndarray
+    weights: np.ndarray | None
     views: Views | None
     seed: int
 
@@ -59,14 +60,22 @@ class Committee:
     def _self_trained(self) -> EnsembleSelfTrainingClassifier:
         # Queried rows are no fair sample, so their class shares must not be imposed on the rest.
         model = EnsembleSelfTrainingClassifier(
-            self.learner, balance=False, step=1.0, stop=1.0, random_state=self.seed + 3
+            self.learner,
+            balance=False,
+            step=1.0,
+            stop=1.0,
+            missing_label=NO_LABEL,
+            random_state=self.seed + 3,
         )
-        return model.fit(self.X, self.codes)
+        return model.fit(self.X, self.codes, self.weights)
 
     def _fit(self, features: np.ndarray, role: int) -> Any:
         rows = np.flatnonzero(self.codes != NO_LABEL)
         rng = np.random.RandomState(self.seed + role)
-        return fit_copy(self.learner, self.X[np.ix_(rows, features)], self.codes[rows], rng)
+        weights = None if self.weights is None else self.weights[rows]
+        return fit_copy(
+            self.learner, self.X[np.ix_(rows, features)], self.codes[rows], weights, rng
+        )
 
     def _probabilities(self, model: Any, X: np.ndarray) -> np.ndarray:
         return class_probabilities(model, X, self.codes.max() + 1)

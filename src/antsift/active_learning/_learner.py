@@ -15,14 +15,17 @@ from antsift.active_learning._pool import Pool
 from antsift.errors import InputError
 from antsift.evaluation.feature_scores import FEATURE_SCORES
 from antsift.semi_supervised._forest import ObliqueForestClassifier
-from antsift.semi_supervised._labels import (
+from antsift.semi_supervised._labels import NO_LABEL, known_labels, resolve_marker
+from antsift.semi_supervised._voting import require_probabilities, weight_argument
+from antsift.tables.missing_indicators import IndicatorEncoder
+from antsift.validation import (
     check_choice,
     check_count,
-    check_rows,
-    known_labels,
-    require_probabilities,
+    check_weights,
+    check_X,
+    check_y,
+    drop_zero_weights,
 )
-from antsift.tables.encoding import TableEncoder
 
 STRATEGIES = ("ceal", "coactive", "sslca", "uncertainty", "random")
 DEFAULT_TREES = 100
@@ -32,14 +35,14 @@ _PREDICTIONS = ("auto", "self_training", "all_features", "views")
 class CoTrainingActiveLearner(ClassifierMixin, BaseEstimator):
     """Choose the rows worth labelling, with a classifier for each half of the features.
 
-    The sources give no formula for the contribution value, so every one here is a
+    The sources [1]_ [2]_ give no formula for the contribution value, so every one here is a
     reconstruction. `published` gives the settings nearest to their description.
 
     Parameters
     ----------
     estimator : classifier with `predict_proba`, default=None
         `ObliqueForestClassifier(100)` by default. It is given a matrix of numbers in their
-        own units, with gaps filled and text spread over 0/1 columns.
+        own units, with missing values imputed and flagged, and text one-hot encoded.
     strategy : {"ceal", "coactive", "sslca", "uncertainty", "random"}, default="ceal"
         CEAL asks for the highest contribution value. SSLCA does too, and labels its surest
         rows itself. CoActive clusters the rows on which the views disagree. The last two
@@ -60,6 +63,10 @@ class CoTrainingActiveLearner(ClassifierMixin, BaseEstimator):
         model of all the features with any other.
     max_candidates : int, default=20000
         A query weighs a random sample of this many rows if more are unlabelled.
+    missing_label : "auto", None or scalar, default="auto"
+        What marks an unlabelled row in `fit` and `teach`, besides NaN and None. "auto" is -1, as in
+        scikit-learn, unless `y` in `fit` has missing values: then -1 is a class. None makes it
+        one always.
     random_state : int, RandomState or None, default=None
 
     Attributes
@@ -71,8 +78,15 @@ class CoTrainingActiveLearner(ClassifierMixin, BaseEstimator):
     views_ : tuple of two ndarrays, or None
         The encoded columns of each view; None until there is a label.
 
+    References
+    ----------
+    .. [1] The abstract of a Turkish thesis on strengthening active learning with co-training,
+       which proposes CEAL and adapts CoActive to tables with one view.
+    .. [2] Zhang, Wen, Wang and Jiang (2014), for SSLCA.
+
     Examples
     --------
+    >>> import numpy as np
     >>> from sklearn.datasets import load_iris
     >>> X, y = load_iris(return_X_y=True)
     >>> learner = CoTrainingActiveLearner(random_state=0).fit(X, np.full(150, -1))
@@ -94,6 +108,7 @@ class CoTrainingActiveLearner(ClassifierMixin, BaseEstimator):
         resplit: bool = True,
         prediction: str = "auto",
         max_candidates: int = 20_000,
+        missing_label: Any = "auto",
         random_state: Any = None,
     ) -> None:
         self.estimator = estimator
@@ -104,23 +119,60 @@ class CoTrainingActiveLearner(ClassifierMixin, BaseEstimator):
         self.resplit = resplit
         self.prediction = prediction
         self.max_candidates = max_candidates
+        self.missing_label = missing_label
         self.random_state = random_state
 
     @classmethod
     def published(cls, strategy: str, estimator: Any = None, **settings: Any) -> Self:
-        """Return a strategy as its source describes it, on Gaussian naive Bayes by default."""
+        """Return a strategy as its source describes it.
+
+        Parameters
+        ----------
+        strategy : {"ceal", "coactive", "sslca", "uncertainty", "random"}
+        estimator : classifier with `predict_proba`, optional
+            Gaussian naive Bayes by default.
+        **settings
+            Parameters that override the published ones.
+
+        Returns
+        -------
+        CoTrainingActiveLearner
+        """
         plain = {"contribution": "entropy", "diverse": False, "resplit": False}
         learner = GaussianNB() if estimator is None else estimator
         return cls(learner, strategy=strategy, prediction="views").set_params(**plain | settings)
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Take `X` as the pool; -1 or a gap in `y` marks an unlabelled row, and all may be."""
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Take `X` as the pool.
+
+        Parameters
+        ----------
+        X : array-like or frame of shape (n_samples, n_features)
+            A pandas, polars or Arrow frame may hold text, dates and missing values.
+        y : array-like of shape (n_samples,)
+            NaN, None or `missing_label` marks an unlabelled row. All rows may be unlabelled.
+        sample_weight : array-like of shape (n_samples,), optional
+            Passed to every fit of `estimator`. A row of weight zero is neither learnt from nor
+            asked about.
+
+        Returns
+        -------
+        self
+        """
         self._check_parameters()
-        X = check_rows(self, X, reset=True)
-        rows, labels = known_labels(y, len(X))
-        self._encoder = TableEncoder(scale=False).fit(X)
+        X = check_X(self, X, reset=True)
+        self._n_rows, y = len(X), check_y(y, len(X), allow_missing=True)
+        # `_positions` says where in X each row of the pool is.
+        self._weights, X, y, self._positions = drop_zero_weights(
+            check_weights(sample_weight, len(X)), X, y, np.arange(len(X))
+        )
+        if self._weights is not None and self.estimator is not None:
+            weight_argument(self.estimator)
+        self._marker = resolve_marker(self.missing_label, y)
+        rows, labels = known_labels(y, self._marker)
+        self._encoder = IndicatorEncoder(scale=False).fit(X)
         needs_views = self.strategy not in ("uncertainty", "random") or self.prediction == "views"
-        if needs_views and len(self._encoder.sources_) < 2:
+        if needs_views and len(self._encoder.all_sources_) < 2:
             raise InputError(
                 "Two views need two features, and X has 1 feature(s). Use strategy='uncertainty'."
             )
@@ -132,28 +184,51 @@ class CoTrainingActiveLearner(ClassifierMixin, BaseEstimator):
         return self._refit()
 
     def query(self, n: int | None = None) -> np.ndarray:
-        """Return the positions in `X` of the `n` rows most worth labelling, the best first.
+        """Return the rows most worth labelling. The answer stays the same until `teach`.
 
-        By default `n` is 1, or the number of classes for CoActive. Fewer come back when fewer
-        are left. The answer stays the same until `teach` is called.
+        Parameters
+        ----------
+        n : int, optional
+            How many; by default 1, or the number of classes for CoActive.
+
+        Returns
+        -------
+        rows : ndarray of int
+            Positions in `X`, the best first; fewer than `n` when fewer are left.
         """
         check_is_fitted(self)
         if n is None:
             n = max(len(self.classes_), 1) if self.strategy == "coactive" else 1
         check_count("n", n, 0)
-        return _strategies.choose(
+        rows = _strategies.choose(
             self._pool, self._committee, n, self.strategy, self.contribution, self.diverse
         )
+        return self._positions[rows]
 
     def teach(self, rows: Any, labels: Any) -> Self:
-        """Give labels to rows of `X`, by position; a class may be new.
+        """Give labels to rows of `X`. A second label for a row replaces the first.
 
-        A second label for a row replaces the first. -1 or a gap declines the question: the
-        row is not asked about again.
+        Parameters
+        ----------
+        rows : int or array-like of int
+            Positions in `X`.
+        labels : scalar or array-like
+            One for each row; a class may be new. NaN, None or `missing_label` declines the
+            question, and the row is not asked about again.
+
+        Returns
+        -------
+        self
         """
         check_is_fitted(self)
         rows = self._check_positions(rows)
-        answered, values = known_labels([labels] if np.ndim(labels) == 0 else labels, len(rows))
+        y = check_y([labels] if np.ndim(labels) == 0 else labels, len(rows), allow_missing=True)
+        in_pool = np.isin(rows, self._positions)
+        rows, y = np.searchsorted(self._positions, rows[in_pool]), y[in_pool]
+        # Among classes that are text, the number -1 cannot be one.
+        if any(isinstance(label, str) for label in [*self.classes_, *y]):
+            y = y.mask(y.isin([NO_LABEL]))
+        answered, values = known_labels(y, self._marker)
         if self.strategy == "sslca" and len(self.classes_) > 1:
             _strategies.guess_surest(self._pool, self._committee, rows)
         self._pool.record(rows[answered], values)
@@ -161,9 +236,18 @@ class CoTrainingActiveLearner(ClassifierMixin, BaseEstimator):
         return self._refit()
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Return a probability for each of `classes_`."""
+        """Return a probability for each of `classes_`.
+
+        Parameters
+        ----------
+        X : array-like or frame of shape (n_samples, n_features)
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_classes)
+        """
         check_is_fitted(self)
-        encoded = self._encoder.transform(check_rows(self, X, reset=False))
+        encoded = self._encoder.transform(check_X(self, X, reset=False))
         if not len(self.classes_):
             raise InputError("No row has a label yet. Call query, then teach.")
         if self.prediction == "views":
@@ -174,27 +258,38 @@ class CoTrainingActiveLearner(ClassifierMixin, BaseEstimator):
         return self._committee.by_all_features(encoded)
 
     def predict(self, X: Any) -> np.ndarray:
-        """Return the likeliest class of each row."""
+        """Return the likeliest class of each row.
+
+        Parameters
+        ----------
+        X : array-like or frame of shape (n_samples, n_features)
+
+        Returns
+        -------
+        y : ndarray of shape (n_samples,)
+        """
         codes = self.predict_proba(X).argmax(axis=1)
         return self.classes_[codes]
 
     def _refit(self) -> Self:
         pool = self._pool
-        self.classes_, self.labelled_ = pool.classes, pool.labelled
+        self.classes_, self.labelled_ = pool.classes, self._positions[pool.labelled]
         # Views dealt on a single class are arbitrary, so they are never kept.
         if len(self.labelled_) and (self.resplit or not self.views_ or not self._views_informed):
             score = FEATURE_SCORES[self.splitter]
-            self.views_ = split_views(score(pool.X[self.labelled_], pool.given[self.labelled_]))
+            self.views_ = split_views(score(pool.X[pool.labelled], pool.given[pool.labelled]))
             self._views_informed: bool = len(self.classes_) > 1
         learner = (
             ObliqueForestClassifier(DEFAULT_TREES) if self.estimator is None else self.estimator
         )
         seed = self._seed + 4 * len(self.labelled_)
-        self._committee = Committee(learner, pool.X, pool.training_codes, self.views_, seed)
+        self._committee = Committee(
+            learner, pool.X, pool.training_codes, self._weights, self.views_, seed
+        )
         return self
 
     def _check_positions(self, rows: Any) -> np.ndarray:
-        rows, n_rows = np.atleast_1d(rows), len(self._pool.X)
+        rows, n_rows = np.atleast_1d(rows), self._n_rows
         whole = rows.ndim == 1 and (rows.dtype.kind in "iu" or not len(rows))
         if not whole or ((rows < 0) | (rows >= n_rows)).any():
             raise InputError(f"Rows must be positions from 0 to {n_rows - 1}, as query gives them.")

@@ -7,7 +7,9 @@ from sklearn.metrics import pairwise_distances_argmin_min
 
 from antsift.active_learning._contribution import density
 from antsift.errors import InputError
-from antsift.semi_supervised._labels import NO_LABEL, distance_space
+from antsift.semi_supervised._labels import NO_LABEL
+from antsift.semi_supervised._scaling import distance_space
+from antsift.tables.target import encode_labels
 
 
 class Pool:
@@ -68,7 +70,7 @@ class Pool:
                     "Use text for every label, or numbers."
                 )
             labels = np.concatenate([self.classes[self.given[kept]], labels])
-        classes, self.given[np.concatenate([kept, rows])] = np.unique(labels, return_inverse=True)
+        self.given[np.concatenate([kept, rows])], classes = encode_labels(labels)
         new_codes = {name: code for code, name in enumerate(classes)}
         recoded = np.array([*(new_codes.get(name, NO_LABEL) for name in self.classes), NO_LABEL])
         self.classes, self.guessed = classes, recoded[self.guessed]

@@ -48,7 +48,8 @@ def advise(
     """
     codes, classes = labels.mask(skipped).factorize(sort=True)
     strategy = "ceal" if X.shape[1] > 1 else "uncertainty"
-    learner = CoTrainingActiveLearner(strategy=strategy, random_state=seed).fit(X, codes)
+    learner = CoTrainingActiveLearner(strategy=strategy, missing_label=NO_LABEL, random_state=seed)
+    learner.fit(X, codes)
     learner.teach(np.flatnonzero(skipped), np.full(skipped.sum(), NO_LABEL))
     asked = learner.query(batch_size)
 

@@ -5,15 +5,24 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state, gen_batches
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
-from antsift.semi_supervised._labels import centres_and_scales, check_count
+from antsift.semi_supervised._scaling import centres_and_scales
 from antsift.semi_supervised._trees import add_votes, grow_trees
+from antsift.tables.target import encode_labels
+from antsift.validation import (
+    check_classes,
+    check_count,
+    check_numbers,
+    check_weights,
+    check_y,
+    drop_zero_weights,
+)
 
 # These keep each kernel call well under a second.
 _WORK_PER_CALL = 1_000_000
 _ROWS_PER_CALL = 4096
+_TREES_PER_SAMPLE = 4
 
 
 class ObliqueForestClassifier(ClassifierMixin, BaseEstimator):
@@ -31,35 +40,70 @@ class ObliqueForestClassifier(ClassifierMixin, BaseEstimator):
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
+
+    References
+    ----------
+    .. [1] P. Geurts, D. Ernst and L. Wehenkel, Extremely randomized trees (2006).
     """
 
     def __init__(self, n_estimators: int = 200, *, random_state: Any = None) -> None:
         self.n_estimators = n_estimators
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Grow the trees on `X`, a finite matrix in any units."""
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Grow the trees.
+
+        Parameters
+        ----------
+        X : array-like or frame of shape (n_samples, n_features)
+            Finite numbers, in any units.
+        y : array-like of shape (n_samples,)
+        sample_weight : array-like of shape (n_samples,), optional
+            Only ratios matter, and zero leaves a row out. A tree with pure leaves would
+            hardly notice weights, so each is grown on rows drawn by them.
+
+        Returns
+        -------
+        self
+        """
         check_count("n_estimators", self.n_estimators)
-        X, y = validate_data(self, X, y, dtype=np.float64)
-        check_classification_targets(y)
-        self.classes_, codes = np.unique(y, return_inverse=True)
+        X = check_numbers(self, X, reset=True)
+        labels = check_classes(check_y(y, len(X)))
+        weights, X, labels = drop_zero_weights(check_weights(sample_weight, len(X)), X, labels)
+        codes, self.classes_ = encode_labels(labels)
         self._centres, self._scales = centres_and_scales(X)
         columns = self._columns(X)
         n_candidates = int(2 * np.sqrt(X.shape[1]))
-        state = check_random_state(self.random_state).randint(2**63, size=1, dtype=np.uint64)
+        rng = check_random_state(self.random_state)
+        state = rng.randint(2**63, size=1, dtype=np.uint64)
         per_call = max(1, _WORK_PER_CALL // (len(X) * n_candidates))
+        weighted = weights is not None and np.ptp(weights) > 0
+        if weighted:
+            per_call = min(per_call, _TREES_PER_SAMPLE)
         self._groves = []
         for trees in gen_batches(self.n_estimators, per_call):
-            n_trees = trees.stop - trees.start
-            nodes = grow_trees(columns, codes, len(self.classes_), n_trees, n_candidates, state)
+            n_trees, sample = trees.stop - trees.start, (columns, codes)
+            if weighted:
+                rows = _weighted_rows(weights, rng)
+                sample = columns.take(rows, axis=1), codes[rows]
+            nodes = grow_trees(*sample, len(self.classes_), n_trees, n_candidates, state)
             # Copies let go of the room that the trees did not need.
             self._groves.append((n_trees, *(part.copy() for part in nodes)))
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Return each class's share of the trees' votes."""
+        """Return each class's share of the trees' votes.
+
+        Parameters
+        ----------
+        X : array-like or frame of shape (n_samples, n_features)
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_classes)
+        """
         check_is_fitted(self)
-        X = validate_data(self, X, dtype=np.float64, reset=False)
+        X = check_numbers(self, X, reset=False)
         votes = np.zeros((len(X), len(self.classes_)))
         for rows in gen_batches(len(X), _ROWS_PER_CALL):
             columns = self._columns(X[rows])
@@ -68,9 +112,27 @@ class ObliqueForestClassifier(ClassifierMixin, BaseEstimator):
         return votes / votes.sum(axis=1, keepdims=True)
 
     def predict(self, X: Any) -> np.ndarray:
-        """Return the class with the most votes."""
+        """Return the class with the most votes.
+
+        Parameters
+        ----------
+        X : array-like or frame of shape (n_samples, n_features)
+
+        Returns
+        -------
+        y : ndarray of shape (n_samples,)
+        """
         codes = self.predict_proba(X).argmax(axis=1)
         return self.classes_[codes]
 
     def _columns(self, X: np.ndarray) -> np.ndarray:
         return np.ascontiguousarray(((X - self._centres) / self._scales).T, dtype=np.float32)
+
+
+def _weighted_rows(weights: np.ndarray, rng: np.random.RandomState) -> np.ndarray:
+    """Repeat rows in proportion to their weights, to a total of Kish's effective sample size."""
+    weights = weights / weights.max()
+    # The heaviest row is expected at least once, so the sample is never empty.
+    expected = weights * (weights.sum() / (weights @ weights))
+    copies = np.floor(expected + rng.random_sample(len(weights))).astype(np.intp)
+    return np.repeat(np.arange(len(weights)), copies)

@@ -6,9 +6,16 @@ import numpy as np
 from scipy.special import betaincinv
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.tree import DecisionTreeClassifier
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
-from antsift.semi_supervised._labels import check_share
+from antsift.validation import (
+    check_classes,
+    check_numbers,
+    check_share,
+    check_weights,
+    check_y,
+    drop_zero_weights,
+)
 
 
 class PrunedTreeClassifier(ClassifierMixin, BaseEstimator):
@@ -26,21 +33,42 @@ class PrunedTreeClassifier(ClassifierMixin, BaseEstimator):
     ----------
     classes_ : ndarray of shape (n_classes,)
     n_leaves_ : int
+
+    References
+    ----------
+    .. [1] J. R. Quinlan, C4.5: Programs for Machine Learning (1993).
     """
 
     def __init__(self, *, confidence: float = 0.25, random_state: Any = None) -> None:
         self.confidence = confidence
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Grow the tree, then prune it."""
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Grow the tree, then prune it.
+
+        Parameters
+        ----------
+        X : array-like or frame of shape (n_samples, n_features)
+            Finite numbers, in any units.
+        y : array-like of shape (n_samples,)
+        sample_weight : array-like of shape (n_samples,), optional
+            Only ratios matter, and zero leaves a row out.
+
+        Returns
+        -------
+        self
+        """
         check_share("confidence", self.confidence)
-        X, y = validate_data(self, X, y)
+        X = check_numbers(self, X, reset=True)
+        labels = check_classes(check_y(y, len(X)))
+        weights, X, labels = drop_zero_weights(check_weights(sample_weight, len(X)), X, labels)
         self._grown = DecisionTreeClassifier(min_samples_leaf=2, random_state=self.random_state)
-        tree = self._grown.fit(X, y).tree_
+        tree = self._grown.fit(
+            X, labels, None if weights is None else weights / weights.mean()
+        ).tree_
         self.classes_ = self._grown.classes_
-        shares, sizes = tree.value[:, 0], tree.n_node_samples
-        right = np.rint(shares.max(axis=1) * sizes)
+        shares, sizes = tree.value[:, 0], tree.weighted_n_node_samples
+        right = shares.max(axis=1) * sizes
         errors = sizes * betaincinv(sizes - right + 1, right, 1 - self.confidence)
 
         # Children come after their parent.
@@ -59,12 +87,30 @@ class PrunedTreeClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Return the class shares of each row's leaf."""
+        """Return the class shares of each row's leaf.
+
+        Parameters
+        ----------
+        X : array-like or frame of shape (n_samples, n_features)
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_classes)
+        """
         check_is_fitted(self)
-        X = validate_data(self, X, reset=False, dtype=np.float32)
+        X = check_numbers(self, X, reset=False).astype(np.float32)
         return self._shares[self._grown.tree_.apply(X)]
 
     def predict(self, X: Any) -> np.ndarray:
-        """Return the commonest class of each row's leaf."""
+        """Return the commonest class of each row's leaf.
+
+        Parameters
+        ----------
+        X : array-like or frame of shape (n_samples, n_features)
+
+        Returns
+        -------
+        y : ndarray of shape (n_samples,)
+        """
         codes = self.predict_proba(X).argmax(axis=1)
         return self.classes_[codes]

@@ -5,7 +5,8 @@ from scipy import sparse
 from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import StandardScaler, normalize
 
-from antsift.semi_supervised._labels import NO_LABEL, distance_space
+from antsift.semi_supervised._labels import NO_LABEL
+from antsift.semi_supervised._scaling import distance_space
 
 FIXED_ORDERS = ("random", "from_random_row", "from_centre")
 
@@ -46,9 +47,11 @@ def smooth(probabilities: np.ndarray, graph: sparse.csr_matrix, given: np.ndarra
     return smoothed
 
 
-def class_shares(given: np.ndarray) -> np.ndarray:
+def class_shares(given: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
     """Estimate each class's share from the labelled rows, with half a row added to each."""
-    counts = np.bincount(given[given != NO_LABEL]) + 0.5
+    labelled = given != NO_LABEL
+    sizes = None if weights is None else weights[labelled] / weights[labelled].mean()
+    counts = np.bincount(given[labelled], sizes) + 0.5
     return counts / counts.sum()
 
 

@@ -9,20 +9,29 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from antsift import frames
 from antsift.errors import InputError
 from antsift.semi_supervised import _pseudo_labels
 from antsift.semi_supervised._forest import ObliqueForestClassifier
-from antsift.semi_supervised._labels import (
-    NO_LABEL,
+from antsift.semi_supervised._labels import NO_LABEL, known_labels, resolve_marker
+from antsift.semi_supervised._voting import (
+    VOTES,
+    Tally,
+    fit_copy,
+    require_probabilities,
+    vote_shares,
+)
+from antsift.tables.missing_indicators import IndicatorEncoder
+from antsift.tables.target import encode_labels
+from antsift.validation import (
     check_choice,
     check_count,
-    check_rows,
     check_share,
-    known_labels,
-    require_probabilities,
+    check_weights,
+    check_X,
+    check_y,
+    drop_zero_weights,
 )
-from antsift.semi_supervised._voting import VOTES, Tally, fit_copy, vote_shares
-from antsift.tables.encoding import TableEncoder
 
 PUBLISHED: dict[str, dict[str, Any]] = {
     "SR": {"order": "random", "vote": "last"},
@@ -39,7 +48,7 @@ PUBLISHED: dict[str, dict[str, Any]] = {
 class EnsembleSelfTrainingClassifier(ClassifierMixin, BaseEstimator):
     """Label the unlabelled rows batch by batch, refit each time, and let all the models vote.
 
-    The method is Şeker and Amasyalı's; `published` gives their variants. The defaults differ
+    The method is Şeker and Amasyalı's [1]_; `published` gives their variants. The defaults differ
     from theirs: a forest, the surest rows first, class balance and a neighbourhood check.
     A predicted label is never revised.
 
@@ -47,7 +56,7 @@ class EnsembleSelfTrainingClassifier(ClassifierMixin, BaseEstimator):
     ----------
     estimator : classifier, default=None
         `ObliqueForestClassifier` by default. It is given a matrix of numbers in their own
-        units, with gaps filled and text spread over 0/1 columns.
+        units, with missing values imputed and flagged, and text one-hot encoded.
     order : {"confidence", "random", "from_random_row", "from_centre"}, default="confidence"
         Which rows join first. The last two go by distance from one row.
     vote : {"soft", "majority", "last"}, default="soft"
@@ -66,6 +75,9 @@ class EnsembleSelfTrainingClassifier(ClassifierMixin, BaseEstimator):
         With `order="confidence"`, how many neighbours temper a row's confidence; 0 for none.
     max_unlabelled : int or None, default=20000
         Use a random sample of this many unlabelled rows if there are more.
+    missing_label : "auto", None or scalar, default="auto"
+        What marks an unlabelled row in `y`, besides NaN and None. "auto" is -1, as in
+        scikit-learn, unless `y` has missing values: then -1 is a class. None makes it one always.
     random_state : int, RandomState or None, default=None
 
     Attributes
@@ -75,14 +87,19 @@ class EnsembleSelfTrainingClassifier(ClassifierMixin, BaseEstimator):
         One model for each round, fitted on positions in `classes_`. The first saw only the
         given labels.
     transduction_ : ndarray of shape (n_samples,)
-        The label each row was trained with, or -1.
+        The label each row was trained with, or -1; NaN if -1 is a class.
     labeled_iter_ : ndarray of shape (n_samples,)
         The round in which each row got its label: 0 if given, -1 if never.
     n_iter_ : int
         The number of models fitted.
 
+    References
+    ----------
+    .. [1] Şeker and Amasyalı, Ensemble-supported semi-supervised learning.
+
     Examples
     --------
+    >>> import numpy as np
     >>> from sklearn.datasets import load_iris
     >>> X, y = load_iris(return_X_y=True)
     >>> few = np.where(np.arange(150) % 10 == 0, y, -1)
@@ -102,6 +119,7 @@ class EnsembleSelfTrainingClassifier(ClassifierMixin, BaseEstimator):
         balance: bool = True,
         n_neighbors: int = 7,
         max_unlabelled: int | None = 20_000,
+        missing_label: Any = "auto",
         random_state: Any = None,
     ) -> None:
         self.estimator = estimator
@@ -113,54 +131,109 @@ class EnsembleSelfTrainingClassifier(ClassifierMixin, BaseEstimator):
         self.balance = balance
         self.n_neighbors = n_neighbors
         self.max_unlabelled = max_unlabelled
+        self.missing_label = missing_label
         self.random_state = random_state
 
     @classmethod
     def published(cls, variant: str, estimator: Any = None, **settings: Any) -> Self:
-        """Return SR, SRES, SREU, SREUES, SCEU, SCEUES, SRS or CDT, on an unpruned tree.
+        """Return one of the paper's variants.
 
-        CDT ignores unlabelled rows: given every label it is the paper's upper reference, and
-        given a few it is the control. `settings` override the variant's parameters.
+        Parameters
+        ----------
+        variant : {"SR", "SRES", "SREU", "SREUES", "SCEU", "SCEUES", "SRS", "CDT"}
+            CDT ignores unlabelled rows: given every label it is the paper's upper reference,
+            and given a few it is the control.
+        estimator : classifier, optional
+            An unpruned decision tree by default.
+        **settings
+            Parameters that override the variant's.
+
+        Returns
+        -------
+        EnsembleSelfTrainingClassifier
         """
         check_choice("variant", variant, PUBLISHED)
         common = {"labelling": "majority", "step": 0.1, "stop": 0.9, "max_unlabelled": None}
         tree = DecisionTreeClassifier() if estimator is None else estimator
         return cls(tree).set_params(**common | PUBLISHED[variant] | settings)
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Learn from `X`, an array or a DataFrame; -1 or a gap in `y` marks an unlabelled row."""
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from labelled and unlabelled rows.
+
+        Parameters
+        ----------
+        X : array-like or frame of shape (n_samples, n_features)
+            A pandas, polars or Arrow frame may hold text, dates and missing values.
+        y : array-like of shape (n_samples,)
+            NaN, None or `missing_label` marks an unlabelled row.
+        sample_weight : array-like of shape (n_samples,), optional
+            Passed to every fit of `estimator`, for given and predicted labels alike. Zero
+            leaves a row out.
+
+        Returns
+        -------
+        self
+        """
         self._check_parameters()
-        X = check_rows(self, X, reset=True)
-        labelled, labels = known_labels(y, len(X))
+        X = check_X(self, X, reset=True)
+        weights = check_weights(sample_weight, len(X))
+        _, y, present = drop_zero_weights(
+            weights, check_y(y, len(X), allow_missing=True), np.arange(len(X))
+        )
+        labelled, labels = known_labels(y, resolve_marker(self.missing_label, y))
         if not len(labelled):
             raise InputError("No row has a label. Label a few rows of each class.")
-        self.classes_, known = np.unique(labels, return_inverse=True)
         codes = np.full(len(X), NO_LABEL)
-        codes[labelled] = known
-        if len(self.classes_) == 1 and len(labelled) < len(X):
-            warnings.warn("Only one class is labelled; -1 means no label.", stacklevel=2)
+        codes[present[labelled]], self.classes_ = encode_labels(labels)
+        if len(self.classes_) == 1 and len(labelled) < len(present):
+            warnings.warn(
+                "Only one class is labelled. If -1 is another, pass missing_label=None.",
+                stacklevel=2,
+            )
 
         rng = check_random_state(self.random_state)
-        used = self._sample(codes, rng)
-        rows = X.take(used, axis=0)
-        self._encoder = TableEncoder(scale=False).fit(rows)
+        used = present[self._sample(codes[present], rng)]
+        rows = frames.take(X, used)
+        self._encoder = IndicatorEncoder(scale=False).fit(rows)
         self.labeled_iter_ = np.full(len(X), -1)
         codes[used], self.labeled_iter_[used] = self._self_train(
-            self._encoder.transform(rows), codes[used], rng
+            self._encoder.transform(rows),
+            codes[used],
+            None if weights is None else weights[used],
+            rng,
         )
         self.n_iter_ = len(self.estimators_)
         kind = self.classes_.dtype if self.classes_.dtype.kind in "if" else object
-        self.transduction_ = np.where(codes == NO_LABEL, -1, self.classes_.astype(kind)[codes])
+        never = np.nan if NO_LABEL in self.classes_.tolist() else NO_LABEL
+        self.transduction_ = np.where(codes == NO_LABEL, never, self.classes_.astype(kind)[codes])
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Return each class's share of the vote."""
+        """Return each class's share of the vote.
+
+        Parameters
+        ----------
+        X : array-like or frame of shape (n_samples, n_features)
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_classes)
+        """
         check_is_fitted(self)
-        encoded = self._encoder.transform(check_rows(self, X, reset=False))
+        encoded = self._encoder.transform(check_X(self, X, reset=False))
         return vote_shares(self.estimators_, encoded, len(self.classes_), self.vote)
 
     def predict(self, X: Any) -> np.ndarray:
-        """Return the class that wins the vote."""
+        """Return the class that wins the vote.
+
+        Parameters
+        ----------
+        X : array-like or frame of shape (n_samples, n_features)
+
+        Returns
+        -------
+        y : ndarray of shape (n_samples,)
+        """
         codes = self.predict_proba(X).argmax(axis=1)
         return self.classes_[codes]
 
@@ -171,7 +244,11 @@ class EnsembleSelfTrainingClassifier(ClassifierMixin, BaseEstimator):
         return np.union1d(np.flatnonzero(codes != NO_LABEL), unlabelled)
 
     def _self_train(
-        self, X: np.ndarray, given: np.ndarray, rng: np.random.RandomState
+        self,
+        X: np.ndarray,
+        given: np.ndarray,
+        weights: np.ndarray | None,
+        rng: np.random.RandomState,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Fit `estimators_`; return each row's class code and the round that gave it."""
         learner = ObliqueForestClassifier() if self.estimator is None else self.estimator
@@ -187,31 +264,39 @@ class EnsembleSelfTrainingClassifier(ClassifierMixin, BaseEstimator):
         checked = by_confidence and self.n_neighbors and starts
         graph = _pseudo_labels.neighbour_graph(X, self.n_neighbors) if checked else None
 
-        self.estimators_ = [fit_copy(learner, X[rounds >= 0], codes[rounds >= 0], rng)]
+        def fit_so_far() -> Any:
+            rows = rounds >= 0
+            chosen = None if weights is None else weights[rows]
+            return fit_copy(learner, X[rows], codes[rows], chosen, rng)
+
+        self.estimators_ = [fit_so_far()]
         tally = Tally(X, len(self.classes_), self.labelling)
         for number, start in enumerate(starts, 1):
             tally.add(self.estimators_[-1])
             size, waiting = min(step, stop - start), queue[rounds[queue] < 0]
             if by_confidence:
-                batch, guesses = self._surest(tally.shares(), given, waiting, size, graph)
+                batch, guesses = self._most_confident(
+                    tally.shares(), given, weights, waiting, size, graph
+                )
             else:
                 batch = waiting[:size]
                 guesses = tally.shares()[batch].argmax(axis=1)
             codes[batch], rounds[batch] = guesses, number
-            self.estimators_.append(fit_copy(learner, X[rounds >= 0], codes[rounds >= 0], rng))
+            self.estimators_.append(fit_so_far())
         return codes, rounds
 
-    def _surest(
+    def _most_confident(
         self,
         probabilities: np.ndarray,
         given: np.ndarray,
+        weights: np.ndarray | None,
         waiting: np.ndarray,
         size: int,
         graph: Any,
     ) -> tuple[np.ndarray, np.ndarray]:
         if graph is not None:
             probabilities = _pseudo_labels.smooth(probabilities, graph, given)
-        shares = _pseudo_labels.class_shares(given) if self.balance else None
+        shares = _pseudo_labels.class_shares(given, weights) if self.balance else None
         if shares is not None:
             unlabelled = given == NO_LABEL
             probabilities[unlabelled] = _pseudo_labels.rebalance(probabilities[unlabelled], shares)

@@ -4,13 +4,41 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from sklearn import get_config
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
+
+from antsift.errors import InputError
 
 VOTES = ("soft", "majority", "last")
 
 
-def fit_copy(learner: Any, X: np.ndarray, codes: np.ndarray, rng: np.random.RandomState) -> Any:
+def require_probabilities(learner: Any) -> None:
+    """Refuse a learner that cannot say how sure it is. None stands for the default."""
+    if learner is not None and not hasattr(learner, "predict_proba"):
+        raise InputError(
+            f"{type(learner).__name__} has no predict_proba. Wrap it in CalibratedClassifierCV."
+        )
+
+
+def weight_argument(learner: Any) -> str:
+    """Return the name under which `learner.fit` takes row weights, or refuse the learner."""
+    if isinstance(learner, Pipeline):
+        name, last = learner.steps[-1]
+        argument = weight_argument(last)
+        return argument if get_config()["enable_metadata_routing"] else f"{name}__{argument}"
+    if not has_fit_parameter(learner, "sample_weight"):
+        raise InputError(
+            f"{type(learner).__name__} takes no sample_weight. Use an estimator that does."
+        )
+    return "sample_weight"
+
+
+def fit_copy(
+    learner: Any, X: Any, codes: np.ndarray, weights: np.ndarray | None, rng: np.random.RandomState
+) -> Any:
     """Fit a clone of `learner`, seeded if it was not, with no more neighbours than rows."""
     seed = rng.randint(2**31 - 1)
     if codes.min() == codes.max():
@@ -23,7 +51,8 @@ def fit_copy(learner: Any, X: np.ndarray, codes: np.ndarray, rng: np.random.Rand
             settings[name] = seed
         elif name.rpartition("__")[2] == "n_neighbors" and value is not None:
             settings[name] = min(value, len(X))
-    return model.set_params(**settings).fit(X, codes)
+    weighting = {} if weights is None else {weight_argument(model): weights}
+    return model.set_params(**settings).fit(X, codes, **weighting)
 
 
 def class_probabilities(model: Any, X: np.ndarray, n_classes: int) -> np.ndarray:

@@ -18,6 +18,7 @@ from antsift.active_learning._learner import STRATEGIES, CoTrainingActiveLearner
 from antsift.evaluation.splits import Split, holdout_splits
 from antsift.semi_supervised._forest import ObliqueForestClassifier
 from antsift.studies.co_training.simulation import TEST_SHARE, learning_curves, prepare_simulation
+from antsift.tables.target import encode_labels
 
 ARCHITECTURES = ("ceal", "coactive", "sslca")
 DEFAULT = "default"
@@ -64,7 +65,7 @@ def run_study(
 
     `all_features` is the accuracy of one model of all the features on the same labels.
     """
-    codes = pd.factorize(y, sort=True)[0]
+    codes = encode_labels(y)[0]
     design = cells(splitters, learners)
     names = dict.fromkeys(cell.learner for cell in design)
     groups = [[cell for cell in design if cell.learner == name] for name in names]

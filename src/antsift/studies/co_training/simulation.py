@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from antsift.evaluation.splits import Split
-from antsift.semi_supervised._labels import NO_LABEL, centres_and_scales
+from antsift.semi_supervised._labels import NO_LABEL
+from antsift.semi_supervised._scaling import centres_and_scales
 from antsift.tables.encoding import TableEncoder
 
 TEST_SHARE = 0.3
@@ -72,7 +73,7 @@ def learning_curves(
     asked : ndarray of int
         The rows, in the order they were asked about.
     """
-    learner.fit(simulation.X, simulation.first_labels)
+    learner.set_params(missing_label=NO_LABEL).fit(simulation.X, simulation.first_labels)
     asked: list[int] = []
     measured: dict[int, list[float]] = {}
     while True:

@@ -15,7 +15,7 @@ from antsift.studies.self_training.protocol import (
     VOTING_TWINS,
 )
 
-# The paper says "very close" and "approaches"; this is the difference in accuracy we take them to allow.
+# The paper says "very close" and "approaches"; we take them to allow this loss of accuracy.
 _CLOSE = 0.02
 _CLOSE_SETS = ("breast-w", "credit-a", "credit-g", "hepatitis")
 _REFERENCES = ("SRS", "SR", "SRES")

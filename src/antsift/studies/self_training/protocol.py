@@ -18,6 +18,7 @@ from antsift.semi_supervised._pruned_tree import PrunedTreeClassifier
 from antsift.semi_supervised._pseudo_labels import fixed_order, rows_in_share
 from antsift.semi_supervised._self_training import PUBLISHED, EnsembleSelfTrainingClassifier
 from antsift.tables.encoding import TableEncoder
+from antsift.tables.target import encode_labels
 
 TREES = {"unpruned": DecisionTreeClassifier, "pruned": PrunedTreeClassifier}
 FOREST = "forest"
@@ -75,7 +76,8 @@ def prepare_fold(X: pd.DataFrame, y: np.ndarray, split: Split, seed: int, strati
 def score_default(fold: Fold, share: float) -> dict[str, float]:
     """Score the default estimator, and as many of its trees fitted on the labelled rows alone."""
     few = fold.few_labels(share)
-    model = EnsembleSelfTrainingClassifier(random_state=fold.seed).fit(fold.X, few)
+    model = EnsembleSelfTrainingClassifier(missing_label=NO_LABEL, random_state=fold.seed)
+    model.fit(fold.X, few)
     n_trees = model.n_iter_ * ObliqueForestClassifier().n_estimators
     control = ObliqueForestClassifier(n_trees, random_state=fold.seed)
     control.fit(fold.X[few != NO_LABEL], few[few != NO_LABEL])
@@ -98,7 +100,7 @@ def run_study(
     `learner` is one of `TREES`, for the published variants, or `FOREST`, for the default.
     Every method runs at the smallest share; SRES and its control run at all of them.
     """
-    codes = pd.factorize(y, sort=True)[0]
+    codes = encode_labels(y)[0]
     folds = Parallel()(
         delayed(_score_fold)(
             X, codes, split, seed + number, stratify, sorted(set(shares)), learner, labelling
@@ -139,7 +141,11 @@ def score_published(
 
     def fit(variant: str, labels: np.ndarray) -> EnsembleSelfTrainingClassifier:
         model = EnsembleSelfTrainingClassifier.published(
-            variant, TREES[tree](), labelling=labelling, random_state=fold.seed
+            variant,
+            TREES[tree](),
+            labelling=labelling,
+            missing_label=NO_LABEL,
+            random_state=fold.seed,
         )
         return model.fit(fold.X, labels)
 
