@@ -4,5 +4,5 @@ active_learning:
   learners: [naive_bayes, neighbours, tree, forest, perceptron]
   splits: 2       # stratified 70/30 splits into a pool and test rows
   queries: 100    # labels to ask for, after the first two of each class
-  batch_size: 5   # labels asked for between two fits
+  batch_size: 5   # labels asked for between two fits; CoActive asks for one of each class
   max_rows: 1000  # of the pool, and of the test rows

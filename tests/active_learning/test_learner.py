@@ -179,3 +179,8 @@ def test_the_first_queries_on_wine_are_pinned():
     few = np.where(np.arange(len(y)) % 10 == 0, y, -1)
     asked = [published(s, random_state=0).fit(X, few).query(3).tolist() for s in STRATEGIES]
     assert asked == [[29, 22, 19], [145, 29, 122], [29, 22, 19], [39, 96, 118], [137, 7, 124]]
+
+
+def test_published_coactive_forms_one_cluster_for_each_class_whatever_the_batch(simulation):
+    learner = published("coactive", random_state=0).fit(simulation.X, simulation.first_labels)
+    assert list(learner.query(8)[:3]) == list(learner.query())

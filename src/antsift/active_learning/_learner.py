@@ -56,6 +56,7 @@ class CoTrainingActiveLearner(ClassifierMixin, BaseEstimator):
     diverse : bool, default=True
         Mark down rows that resemble a labelled row or another in the batch, and spend up
         to one query in ten on groups of rows far from every label, to find unseen classes.
+        CoActive then forms a cluster for each row of a large batch, not just for each class.
     resplit : bool, default=True
         Deal the views again after each `teach`, rather than once.
     prediction : {"auto", "self_training", "all_features", "views"}, default="auto"

@@ -42,7 +42,7 @@ def choose(
     if len(pool.classes) < 2:
         return rows[_explore(pool, rows, size, committee.seed)]
     if strategy == "coactive":
-        return rows[_coactive(pool, committee, rows, size)]
+        return rows[_coactive(pool, committee, rows, size, diverse)]
     scores = _scores(pool, committee, rows, strategy, contribution)
     if not diverse:
         return rows[_batches.highest(scores, size)]
@@ -90,12 +90,17 @@ def _explore(pool: Pool, rows: np.ndarray, size: int, seed: int) -> np.ndarray:
     return _batches.fill_up(_batches.cluster_medians(space, size, seed), density, size)
 
 
-def _coactive(pool: Pool, committee: Committee, rows: np.ndarray, size: int) -> np.ndarray:
+def _coactive(
+    pool: Pool, committee: Committee, rows: np.ndarray, size: int, diverse: bool
+) -> np.ndarray:
+    """Ask about each cluster of disputed rows, and then about the least certain."""
     first, second = committee.by_view(pool.X[rows])
     disputed = np.flatnonzero(first.argmax(axis=1) != second.argmax(axis=1))
-    n_clusters = max(size, len(pool.classes))
+    n_clusters = max(size, len(pool.classes)) if diverse else len(pool.classes)
     medians = _batches.cluster_medians(pool.space[rows[disputed]], n_clusters, committee.seed)
-    return _batches.fill_up(disputed[medians], uncertainty((first + second) / 2), size)
+    priority = uncertainty((first + second) / 2)
+    priority[disputed] += 1
+    return _batches.fill_up(disputed[medians], priority, size)
 
 
 def _scores(

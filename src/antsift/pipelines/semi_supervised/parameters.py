@@ -19,4 +19,4 @@ class Parameters(ParameterModel):
     )
     labelling: Literal["majority", "last"] = "majority"
     repeats: int = Field(default=5, ge=1, le=100)
-    stratify: bool = True
+    stratify: bool = False

@@ -97,10 +97,8 @@ def _run_cells(
         else:
             learner = CoTrainingActiveLearner.published(cell.strategy, LEARNERS[cell.learner])
         learner.set_params(splitter=cell.splitter, random_state=simulation.seed)
-        # CoActive asks for one row of each class at the least.
-        size = (
-            max(batch_size, simulation.y.max() + 1) if cell.strategy == "coactive" else batch_size
-        )
+        # As published, a round of CoActive asks about one cluster for each class.
+        size = None if cell.strategy == "coactive" else batch_size
         own = learner.prediction
         with (
             warnings.catch_warnings(),

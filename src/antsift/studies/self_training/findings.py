@@ -18,6 +18,13 @@ from antsift.studies.self_training.protocol import (
 # The paper says "very close" and "approaches"; we take them to allow this loss of accuracy.
 _CLOSE = 0.02
 _CLOSE_SETS = ("breast-w", "credit-a", "credit-g", "hepatitis")
+# The built-in sets that are the paper's under another name.
+_PAPERS_NAMES = {
+    "german": "credit-g",
+    "wisconsin-complete": "breast-w",
+    "wisconsin": "breast-w",
+    "crx": "credit-a",
+}
 _REFERENCES = ("SRS", "SR", "SRES")
 
 
@@ -106,14 +113,17 @@ def _all_labels_win(fewest: pd.DataFrame, means: pd.DataFrame) -> Claim:
 
 def _close_to_all_labels(means: pd.DataFrame) -> Claim:
     text = "SRES comes very close to CDT on breast-w, credit-a, credit-g and hepatitis."
-    differences = (means["SRES"] - means["CDT"]).reindex(_CLOSE_SETS).dropna()
-    notes = [f"{name}: {100 * each:+.1f}." for name, each in differences.items()]
-    notes.append(
-        f"{len(differences)} of the four were run; close means within {100 * _CLOSE:g} points."
-    )
+    names = means.index.map(lambda name: _PAPERS_NAMES.get(name, name))
+    differences = (means["SRES"] - means["CDT"])[names.isin(_CLOSE_SETS)]
+    found = names.intersection(_CLOSE_SETS)
+    notes = [
+        f"{name}{f' ({_PAPERS_NAMES[name]})' if name in _PAPERS_NAMES else ''}: {100 * each:+.1f}."
+        for name, each in differences.items()
+    ]
+    notes.append(f"{len(found)} of the four were run; close means within {100 * _CLOSE:g} points.")
     if (differences < -_CLOSE).any():
         return Claim(text, FAILS, notes=notes)
-    return Claim(text, HOLDS if len(differences) == len(_CLOSE_SETS) else UNCLEAR, notes=notes)
+    return Claim(text, HOLDS if len(found) == len(_CLOSE_SETS) else UNCLEAR, notes=notes)
 
 
 def _rises(named: pd.DataFrame) -> Claim:

@@ -92,7 +92,7 @@ def run_study(
     shares: Sequence[float],
     labelling: str = "majority",
     repeats: int = 5,
-    stratify: bool = True,
+    stratify: bool = False,
     seed: int = 0,
 ) -> pd.DataFrame:
     """Return `fold`, `learner`, `method`, `share` and `accuracy` for one table.
