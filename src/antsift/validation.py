@@ -225,7 +225,7 @@ def check_range(name: str, value: Any, low: float, high: float = np.inf) -> None
     """Refuse a parameter that is not a number from `low` to `high`."""
     if not isinstance(value, Real) or not low <= float(value) <= high:
         span = f"of at least {low}" if high == np.inf else f"from {low} to {high}"
-        raise InputError(f"{name} cannot be {value!r}. Give a number {span}.")
+        raise InputError(f"{name} is {value!r}. Give a number {span}.")
 
 
 def _check_array(estimator: Any, X: Any, min_rows: int) -> Any:

@@ -95,7 +95,7 @@ class EnsembleSelfTrainingClassifier(ClassifierMixin, BaseEstimator):
 
     References
     ----------
-    .. [1] Şeker and Amasyalı, Ensemble-supported semi-supervised learning.
+    .. [1] Şeker and Amasyalı's study of semi-supervised learning supported by ensembles.
 
     Examples
     --------
