@@ -184,3 +184,17 @@ def test_the_first_queries_on_wine_are_pinned():
 def test_published_coactive_forms_one_cluster_for_each_class_whatever_the_batch(simulation):
     learner = published("coactive", random_state=0).fit(simulation.X, simulation.first_labels)
     assert list(learner.query(8)[:3]) == list(learner.query())
+
+
+def test_minus_one_can_be_taught_to_a_pool_that_began_with_missing_labels():
+    learner = published("ceal").fit(np.eye(6), [None] * 6).teach([0, 1, 2], [-1, 1, None])
+    assert (learner.classes_.tolist(), learner.labelled_.tolist()) == ([-1, 1], [0, 1])
+    named = published("ceal").fit(np.eye(6), [None] * 6).teach([0, 1, 2], ["a", "b", -1])
+    assert named.classes_.tolist() == ["a", "b"]
+
+
+def test_rows_of_weight_zero_are_never_asked_about_and_keep_the_others_positions(simulation):
+    X, y, weights = simulation.X, simulation.y, np.arange(len(simulation.y)) % 2
+    learner = published("ceal", random_state=0).fit(X, np.full(len(y), -1), weights)
+    assert sorted(learner.query(1000)) == list(range(1, len(y), 2))
+    assert learner.teach([4, 5, 7], y[[4, 5, 7]]).labelled_.tolist() == [5, 7]

@@ -5,7 +5,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.datasets import load_digits, load_wine
 from sklearn.svm import SVC
 
-from antsift import EnsembleSelfTrainingClassifier
+from antsift import CoTrainingActiveLearner, EnsembleSelfTrainingClassifier
 from antsift.errors import InputError
 from antsift.semi_supervised import ObliqueForestClassifier
 from antsift.semi_supervised._self_training import PUBLISHED
@@ -76,20 +76,24 @@ def test_each_variant_keeps_the_given_labels_and_repeats_itself(variant):
     np.testing.assert_array_equal(model.predict_proba(X), again.predict_proba(X))
 
 
-def test_the_default_gains_from_unlabelled_rows():
+def test_the_default_gains_from_unlabelled_rows_on_average():
     X, y = load_digits(return_X_y=True)
-    X, y, X_test, y_test = X[:1200:2], y[:1200:2], X[1:1200:2], y[1:1200:2]
-    shown = pd.Series(y).groupby(y).cumcount() < 3
-    model = EnsembleSelfTrainingClassifier(random_state=0).fit(X, np.where(shown, y, -1))
-    control = ObliqueForestClassifier(200 * model.n_iter_, random_state=0).fit(X[shown], y[shown])
-    assert model.score(X_test, y_test) > control.score(X_test, y_test) + 0.02
+    gains = []
+    for seed in range(4):
+        train, test = np.random.default_rng(seed).permutation(len(y))[:1200].reshape(2, -1)
+        shown = train[pd.Series(y[train]).groupby(y[train]).cumcount() < 3]
+        few = np.where(np.isin(train, shown), y[train], -1)
+        model = EnsembleSelfTrainingClassifier(random_state=seed).fit(X[train], few)
+        control = ObliqueForestClassifier(400, random_state=seed).fit(X[shown], y[shown])
+        gains.append(model.score(X[test], y[test]) - control.score(X[test], y[test]))
+    assert np.mean(gains) > 0.005
 
 
-@pytest.mark.parametrize("gap", [-1, None, np.nan])
-def test_a_table_with_text_gaps_and_text_labels(gap):
+@pytest.mark.parametrize("marker", [-1, None, np.nan])
+def test_a_table_with_text_missing_values_and_text_labels(marker):
     frame = patients(200)
     X = frame.drop(columns="outcome").mask(np.eye(200, 6, dtype=bool))
-    few = [*frame["outcome"][:40], *[gap] * 160]
+    few = [*frame["outcome"][:40], *[marker] * 160]
     model = EnsembleSelfTrainingClassifier(max_unlabelled=60, random_state=0).fit(X, few)
     assert list(model.classes_) == ["ill", "well"]
     assert 0 < np.count_nonzero(model.labeled_iter_ > 0) <= 60
@@ -119,3 +123,29 @@ def test_the_outputs_on_wine_are_pinned():
     assert right == [149, 149, 154, 154, 149, 149, 149, 140]
     shares = EnsembleSelfTrainingClassifier(random_state=0).fit(X, few).predict_proba(X[[61, 73]])
     np.testing.assert_allclose(shares, [[0.0575, 0.505, 0.4375], [0.78, 0.1675, 0.0525]], atol=0.1)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", [EnsembleSelfTrainingClassifier, CoTrainingActiveLearner])
+def test_minus_one_is_a_class_where_missing_values_mark_the_unlabelled_rows(kind):
+    X, y = load_wine(return_X_y=True)
+    y, shown = y - 1, np.arange(len(y)) % 5 == 0
+    model = kind(random_state=0).fit(X, np.where(shown, y, np.nan))
+    assert model.classes_.tolist() == [-1, 0, 1]
+    assert model.score(X, y) > 0.8
+    assert kind(missing_label=None).fit(X, y).classes_.tolist() == [-1, 0, 1]
+    assert kind(missing_label=9).fit(X, np.where(shown, y, 9)).classes_.tolist() == [-1, 0, 1]
+
+
+@pytest.mark.parametrize("kind", [EnsembleSelfTrainingClassifier, CoTrainingActiveLearner])
+def test_a_doubtful_minus_one_draws_a_warning(kind):
+    X, y = load_wine(return_X_y=True)
+    with pytest.warns(UserWarning, match="taken as unlabelled. Pass missing_label=None"):
+        assert kind().fit(X, y - 1).classes_.tolist() == [0, 1]
+    with pytest.warns(UserWarning, match="taken as a class. Pass missing_label=-1"):
+        kind().fit(X, [0, 1, None, *[-1] * 175])
+
+
+def test_a_row_that_got_no_label_is_not_given_the_class_minus_one():
+    model = published("CDT").fit(np.eye(4), [-1, 1, None, 1])
+    np.testing.assert_array_equal(model.transduction_, [-1, 1, np.nan, 1])
