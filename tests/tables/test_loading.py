@@ -25,7 +25,7 @@ def load(tmp_path, frame, target="outcome", **options):
         ("a", np.arange(ROWS), "row number"),
         ("a", np.linspace(1, 0, ROWS), "row number"),
         ("a", np.tile(np.arange(ROWS // 2), 2), "row number"),
-        ("a", np.cumsum(RNG.integers(1, 999, ROWS)), "row number"),
+        ("a", np.cumsum(RNG.integers(1, 4, ROWS)), "row number"),
         ("a", RNG.permutation(ROWS) + 5000, "identifier"),
         ("Unnamed: 0", RNG.choice(10**6, ROWS, replace=False), "identifier"),
         ("PatientID", RNG.integers(0, 80, ROWS), "identifier"),

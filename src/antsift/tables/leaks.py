@@ -4,20 +4,35 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from antsift.evaluation.metrics import Task
-from antsift.tables.encoding import as_numbers, is_categorical
+from antsift.tables.matrices import ordinal_matrix
+from antsift.tables.target import Task
 
 _ROWS_EXAMINED = 5_000
 _NEIGHBOURS_EACH_SIDE = 3
-# The share of the trivial guess's errors, or of the variance, that one column must remove.
+# The share of the baseline's errors, or of the variance, that one column must remove.
 _GIVES_CLASS_AWAY = 0.95
 _GIVES_QUANTITY_AWAY = 0.98
 
 
 def row_patterns(X: pd.DataFrame, rng: np.random.Generator | None = None) -> np.ndarray:
-    """Number the rows so that equal rows share a number; with `rng`, shuffle each column first."""
+    """Number the rows so that equal rows share a number.
+
+    Parameters
+    ----------
+    X : DataFrame
+    rng : Generator, optional
+        Shuffles each column first.
+
+    Returns
+    -------
+    ndarray of int
+        In order of first appearance.
+    """
     combined = np.zeros(len(X), dtype=np.uint64)
-    for _, column in X.items():
+    for seen, (_, column) in enumerate(X.items()):
+        # Most tables' rows all differ within a few columns.
+        if seen.bit_count() == 1 and seen > 2 and len(pd.unique(combined)) == len(X):
+            break
         # Adding zero turns -0.0 into 0.0, which hashes differently.
         column = column + 0.0 if column.dtype.kind == "f" else column
         hashes = pd.util.hash_pandas_object(column, index=False).to_numpy()
@@ -30,10 +45,23 @@ def repeats_are_chance(X: pd.DataFrame, patterns: np.ndarray, rng: np.random.Gen
 
     New rows will then repeat the old ones too, and keeping the repeats out of the training
     folds would test the model on a harder task than it faces.
+
+    Parameters
+    ----------
+    X : DataFrame
+    patterns : ndarray of int
+        From `row_patterns`.
+    rng : Generator
+
+    Returns
+    -------
+    bool
     """
     distinct = patterns.max() + 1
+    if distinct > len(X) / 2:
+        return False
     distinct_by_chance = row_patterns(X, rng).max() + 1
-    return bool(len(X) - distinct_by_chance >= 0.8 * (len(X) - distinct) and distinct <= len(X) / 2)
+    return bool(len(X) - distinct_by_chance >= 0.8 * (len(X) - distinct))
 
 
 def find_giveaways(
@@ -42,7 +70,20 @@ def find_giveaways(
     """Return the columns that alone predict `y` almost without error, each with the evidence.
 
     The rows are lined up by one column and each is predicted from those beside it, which finds
-    thresholds, recodings and telling gaps alike. For classes, `y` holds codes from 0.
+    thresholds, recodings and telling missing values alike.
+
+    Parameters
+    ----------
+    X : DataFrame
+    y : ndarray of shape (rows,)
+        Quantities, or class codes from 0.
+    task : {"classification", "regression"}
+    rng : Generator
+
+    Returns
+    -------
+    dict
+        The evidence against each such column.
     """
     rows = rng.permutation(len(X))[:_ROWS_EXAMINED]
     target = y[rows] if task == "classification" else rankdata(y[rows])
@@ -50,20 +91,42 @@ def find_giveaways(
         return {}
     judge = _class_evidence if task == "classification" else _quantity_evidence
     evidence = {}
-    for name, column in X.iloc[rows].items():
-        values = column.factorize()[0] if is_categorical(column) else as_numbers(column)
-        if found := judge(target[np.argsort(values, kind="stable")]):
+    for name, values in zip(X.columns, ordinal_matrix(X.iloc[rows]), strict=True):
+        found = _missingness_evidence(np.isnan(values), target, task)
+        if found := found or judge(target[np.argsort(values, kind="stable")]):
             evidence[str(name)] = f"it gives the target away: {found}"
     return evidence
 
 
+def _missingness_evidence(missing: np.ndarray, target: np.ndarray, task: Task) -> str | None:
+    """Being blank has only two values, so it can give away one class, or one end of a quantity."""
+    blanks = np.count_nonzero(missing)
+    fewer = min(blanks, len(missing) - blanks)
+    if fewer < max(10, len(missing) / 50):
+        return None
+    allowed = (1 - _GIVES_CLASS_AWAY) * fewer
+    if task == "regression":
+        blank, filled = target[missing], target[~missing]
+        # The ranks are averaged over ties, so the lowest rows' ranks are at most their number.
+        errors = min((blank > len(blank)).sum(), (filled > len(filled)).sum())
+        found = "whether it is blank tells the target's high values from its low ones"
+        apart = abs(blank.mean() - filled.mean()) >= _GIVES_QUANTITY_AWAY * len(target) / 2
+        return found if apart and errors <= allowed else None
+    errors = np.bincount(target, np.where(missing, -1, 1)) + blanks
+    errors = np.minimum(errors, len(target) - errors)
+    if errors.min() > allowed:
+        return None
+    right = 1 - errors.min() / len(target)
+    return f"whether it is blank tells one class from the rest in {right:.1%} of rows"
+
+
 def _class_evidence(labels: np.ndarray) -> str | None:
     counts = np.bincount(labels)
-    trivial_errors = len(labels) - counts.max()
+    baseline_errors = len(labels) - counts.max()
     changes = np.count_nonzero(np.diff(labels))
-    if changes < np.count_nonzero(counts) and trivial_errors >= 5:
+    if changes < np.count_nonzero(counts) and baseline_errors >= 5:
         return "alone it separates the classes without error"
-    if changes > trivial_errors / 2:
+    if changes > baseline_errors / 2:
         return None
     votes = np.zeros((len(labels), len(counts)))
     rows = np.arange(len(labels))
@@ -71,7 +134,7 @@ def _class_evidence(labels: np.ndarray) -> str | None:
         votes[rows[distance:], labels[:-distance]] += 1 - 0.01 * distance
         votes[rows[:-distance], labels[distance:]] += 1 - 0.01 * distance
     errors = np.count_nonzero(votes.argmax(axis=1) != labels)
-    if errors > (1 - _GIVES_CLASS_AWAY) * trivial_errors:
+    if errors > (1 - _GIVES_CLASS_AWAY) * baseline_errors:
         return None
     return f"alone it gets {1 - errors / len(labels):.1%} of rows right"
 

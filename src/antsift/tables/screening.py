@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from antsift.tables.encoding import is_categorical
+from antsift.tables.matrices import number_blocks
 
 _KEY_WORDS = {"id", "uuid", "guid", "identifier"}
 # These name a key only if the values are whole numbers that hardly repeat.
@@ -16,6 +17,7 @@ _COUNTER_WORDS = {
 }
 # Alone, or before a counter word, these name the person whom several rows may share.
 _PERSON_WORDS = {"patient", "subject", "participant", "respondent", "customer", "client", "user"}
+_ROWS_PREVIEWED = 2_000
 _FEW_ROWS = 10
 _FEW_VALUES = 20
 _UNIQUE_KEY = "identifier: it is named like one, and its values hardly repeat"
@@ -24,9 +26,41 @@ _PAIRED_KEY = "identifier: most values occur only once or twice"
 
 
 def screen_columns(X: pd.DataFrame, keep: Collection[str] = ()) -> dict[str, str]:
-    """Return the row numbers, identifiers, constants and free text of `X`, each with its reason."""
-    reasons = {name: _reason(column) for name, column in X.items() if name not in keep}
+    """Find the row numbers, identifiers, constants and free text of `X`.
+
+    Parameters
+    ----------
+    X : DataFrame
+    keep : collection of str
+        Columns to pass over.
+
+    Returns
+    -------
+    dict
+        The reason for each column that should be left out.
+    """
+    settled = X.columns.isin(keep)
+    for positions, values in number_blocks(X.iloc[:_ROWS_PREVIEWED]):
+        settled[positions] |= _plain_measurements(values, X.columns[positions])
+    reasons = {X.columns[at]: _reason(X.iloc[:, at]) for at in np.flatnonzero(~settled)}
     return {name: reason for name, reason in reasons.items() if reason}
+
+
+def _plain_measurements(values: np.ndarray, names: pd.Index) -> np.ndarray:
+    """Clear many columns at once: those that rise and fall, in fractions or in a few values."""
+    with np.errstate(invalid="ignore"):
+        steps = np.diff(values, axis=1)
+        varies = (steps > 0).any(axis=1) & (steps < 0).any(axis=1)
+        fractions = (values % 1 > 0).any(axis=1)
+        few = (np.diff(np.sort(values, axis=1), axis=1) > 0).sum(axis=1) < values.shape[1] / 2
+    # Whole numbers can be judged only if all their rows are here.
+    whole = (
+        few & (values.shape[1] < _ROWS_PREVIEWED) & ((steps == 1).sum(axis=1) < steps.shape[1] / 2)
+    )
+    whole &= ~np.isnan(values).any(axis=1)
+    for at in np.flatnonzero(whole & ~fractions):
+        whole[at] = not _has_key_name(names[at])
+    return varies & (fractions | whole)
 
 
 def identifier_columns(reasons: dict[str, str]) -> list[str]:
@@ -48,9 +82,9 @@ def _reason(column: pd.Series) -> str | None:
     values = column.dropna()
     if values.empty:
         return "empty: it has no values"
-    # One value beside gaps, like a tick or a blank, still tells text rows apart.
-    if (values == values.iloc[0]).all() and not (is_categorical(column) and column.hasnans):
-        return "constant: every value is the same"
+    if (values == values.iloc[0]).all():
+        # One value beside missing ones, like a tick or a blank, still tells rows apart.
+        return None if column.hasnans else "constant: every value is the same"
     if len(values) < _FEW_ROWS:
         return None
     if is_categorical(column):
@@ -58,10 +92,14 @@ def _reason(column: pd.Series) -> str | None:
     return _number_reason(values) if column.dtype.kind in "iuf" else None
 
 
-def _named_as_key(values: pd.Series, distinct: int) -> str | None:
-    words = _words(values.name)
+def _has_key_name(name: object) -> bool:
+    words = _words(name)
     names_person = words[0] in _PERSON_WORDS and set(words[1:]) <= _COUNTER_WORDS
-    if not (names_person or {words[0], words[-1]} & _KEY_WORDS):
+    return bool(names_person or {words[0], words[-1]} & _KEY_WORDS)
+
+
+def _named_as_key(values: pd.Series, distinct: int) -> str | None:
+    if not _has_key_name(values.name):
         return None
     if distinct >= 0.95 * len(values):
         return _UNIQUE_KEY
@@ -83,6 +121,12 @@ def _text_reason(values: pd.Series) -> str | None:
     return _named_as_key(values, len(counts))
 
 
+def _are_counter_steps(steps: np.ndarray) -> bool:
+    """A sorted measurement's steps are uneven, and if many of them were 1, some would be 0."""
+    ones = np.count_nonzero(steps == 1)
+    return bool(ones >= max(8, len(steps) / 10) or steps.std() < steps.mean() / 3)
+
+
 def _number_reason(values: pd.Series) -> str | None:
     numbers = values.to_numpy(dtype=np.float64)
     if not np.isfinite(numbers).all():
@@ -95,8 +139,8 @@ def _number_reason(values: pd.Series) -> str | None:
     distinct = len(pd.unique(numbers))
     if (steps == 1).mean() > 0.9 and distinct > max(_FEW_VALUES, rows / 10):
         return "row number: it counts up from row to row"
-    if rows >= _FEW_VALUES and (steps > 0).all():
-        return "row number: whole numbers that rise in every row"
+    if rows >= _FEW_VALUES and (steps > 0).all() and _are_counter_steps(steps):
+        return "row number: whole numbers that rise by a small or even step in every row"
     # Even evenly spread measurements would repeat this often by chance; serial numbers do not.
     span = np.ptp(numbers) + 1
     chance_repeats = rows + span * np.expm1(rows * np.log1p(-1 / span))
