@@ -8,6 +8,7 @@ import pandas as pd
 from pydantic import BaseModel
 from scipy import stats
 
+from antsift.evaluation.score_text import format_quantity
 from antsift.tables.encoding import as_numbers, is_categorical
 from antsift.tables.names import counted
 
@@ -146,7 +147,7 @@ def _range_change(profile: Profile, column: pd.Series) -> Iterator[str]:
     def written(value: float) -> str:
         if column.dtype.kind == "M":
             return str(np.datetime64(int(np.floor(value)), "D"))
-        return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.4g}"
+        return format_quantity(value)
 
     beyond = np.maximum(low - values, values - high)
     outside = int(np.count_nonzero(beyond > (high - low) / 20))

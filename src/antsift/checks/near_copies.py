@@ -1,0 +1,114 @@
+"""Rows that are almost equal: far closer to each other than to any other row."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from sklearn.neighbors import NearestNeighbors
+
+from antsift.tables.encoding import is_categorical
+from antsift.tables.matrices import ordinal_matrix
+
+_MOST_CELLS = 20_000_000
+_MOST_COLUMNS = 500
+_CATEGORY_DIMENSIONS = 4
+_BLOCK_ROWS = 2_000
+_PASSES = 3
+_MOST_COPIES = 20
+_OUTER_NEIGHBOURS = 8
+# A copy is at most this share of the way to the next row, and chance would seldom put it there.
+_CLOSENESS = 1 / 3
+_SIGNIFICANCE = 0.01
+# Below this share of the rows, near-copies cannot move a score.
+_LEAST_SHARE = 0.03
+
+
+def find_near_copies(X: pd.DataFrame, rng: np.random.Generator) -> np.ndarray:
+    """Number the rows so that near-copies share a number.
+
+    Parameters
+    ----------
+    X : DataFrame
+        Without exact duplicates.
+    rng : Generator
+
+    Returns
+    -------
+    ndarray of shape (rows,)
+        All different, unless there are clearly more near-copies than the same columns give
+        when each is shuffled.
+    """
+    alone = np.arange(len(X))
+    if len(X) < 2 * _OUTER_NEIGHBOURS:
+        return alone
+    points, sources = _as_points(X, rng)
+    first = points[next(_blocks(points, alone, rng))]
+    shuffled = np.hstack([rng.permutation(first[:, sources == each]) for each in set(sources)])
+    found = len(np.unique(_links(first)))
+    if found < max(4, _LEAST_SHARE * len(first)) or found < 4 * len(np.unique(_links(shuffled))):
+        return alone
+    passes = _PASSES if len(X) > _BLOCK_ROWS else 1
+    links = np.hstack(
+        [rows[_links(points[rows])] for _ in range(passes) for rows in _blocks(points, alone, rng)]
+    )
+    graph = coo_array((np.ones(links.shape[1]), tuple(links)), shape=(len(X), len(X)))
+    return connected_components(graph, directed=False)[1]
+
+
+def _as_points(X: pd.DataFrame, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Return coordinates in which every column has about the same spread, and their sources."""
+    width = min(_MOST_COLUMNS, max(20, _MOST_CELLS // len(X)))
+    coordinates = []
+    for position in np.sort(rng.permutation(X.shape[1])[:width]):
+        values = ordinal_matrix(X.iloc[:, [position]])[0]
+        missing = np.isnan(values)
+        if is_categorical(X.iloc[:, position]):
+            codes = np.nan_to_num(values + 1).astype(int)
+            places = rng.standard_normal((codes.max() + 1, _CATEGORY_DIMENSIONS))
+            scaled = (places / np.linalg.norm(places, axis=1, keepdims=True))[codes]
+        else:
+            scaled = np.where(missing, -2.0, _scaled(values, values[~missing]))[:, None]
+        coordinates.append(scaled.astype(np.float32))
+    widths = [each.shape[1] for each in coordinates]
+    return np.hstack(coordinates), np.repeat(np.arange(len(widths)), widths)
+
+
+def _scaled(values: np.ndarray, known: np.ndarray) -> np.ndarray:
+    if not len(known) or not np.ptp(known):
+        return np.zeros(len(values))
+    low, middle, high = np.quantile(known[:: len(known) // 5_000 + 1], [0.02, 0.5, 0.98])
+    # The inverse sine draws in a long tail without making its values equal.
+    return np.arcsinh(3 * (values - middle) / (high - low or np.ptp(known)))
+
+
+def _blocks(points: np.ndarray, rows: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """Halve the rows along random directions, which seldom parts two that are close."""
+    if len(rows) <= _BLOCK_ROWS:
+        yield rows
+        return
+    along = points[rows] @ rng.standard_normal(points.shape[1], dtype=np.float32)
+    for half in np.array_split(rows[np.argsort(along, kind="stable")], 2):
+        yield from _blocks(points, half, rng)
+
+
+def _links(points: np.ndarray) -> np.ndarray:
+    """Return the pairs of near-copies, of shape (2, pairs).
+
+    Among evenly scattered points in d dimensions, the j-th neighbour is under r times as far as
+    the next with probability r^(jd). Each row's d is estimated from the neighbours beyond.
+    """
+    most = max(1, min(_MOST_COPIES, len(points) // 10))
+    search = NearestNeighbors(n_neighbors=most + _OUTER_NEIGHBOURS + 1, algorithm="brute")
+    distances, neighbours = search.fit(points.astype(np.float64)).kneighbors()
+    steps = np.diff(np.log(distances + 1e-6), axis=1)
+    spacings = steps * np.arange(1, steps.shape[1] + 1)
+    windows = np.lib.stride_tricks.sliding_window_view(spacings[:, 1:], _OUTER_NEIGHBOURS, axis=1)
+    p = (1 + spacings[:, :most] / (windows.sum(axis=2) + 1e-9)) ** -_OUTER_NEIGHBOURS
+    jumps = (steps[:, :most] > -np.log(_CLOSENESS)) & (p < _SIGNIFICANCE)
+    copies = (jumps * np.arange(1, most + 1)).max(axis=1)
+    row, rank = np.nonzero(np.arange(most) < copies[:, None])
+    other = neighbours[row, rank]
+    mutual = copies[other] > 0
+    return np.stack([row[mutual], other[mutual]])

@@ -1,0 +1,154 @@
+"""The cheap test: does a small forest gain from having seen rows related to those it predicts?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+from sklearn.tree import ExtraTreeRegressor
+
+from antsift.evaluation.splits import Split
+from antsift.tables.matrices import ordinal_matrix
+
+ROWS = 1_500
+FOLDS = 3
+_COLUMNS = 30
+_CLASSES = 10
+_TREES = 16
+# The gain that calls for extra scoring: a share of the target's variance, and standard errors.
+_LEAST_GAIN = 0.03
+_LEAST_Z = 3.0
+
+
+@dataclass(frozen=True)
+class Suspicion:
+    """A way in which rows are related that the folds ignore.
+
+    Attributes
+    ----------
+    columns : list of str
+        The columns that show it; none if it is the order of the rows.
+    values : ndarray of shape (rows,)
+        Each row's group, or its time.
+    gain : float
+        The share of the target's variance that the relation seems to explain.
+    """
+
+    columns: list[str]
+    values: np.ndarray
+    gain: float
+
+
+def target_matrix(y: np.ndarray) -> np.ndarray:
+    """Return a quantity's ranks, or the commonest classes one-hot, with a total variance of 1.
+
+    Parameters
+    ----------
+    y : ndarray of shape (rows,)
+        Floats for a quantity, or else class codes.
+
+    Returns
+    -------
+    ndarray of shape (rows, outputs)
+    """
+    if y.dtype.kind == "f":
+        matrix = rankdata(y)[:, None]
+    else:
+        matrix = y[:, None] == np.argsort(-np.bincount(y), kind="stable")[:_CLASSES]
+    return (matrix - matrix.mean(axis=0)) / (np.sqrt(matrix.var(axis=0).sum()) or 1.0)
+
+
+def rank_matrix(X: pd.DataFrame) -> np.ndarray:
+    """Return each column's standardised ranks, with missing values first.
+
+    Parameters
+    ----------
+    X : DataFrame
+
+    Returns
+    -------
+    ndarray of shape (rows, columns)
+    """
+    ranks = rankdata(np.nan_to_num(ordinal_matrix(X), nan=-np.inf), axis=1).T
+    return (ranks - ranks.mean(axis=0)) / np.maximum(ranks.std(axis=0), 1e-9)
+
+
+def sample_groups(groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Return the positions of up to `ROWS` rows, in order, keeping rows of a group together.
+
+    Parameters
+    ----------
+    groups : ndarray of int
+        Codes from 0.
+    rng : Generator
+
+    Returns
+    -------
+    ndarray of int
+    """
+    rows = rng.permutation(len(groups))
+    if len(rows) > ROWS:
+        place = pd.Series(rows).groupby(groups[rows]).cumcount().to_numpy()
+        rows = rows[place < max(30, ROWS // (groups.max() + 1))]
+        turn = rng.permutation(groups.max() + 1)[groups[rows]]
+        rows = rows[np.argsort(turn, kind="stable")[:ROWS]]
+    return np.sort(rows)
+
+
+def gain_from_related_rows(
+    X: pd.DataFrame, y: np.ndarray, units: np.ndarray, splits: list[Split], rng: np.random.Generator
+) -> float:
+    """Measure how much better each split's test rows are predicted from other test rows.
+
+    Half of them replace as many training rows, and the other half is predicted again. Where the
+    split parts nothing that is related, this changes nothing.
+
+    Parameters
+    ----------
+    X : DataFrame
+    y : ndarray of shape (rows,)
+    units : ndarray of int
+        Rows that are known to belong together, and so stay in one half.
+    splits : list of (train, test)
+    rng : Generator
+
+    Returns
+    -------
+    float
+        The fall in squared error as a share of the target's variance; 0 if it is small, within
+        noise, or still leaves the forest no better than a constant.
+    """
+    features, target = rank_matrix(X), target_matrix(y)
+    strongest = np.argsort(-((features.T @ target) ** 2).sum(axis=1), kind="stable")[:_COLUMNS]
+    features = np.ascontiguousarray(features[:, strongest], dtype=np.float32)
+
+    def errors(train: np.ndarray, test: np.ndarray) -> np.ndarray:
+        predicted = _forest(features[train], target[train], features[test], rng)
+        return ((target[test] - predicted) ** 2).sum(axis=1)
+
+    apart, together = np.full((2, len(y)), np.nan)
+    for train, test in splits:
+        codes = pd.factorize(units[test])[0]
+        in_first = (rng.permutation(codes.max() + 1) % 2 == 0)[codes]
+        if in_first.all():
+            continue
+        apart[test] = errors(train, test)
+        for seen, unseen in ((test[in_first], test[~in_first]), (test[~in_first], test[in_first])):
+            together[unseen] = errors(np.r_[seen, rng.permutation(train)[len(seen) :]], unseen)
+    tested = ~np.isnan(apart)
+    if tested.sum() < 20:
+        return 0.0
+    gains = (apart - together)[tested]
+    clear = gains.mean() > max(_LEAST_GAIN, _LEAST_Z * gains.std() / np.sqrt(len(gains)))
+    learnt = together[tested].mean() < (target[tested] ** 2).sum(axis=1).mean()
+    return float(gains.mean()) if clear and learnt else 0.0
+
+
+def _forest(X: np.ndarray, y: np.ndarray, new: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    # On so few rows, scikit-learn's forest spends most of its time copying and checking its trees.
+    state = np.random.RandomState(rng.integers(2**31))
+    tree = ExtraTreeRegressor(max_features=0.5, min_samples_leaf=2, random_state=state)
+    trees = (tree.fit(X, y, check_input=False) for _ in range(_TREES))
+    return (
+        sum(each.predict(new, check_input=False) for each in trees).reshape(len(new), -1) / _TREES
+    )

@@ -1,0 +1,192 @@
+"""What a plan is asked for: the columns with a special role, the classes and the row weights."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from antsift.errors import InputError
+from antsift.parameters import ParameterModel
+from antsift.tables.encoding import as_numbers, is_categorical
+from antsift.tables.names import counted, find_column, find_columns, match_key
+from antsift.tables.screening import screen_columns
+from antsift.tables.table import Table
+from antsift.tables.target import Task, encode_labels
+
+Label = bool | int | float | str
+
+_MIN_CLASS_ROWS = 5
+_LISTS = ("keep", "ignore")
+_USES = {
+    "group": "the group column: it decides the folds",
+    "time": "the time column: it decides the folds",
+    "weight": "the weight column: it says how much each row counts",
+}
+
+
+class PlanOptions(ParameterModel):
+    """The options that decide the rows, the candidate columns and the folds.
+
+    Attributes
+    ----------
+    task : {"classification", "regression"}
+    group, time, weight : str, optional
+        The columns of `--group`, `--time` and `--weight`.
+    ignore, keep : list of str
+    folds : int, default=5
+    max_rows : int, optional
+        A larger table is sampled. By default all rows are used.
+    calendar : bool, default=False
+        Whether a time column of dates stays a candidate, for its calendar features alone.
+    seed : int, default=0
+    """
+
+    task: Task
+    group: str | None = None
+    time: str | None = None
+    weight: str | None = None
+    ignore: list[str] = Field(default_factory=list)
+    keep: list[str] = Field(default_factory=list)
+    folds: int = 5
+    max_rows: int | None = None
+    calendar: bool = False
+    seed: int = 0
+
+
+def resolve_roles(table: Table, options: PlanOptions) -> PlanOptions:
+    """Return `options` with the table's own column names, or refuse roles that cannot work.
+
+    Parameters
+    ----------
+    table : Table
+    options : PlanOptions
+
+    Returns
+    -------
+    PlanOptions
+    """
+    known = [*table.X.columns, *table.ignored, str(table.y.name)]
+    lists = {key: find_columns(getattr(options, key), known, table.label) for key in _LISTS}
+    roles = {
+        role: find_column(name, known, table.label)
+        for role in _USES
+        if (name := getattr(options, role))
+    }
+    for role, name in roles.items():
+        use = "weighs" if role == "weight" else "splits"
+        if name in (*lists["keep"], *lists["ignore"]) or name not in table.X:
+            raise InputError(
+                f"Column {name!r} {use} the rows; it cannot be the target, kept or ignored too."
+            )
+        if role != "weight" and name == roles.get("weight"):
+            raise InputError(f"Column {name!r} cannot both split and weigh the rows. Name it once.")
+    if time := roles.get("time"):
+        _check_time(table, time)
+    return options.model_copy(update=lists | roles)
+
+
+def _check_time(table: Table, time: str) -> None:
+    if is_categorical(table.X[time]) and table.X[time].count():
+        raise InputError(
+            f"The time column {time!r} holds text such as {table.X[time].dropna().iloc[0]!r}. "
+            "Write it as numbers, or as dates like 2024-01-31."
+        )
+    if time in table.guessed_dates:
+        raise InputError(
+            f"The dates in {time!r} are ambiguous, and their order matters here. "
+            "Pass --date-order day-first or --date-order month-first."
+        )
+
+
+def unused_columns(table: Table, options: PlanOptions) -> dict[str, str]:
+    """Return the columns that are not candidates, each with the reason.
+
+    Parameters
+    ----------
+    table : Table
+    options : PlanOptions
+        From `resolve_roles`.
+
+    Returns
+    -------
+    dict
+    """
+    unused = table.ignored | {
+        name: "left out on request" for name in options.ignore if name in table.X
+    }
+    for role, use in _USES.items():
+        name = getattr(options, role)
+        if name and not (role == "time" and options.calendar and table.X[name].dtype.kind == "M"):
+            unused[name] = use
+    return unused
+
+
+def without_zero_weights(table: Table, options: PlanOptions) -> Table:
+    """Return the table as if its rows of weight 0 had never been in the file.
+
+    Parameters
+    ----------
+    table : Table
+    options : PlanOptions
+        From `resolve_roles`.
+
+    Returns
+    -------
+    Table
+    """
+    if not options.weight:
+        return table
+    column = table.X[options.weight]
+    if is_categorical(column) or column.dtype.kind == "M":
+        raise InputError(f"The weight column {options.weight!r} must hold numbers. Name another.")
+    weights = as_numbers(column)
+    for fault, bad in (("missing", np.isnan(weights)), ("negative", weights < 0)):
+        if bad.any():
+            raise InputError(
+                f"The weight column {options.weight!r} is {fault} in {counted(bad.sum(), 'row')}, "
+                f"first in data row {column.index[bad][0] + 1}. Give every row 0 or more."
+            )
+    if not weights.any():
+        raise InputError(f"Every weight in {options.weight!r} is 0. Name another column.")
+    if weights.all():
+        return table
+    X = table.X[weights > 0]
+    spared = {*options.keep, *table.ignored, *(getattr(options, role) for role in _USES)}
+    return replace(
+        table,
+        X=X,
+        y=table.y[weights > 0],
+        ignored=table.ignored | screen_columns(X, spared),
+        notes=[*table.notes, f"{counted(len(weights) - len(X), 'row')} of weight 0 left out."],
+    )
+
+
+def coded_target(table: Table, options: PlanOptions) -> tuple[np.ndarray, list[Label]]:
+    """Return the target as models see it, or refuse classes that are too rare to score.
+
+    Parameters
+    ----------
+    table : Table
+    options : PlanOptions
+
+    Returns
+    -------
+    y : ndarray of shape (rows,)
+        Positions in `classes`, or floats.
+    classes : list
+        In order, whatever their letter case. Empty for regression.
+    """
+    if options.task == "regression":
+        return table.y.to_numpy(dtype=np.float64), []
+    codes, labels = encode_labels(table.y)
+    counts = pd.Series(np.bincount(codes), labels).sort_values(ascending=False, kind="stable")
+    if counts.iloc[1] < _MIN_CLASS_ROWS or counts.iloc[0] < options.folds:
+        raise InputError(
+            f"{table.label} has too few rows of class {str(counts.index[1])!r}: {counts.iloc[1]}. "
+            f"Two classes need at least {max(_MIN_CLASS_ROWS, options.folds)} rows each."
+        )
+    classes = labels.tolist()
+    if is_categorical(table.y):
+        classes.sort(key=match_key)
+    return pd.Index(classes).get_indexer(labels)[codes], classes

@@ -1,0 +1,129 @@
+"""Hidden time: a date, or the order of the rows, along which the target drifts."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from antsift.checks import quick_model
+from antsift.checks.quick_model import Suspicion
+from antsift.evaluation.splits import Split, forward_folds, shuffled_folds
+from antsift.tables.encoding import as_numbers
+from antsift.tables.matrices import ordinal_matrix
+
+_DATES_TRIED = 3
+_MOST_COLUMNS = 500
+_RUN = 30
+_BLOCKS = 12
+
+
+def later_folds(times: np.ndarray, units: np.ndarray, folds: int) -> list[Split]:
+    """Return `forward_folds` for rows in any order. Rows without a time take no part.
+
+    Parameters
+    ----------
+    times, units : ndarray of shape (rows,)
+    folds : int
+
+    Returns
+    -------
+    list of (train, test)
+        Positions, in order of time.
+    """
+    order = np.argsort(times, kind="stable")[: np.count_nonzero(~np.isnan(times))]
+    splits = forward_folds(units[order], times[order], folds)
+    return [(order[train], order[test]) for train, test in splits]
+
+
+def find_hidden_time(
+    X: pd.DataFrame,
+    unused: pd.DataFrame,
+    y: np.ndarray,
+    units: np.ndarray,
+    groups: Suspicion | None,
+    rng: np.random.Generator,
+) -> Suspicion | None:
+    """Return the order in which later rows are hardest to predict, if they are clearly harder.
+
+    Parameters
+    ----------
+    X : DataFrame
+        The columns that the model may use, with the rows in the file's order.
+    unused : DataFrame
+        Columns that it may not use, but which could hold dates.
+    y : ndarray of shape (rows,)
+    units : ndarray of int
+        Rows that are known to belong together.
+    groups : Suspicion or None
+        The hidden groups. A file that lists one group after another is not for that in time order.
+    rng : Generator
+
+    Returns
+    -------
+    Suspicion or None
+    """
+    found = []
+    for columns, times, forward in _orders(pd.concat([unused, X], axis=1), y):
+        # Runs of rows, since a thinner sample would hide how alike neighbours in time are.
+        place = np.argsort(np.argsort(times, kind="stable"), kind="stable")
+        rows, together = quick_model.sample_groups(place // _RUN, rng), units
+        if (
+            groups
+            and np.count_nonzero(np.diff(groups.values[place.argsort()])) < 2 * groups.values.max()
+        ):
+            together = groups.values
+        if forward:
+            splits = later_folds(times[rows], together[rows], quick_model.FOLDS)
+        else:
+            blocks = place[rows] * _BLOCKS // len(y)
+            splits = shuffled_folds(y[rows], quick_model.FOLDS, 0, groups=blocks, stratify=False)
+        gain = quick_model.gain_from_related_rows(
+            X.iloc[rows], y[rows], together[rows], splits, rng
+        )
+        if gain:
+            found.append(Suspicion(columns, times, gain))
+    return max(found, key=lambda each: (bool(each.columns), each.gain), default=None)
+
+
+def _orders(frame: pd.DataFrame, y: np.ndarray) -> Iterator[tuple[list[str], np.ndarray, bool]]:
+    """Yield the columns and times to test, and whether to test forward or between blocks."""
+    dates = [name for name, dtype in frame.dtypes.items() if dtype.kind == "M"]
+    for name in sorted(dates, key=lambda name: -frame[name].count())[:_DATES_TRIED]:
+        yield [name], as_numbers(frame[name]), True
+    head = ordinal_matrix(frame.iloc[:: len(frame) // 200 + 1])
+    maybe = frame.columns[_is_sorted(head)][:_MOST_COLUMNS]
+    sorting = maybe[_is_sorted(ordinal_matrix(frame[maybe]))]
+    if sorting.isin(dates).any() or _sorted_by_target(y):
+        return
+    clocks = [name for name in sorting if _counts_time(frame[name])]
+    if clocks:
+        name = max(clocks, key=lambda name: frame[name].nunique())
+        yield [name], as_numbers(frame[name]), True
+    else:
+        # In a file sorted by a measurement the last rows are the largest, and hard for that alone.
+        yield [], np.arange(len(y), dtype=np.float64), sorting.empty
+
+
+def _is_sorted(matrix: np.ndarray) -> np.ndarray:
+    steps = np.diff(matrix, axis=1)
+    complete = np.isnan(steps).mean(axis=1) < 0.5
+    return complete & ((steps > 0).any(axis=1) != (steps < 0).any(axis=1))
+
+
+def _sorted_by_target(y: np.ndarray) -> bool:
+    """Allow for a few sorted files one after another, such as a training and a test set."""
+    steps = np.diff(y)
+    if y.dtype.kind == "f":
+        return min(np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)) < 3
+    return np.count_nonzero(steps) < 3 * len(np.unique(y))
+
+
+def _counts_time(column: pd.Series) -> bool:
+    """Tell years, Unix times and periods counted from the start from other sorted numbers."""
+    if column.dtype.kind not in "iuf":
+        return False
+    values = np.unique(column.dropna())
+    spans = ((1900, 2100), (190001, 210012), (19000101, 21001231), (5e8, 4e9), (5e11, 4e12))
+    if any(low <= values[0] and values[-1] <= high for low, high in spans):
+        return len(values) > quick_model.FOLDS
+    return bool(len(values) >= 10 and values[0] in (0, 1) and np.median(np.diff(values)) == 1)

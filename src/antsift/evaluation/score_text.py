@@ -1,0 +1,23 @@
+"""Scores as people read them."""
+
+_PERCENTAGES = ("accuracy", "error_rate", "balanced_accuracy", "precision", "recall", "specificity")
+_IN_TARGET_UNITS = ("mae", "mse", "rmse")
+
+
+def is_percentage(metric: str) -> bool:
+    """Tell whether a metric reads best as a percentage."""
+    return metric in _PERCENTAGES
+
+
+def format_quantity(value: float) -> str:
+    """Write a number in a column's own units, to about four digits."""
+    return f"{value:,.0f}" if 1_000 <= abs(value) < 1e12 else f"{value:.4g}"
+
+
+def format_score(metric: str, value: float) -> str:
+    """Write a score of the metric called `metric`."""
+    if metric in _IN_TARGET_UNITS or abs(value) >= 100:
+        return format_quantity(value)
+    if 0.999 < value < 1 - 1e-9:
+        value = 0.999  # only a perfect score may look perfect
+    return f"{value:.1%}" if is_percentage(metric) else f"{value:.3f}"
