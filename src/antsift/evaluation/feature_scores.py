@@ -4,47 +4,45 @@ Every function takes a finite matrix `X` of shape (n_rows, n_features) and label
 type, and returns one score for each column. Higher is better, and an undefined score is zero.
 """
 
+import warnings
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 from scipy.special import entr
+from sklearn.feature_selection import chi2, f_classif
 
 _RELIEF_ROWS = 1000
+_HUGE = 1e12
 
 
-def information_gain(X: ArrayLike, y: ArrayLike, *, bins: int = 10) -> np.ndarray:
+def information_gain(
+    X: ArrayLike, y: ArrayLike, *, bins: int = 10, sample_weight: np.ndarray | None = None
+) -> np.ndarray:
     """Return the bits that each column gives about `y`, cut into equal-frequency bins.
 
     A column with at most `bins` values keeps each as a bin.
     """
-    return _gains_and_entropies(X, y, bins)[0]
+    return _gains_and_entropies(X, y, bins, sample_weight)[0]
 
 
-def gain_ratio(X: ArrayLike, y: ArrayLike, *, bins: int = 10) -> np.ndarray:
+def gain_ratio(
+    X: ArrayLike, y: ArrayLike, *, bins: int = 10, sample_weight: np.ndarray | None = None
+) -> np.ndarray:
     """Return each column's information gain divided by the entropy of its bins."""
-    return _ratio(*_gains_and_entropies(X, y, bins))
+    return _ratio(*_gains_and_entropies(X, y, bins, sample_weight))
 
 
 def chi_square(X: ArrayLike, y: ArrayLike) -> np.ndarray:
     """Return the chi-square statistic of each column's class totals, scaled to [0, 1] first."""
-    scaled, members = _unit_range(X), _members(y)
-    expected = np.outer(members.mean(axis=1), scaled.sum(axis=0))
-    return _ratio((members @ scaled - expected) ** 2, expected).sum(axis=0)
+    return _by_scikit_learn(chi2, X, y)
 
 
 def anova_f(X: ArrayLike, y: ArrayLike) -> np.ndarray:
     """Return each column's one-way ANOVA F; huge, but finite, if no class varies within."""
-    scaled, members = _unit_range(X), _members(y)
-    n_classes, n_rows = members.shape
-    if n_classes < 2:
-        return np.zeros(scaled.shape[1])
-    scaled -= scaled.mean(axis=0)
-    between = ((members @ scaled) ** 2 / members.sum(axis=1, keepdims=True)).sum(axis=0)
-    total = (scaled**2).sum(axis=0)
-    within = np.maximum(total - between, 1e-12 * total)
-    return _ratio(between * (n_rows - n_classes), within * (n_classes - 1))
+    return _by_scikit_learn(f_classif, X, y)
 
 
 def relieff(X: ArrayLike, y: ArrayLike, *, neighbours: int = 10) -> np.ndarray:
@@ -76,6 +74,16 @@ FEATURE_SCORES: dict[str, Callable[..., np.ndarray]] = {
 }
 
 
+def _by_scikit_learn(test: Callable[..., Any], X: ArrayLike, y: ArrayLike) -> np.ndarray:
+    scaled = _unit_range(X)
+    if len(np.unique(np.asarray(y))) < 2:
+        return np.zeros(scaled.shape[1])
+    with warnings.catch_warnings(action="ignore"):  # of constant columns
+        statistic = test(scaled, y)[0]
+    # With no variance within classes, rounding may leave a huge F of either sign.
+    return np.minimum(np.nan_to_num(np.abs(statistic)), _HUGE)
+
+
 def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
     return np.divide(above, below, out=np.zeros_like(above), where=below > 0)
 
@@ -90,23 +98,24 @@ def _members(y: ArrayLike) -> np.ndarray:
     return (codes == np.arange(len(classes))[:, None]).astype(np.float64)
 
 
-def _bin(column: np.ndarray, bins: int) -> np.ndarray:
-    _, codes, counts = np.unique(column, return_inverse=True, return_counts=True)
+def _bin(column: np.ndarray, bins: int, weights: np.ndarray | None) -> np.ndarray:
+    codes = np.unique(column, return_inverse=True)[1]
+    counts = np.bincount(codes, weights)
     if len(counts) <= bins:
         return codes
     # Equal values share the bin of their middle rank.
     middles = np.cumsum(counts) - counts / 2
-    return (middles * bins / len(column)).astype(np.int64)[codes]
+    return (middles * bins / counts.sum()).astype(np.int64)[codes]
 
 
-def _bits(counts: np.ndarray) -> float:
-    return float(entr(counts / counts.sum()).sum() / np.log(2))
+def _gains_and_entropies(
+    X: ArrayLike, y: ArrayLike, bins: int, weights: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray]:
+    def bits(codes: np.ndarray) -> float:
+        counts = np.bincount(codes, weights)
+        return float(entr(counts / counts.sum()).sum() / np.log(2))
 
-
-def _gains_and_entropies(X: ArrayLike, y: ArrayLike, bins: int) -> tuple[np.ndarray, np.ndarray]:
-    _, labels, sizes = np.unique(np.asarray(y), return_inverse=True, return_counts=True)
-    binned = (_bin(column, bins) for column in np.asarray(X, dtype=np.float64).T)
-    own, joint = np.array(
-        [(_bits(np.bincount(b)), _bits(np.bincount(b * len(sizes) + labels))) for b in binned]
-    ).T
-    return np.maximum(own + _bits(sizes) - joint, 0.0).round(12), own
+    classes, labels = np.unique(np.asarray(y), return_inverse=True)
+    binned = (_bin(column, bins, weights) for column in np.asarray(X, dtype=np.float64).T)
+    own, joint = np.array([(bits(b), bits(b * len(classes) + labels)) for b in binned]).T
+    return np.maximum(own + bits(labels) - joint, 0.0).round(12), own
