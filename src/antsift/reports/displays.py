@@ -1,4 +1,4 @@
-"""Plots of a fitted `AntColonySelector`, in the manner of scikit-learn's Display classes."""
+"""Plots of a selection and its columns, in the manner of scikit-learn's Display classes."""
 
 from collections.abc import Sequence
 from typing import Any, Self
@@ -8,12 +8,14 @@ import pandas as pd
 from matplotlib import pyplot as plt
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 from sklearn.utils.validation import check_is_fitted
 
+from antsift.evaluation.metrics import METRICS
+from antsift.inspection import Effect, column_effects, drop_column_importance
 from antsift.reports.page import COLOURS, plot_text
 
-_KEPT, _DROPPED = COLOURS[0], COLOURS[7]
+_KEPT, _OBSERVED, _DROPPED = COLOURS[0], COLOURS[1], COLOURS[7]
 
 
 def _axes(ax: Axes | None) -> Axes:
@@ -42,7 +44,21 @@ class FrequencyDisplay:
     def from_estimator(
         cls, selector: Any, *, max_columns: int = 30, ax: Axes | None = None, **bar_options: Any
     ) -> Self:
-        """Plot the first `max_columns` of a fitted selector's list."""
+        """Plot the head of a selector's frequency list.
+
+        Parameters
+        ----------
+        selector : fitted AntColonySelector
+        max_columns : int, default=30
+        ax : matplotlib Axes, optional
+            By default, a new figure's.
+        **bar_options
+            Passed to matplotlib's `barh`.
+
+        Returns
+        -------
+        display
+        """
         check_is_fitted(selector)
         shown = selector.order_[:max_columns]
         names = getattr(selector, "feature_names_in_", None)
@@ -53,12 +69,24 @@ class FrequencyDisplay:
         ).plot(ax, **bar_options)
 
     def plot(self, ax: Axes | None = None, **bar_options: Any) -> Self:
-        """Draw on `ax`, or on a new figure. `bar_options` go to matplotlib's `barh`."""
+        """Draw the bars.
+
+        Parameters
+        ----------
+        ax : matplotlib Axes, optional
+            By default, a new figure's.
+        **bar_options
+            Passed to matplotlib's `barh`.
+
+        Returns
+        -------
+        display
+        """
         self.ax_ = ax = _axes(ax)
         self.figure_ = ax.figure
         places = np.arange(len(self.names))
-        bar_options.setdefault("color", np.where(self.kept, _KEPT, _DROPPED))
-        self.bars_ = ax.barh(places, self.frequencies, **bar_options)
+        colours = {"color": np.where(self.kept, _KEPT, _DROPPED)}
+        self.bars_ = ax.barh(places, self.frequencies, **colours | bar_options)
         ax.set_yticks(places, [plot_text(name) for name in self.names], fontsize="small")
         ax.set(xlim=(0, 1), ylim=(len(places) - 0.4, -0.6), xlabel="share of colony runs")
         if "color" not in bar_options:
@@ -87,13 +115,38 @@ class SweepDisplay:
 
     @classmethod
     def from_estimator(cls, selector: Any, *, ax: Axes | None = None, **line_options: Any) -> Self:
-        """Plot a fitted selector's sweep."""
+        """Plot a selector's sweep.
+
+        Parameters
+        ----------
+        selector : fitted AntColonySelector
+        ax : matplotlib Axes, optional
+            By default, a new figure's.
+        **line_options
+            Passed to matplotlib's `plot`.
+
+        Returns
+        -------
+        display
+        """
         check_is_fitted(selector)
         display = cls(sweep=selector.sweep_, n_kept=int(selector.support_.sum()))
         return display.plot(ax, **line_options)
 
     def plot(self, ax: Axes | None = None, **line_options: Any) -> Self:
-        """Draw on `ax`, or on a new figure. `line_options` go to matplotlib's `plot`."""
+        """Draw the curve.
+
+        Parameters
+        ----------
+        ax : matplotlib Axes, optional
+            By default, a new figure's.
+        **line_options
+            Passed to matplotlib's `plot`.
+
+        Returns
+        -------
+        display
+        """
         self.ax_ = ax = _axes(ax)
         self.figure_ = ax.figure
         counts, score, error = (self.sweep[k] for k in ("n_features", "score", "standard_error"))
@@ -105,4 +158,162 @@ class SweepDisplay:
         ax.set(xlabel="columns taken from the list", ylabel="score on the training rows")
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
         ax.legend(loc="lower right")
+        return self
+
+
+class ImportanceDisplay:
+    """The held-out score lost without each column, with its 95% interval.
+
+    Parameters
+    ----------
+    importance : DataFrame
+        As `drop_column_importance` returns it.
+
+    Attributes
+    ----------
+    ax_, figure_, bars_ : matplotlib objects
+    """
+
+    def __init__(self, *, importance: pd.DataFrame) -> None:
+        self.importance = importance
+
+    @classmethod
+    def from_estimator(
+        cls, estimator: Any, X: Any, y: Any, *, ax: Axes | None = None, **options: Any
+    ) -> Self:
+        """Measure the importances and plot them.
+
+        Parameters
+        ----------
+        estimator, X, y, **options
+            Passed to `drop_column_importance`.
+        ax : matplotlib Axes, optional
+            By default, a new figure's.
+
+        Returns
+        -------
+        display
+        """
+        return cls(importance=drop_column_importance(estimator, X, y, **options)).plot(ax)
+
+    def plot(self, ax: Axes | None = None, *, max_columns: int = 30, **bar_options: Any) -> Self:
+        """Draw the bars, most important first.
+
+        Parameters
+        ----------
+        ax : matplotlib Axes, optional
+            By default, a new figure's.
+        max_columns : int, default=30
+        **bar_options
+            Passed to matplotlib's `barh`.
+
+        Returns
+        -------
+        display
+        """
+        self.ax_ = ax = _axes(ax)
+        self.figure_ = ax.figure
+        shown = self.importance[:max_columns]
+        places = np.arange(len(shown))
+        self.bars_ = ax.barh(places, shown["value"], **{"color": _KEPT} | bar_options)
+        ax.hlines(places, shown["low"], shown["high"], color="black", linewidth=1)
+        ax.axvline(0, color=_DROPPED, linewidth=1)
+        ax.set_yticks(places, [plot_text(name) for name in shown.index], fontsize="small")
+        metric = METRICS.get(self.importance.attrs.get("metric", ""))
+        label = f"held-out {metric.label if metric else 'score'} lost without the column"
+        ax.set(ylim=(len(places) - 0.4, -0.6), xlabel=label)
+        return self
+
+
+class EffectDisplay:
+    """The mean prediction along one column, beside the observed target and the rows' spread.
+
+    Parameters
+    ----------
+    effect : Effect
+        One of those that `column_effects` returns.
+
+    Attributes
+    ----------
+    ax_, figure_, line_, observed_ : matplotlib objects
+    """
+
+    def __init__(self, *, effect: Effect) -> None:
+        self.effect = effect
+
+    @classmethod
+    def from_estimator(
+        cls, estimator: Any, X: Any, y: Any, column: Any, *, ax: Axes | None = None, **options: Any
+    ) -> Self:
+        """Trace a column's effect and plot it.
+
+        Parameters
+        ----------
+        estimator, X, y, **options
+            Passed to `column_effects`.
+        column : column name or position
+        ax : matplotlib Axes, optional
+            By default, a new figure's.
+
+        Returns
+        -------
+        display
+        """
+        (effect,) = column_effects(estimator, X, y, columns=[column], **options).values()
+        return cls(effect=effect).plot(ax)
+
+    def plot(self, ax: Axes | None = None, **line_options: Any) -> Self:
+        """Draw the effect.
+
+        Parameters
+        ----------
+        ax : matplotlib Axes, optional
+            By default, a new figure's.
+        **line_options
+            Passed to matplotlib's `plot`.
+
+        Returns
+        -------
+        display
+        """
+        self.ax_ = ax = _axes(ax)
+        self.figure_ = ax.figure
+        effect, points = self.effect, self.effect.points
+        if effect.histogram:
+            places = np.array([point.position for point in points])
+            shares = np.array(effect.histogram["shares"])
+            ends = effect.histogram["low"], effect.histogram["high"]
+            edges = np.linspace(*ends, len(shares) + 1)
+            lefts, width = edges[:-1], edges[1] - edges[0]
+            if effect.kind == "date":
+                ax.xaxis_date()
+            if effect.missing:
+                ax.axhline(effect.missing.prediction, color=_KEPT, ls=":", label="if missing")
+        else:
+            points = [*points, effect.missing] if effect.missing else points
+            places, shares = np.arange(len(points)), np.array([point.share for point in points])
+            lefts, width = places - 0.4, 0.8
+            labels = [plot_text(point.label, 20) for point in points]
+            ax.set_xticks(places, labels, rotation=90 * (len("".join(labels)) > 50))
+        spread = {"color": "#dde2e8", "transform": ax.get_xaxis_transform(), "label": "rows"}
+        ax.bar(lefts, 0.2 * shares / shares.max(), width, align="edge", **spread)
+        style = {
+            "marker": "o",
+            "color": _KEPT,
+            "linestyle": "" if effect.kind == "category" else "-",
+        }
+        predictions = [point.prediction for point in points]
+        (self.line_,) = ax.plot(places, predictions, label="predicted", **style | line_options)
+        observed = [point.observed for point in points]
+        (self.observed_,) = ax.plot(places, observed, "x", color=_OBSERVED, label="observed")
+        low, high = min(predictions + observed), max(predictions + observed)
+        if effect.missing:
+            low, high = min(low, effect.missing.prediction), max(high, effect.missing.prediction)
+        margin = (high - low) or 1.0
+        ax.set_ylim(low - 0.35 * margin, high + 0.08 * margin)
+        ax.set(xlabel=plot_text(effect.column), ylabel=plot_text(effect.target, 48))
+        if effect.target_class is not None:
+            ax.yaxis.set_major_formatter(PercentFormatter(1))
+            ax.set_yticks([tick for tick in ax.get_yticks()[1:-1] if 0 <= tick <= 1])
+        ax.legend(frameon=False)
         return self

@@ -14,6 +14,7 @@ import matplotlib as mpl
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from antsift import __version__
@@ -39,6 +40,14 @@ _LONG_CELL = 22
 def new_figure(width: float = 7.0, height: float = 3.8) -> Figure:
     """Return an empty figure that pyplot's global state knows nothing of."""
     return Figure(figsize=(width, height), dpi=110, layout="constrained")
+
+
+def new_panel(height: float) -> tuple[Figure, Axes]:
+    """Return a figure with one pair of axes, narrow enough for a phone as it is."""
+    figure = new_figure(_WIDEST_FOR_PHONE, height)
+    axes = figure.add_subplot()
+    axes.spines[["top", "right"]].set_visible(False)
+    return figure, axes
 
 
 def plot_text(text: object, longest: int = 32) -> str:

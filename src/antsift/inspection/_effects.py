@@ -1,0 +1,379 @@
+"""How a model's prediction moves with each column."""
+
+import calendar
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import is_classifier
+from sklearn.utils.validation import check_is_fitted
+
+from antsift.errors import InputError
+from antsift.evaluation.heldout import rarer_class
+from antsift.evaluation.score_text import format_quantity
+from antsift.inspection._inputs import Rows, check_rows
+from antsift.inspection.wording import percent, shape_text, value_text
+from antsift.tables.encoding import as_numbers, is_categorical
+from antsift.tables.names import listing
+from antsift.tables.preprocessing import TreeEncoder
+from antsift.validation import check_count, column_position
+
+# From a table to each row's quantity in one column, or its probabilities in one for each class.
+Predict = Callable[[pd.DataFrame], np.ndarray]
+
+_MOST_POINTS, _MOST_CATEGORIES, _ROWS_IN_BIN = 12, 30, 15
+_HISTOGRAM_BINS = 24
+# An effect is flat under this share of the target's standard deviation, and has no one direction
+# if the mean curve holds under this share of the movement in the rows' own curves.
+_FLAT, _ONE_DIRECTION = 0.01, 0.2
+_CYCLES: dict[str, Any] = {
+    "day_of_week": calendar.day_name,
+    "month": calendar.month_name,
+    "hour": [f"{hour:02}:00" for hour in range(24)],
+}
+
+
+@dataclass(frozen=True)
+class EffectPoint:
+    """One value of a column, or one bin of its values.
+
+    Attributes
+    ----------
+    value : float, str or None
+        The category, the bin's median (a date as ISO text), or None for the missing values.
+    label : str
+        The same in words.
+    prediction : float
+        The mean prediction if every row had this value.
+    observed, share : float
+        The target's mean among the rows that do have it, and their share of all rows.
+    """
+
+    value: float | str | None
+    label: str
+    prediction: float
+    observed: float
+    share: float
+
+    @property
+    def position(self) -> float:
+        """Where a number or a date lies on the histogram's axis."""
+        if isinstance(self.value, str):
+            return float(as_numbers(pd.Series([pd.Timestamp(self.value)]))[0])
+        return np.nan if self.value is None else self.value
+
+
+@dataclass(frozen=True)
+class Effect:
+    """A column's partial dependence beside the observed target. It shows association, not cause.
+
+    Attributes
+    ----------
+    column, target : str
+        The column, and what is predicted, in words.
+    kind : {"number", "category", "date", "day_of_week", "month", "hour"}
+        A date is shown by whichever of the last four moves the prediction most.
+    target_class : label or None
+        The class whose probability is shown; None for a quantity.
+    points : list of EffectPoint
+        In rising order of value.
+    missing : EffectPoint or None
+    histogram : dict or None
+        For numbers and dates: the rows' `shares` in equal bins from `low` to `high`, which leave
+        out the outermost rows. A date counts in days from 1970.
+    sentence : str
+        The direction of the effect.
+    """
+
+    column: str
+    target: str
+    kind: str
+    target_class: Any
+    points: list[EffectPoint]
+    missing: EffectPoint | None
+    histogram: dict[str, Any] | None
+    sentence: str
+
+
+def column_effects(
+    estimator: Any,
+    X: Any,
+    y: Any,
+    *,
+    columns: Sequence[Any] | None = None,
+    target_class: Any = None,
+    sample_weight: Any = None,
+    n_rows: int = 200,
+    random_state: int = 0,
+) -> dict[Any, Effect]:
+    """Trace a fitted model's mean prediction along each column, beside the observed target.
+
+    Parameters
+    ----------
+    estimator : fitted scikit-learn estimator
+        A regressor, or a classifier with `predict_proba`.
+    X : DataFrame or array of shape (n_rows, n_columns)
+    y : array-like of shape (n_rows,)
+    columns : sequence of column names or positions, optional
+        By default, all.
+    target_class : label, optional
+        By default the rarer of two classes, or of more the one that the column moves most.
+    sample_weight : array-like of shape (n_rows,), optional
+    n_rows : int, default=200
+        How many rows the predictions are averaged over.
+    random_state : int, default=0
+
+    Returns
+    -------
+    dict of Effect
+        By column.
+
+    References
+    ----------
+    J. Friedman, "Greedy function approximation: a gradient boosting machine", Annals of
+    Statistics 29, 2001, section 8.2.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LinearRegression
+    >>> X = pd.DataFrame({"rooms": [1, 2, 3] * 10})
+    >>> y = (100.5 * X["rooms"]).rename("rent")
+    >>> column_effects(LinearRegression().fit(X, y), X, y)["rooms"].sentence
+    'The predicted rent rises as rooms increases, from 100.5 at 1 to 301.5 at 3.'
+    """
+    check_is_fitted(estimator)
+    check_count("n_rows", n_rows)
+    classify = is_classifier(estimator)
+    if classify and not hasattr(estimator, "predict_proba"):
+        raise InputError("Effects need predict_proba. Wrap the model in CalibratedClassifierCV.")
+    rows = check_rows(X, y, "classification" if classify else "regression", sample_weight)
+    classes, names = rows.classes.tolist(), rows.X.columns
+    known = pd.Index(estimator.classes_).get_indexer(classes) if classify else np.empty(0)
+    if (known < 0).any():
+        raise InputError(f"y holds {listing(rows.classes[known < 0])}, which the model never saw.")
+    if target_class is not None and target_class not in classes:
+        raise InputError(f"target_class {target_class!r} is not a class of y.")
+
+    def predict(table: pd.DataFrame) -> np.ndarray:
+        if classify:
+            return np.asarray(estimator.predict_proba(table))[:, known]
+        return np.reshape(estimator.predict(table), (-1, 1))
+
+    code = None if target_class is None else classes.index(target_class)
+    wanted = names if columns is None else columns
+    positions = [column_position(names, name, "columns") for name in wanted]
+    target = str(getattr(y, "name", None) or "target")
+    found = trace_effects(predict, rows, positions, target, code, n_rows, random_state)
+    return dict(zip(names[positions], found, strict=True))
+
+
+def trace_effects(
+    predict: Predict,
+    rows: Rows,
+    columns: list[int],
+    target: str,
+    class_code: int | None,
+    n_rows: int,
+    seed: int,
+) -> list[Effect]:
+    """Return the effect of each of `columns`."""
+    rng, weights = np.random.default_rng(seed), rows.row_weights
+    outcomes = np.eye(len(rows.classes))[rows.y] if len(rows.classes) else rows.y[:, None]
+    if class_code is None and len(rows.classes) == 2:
+        class_code = rarer_class(rows.y)
+    # Even steps through the rows in the order of their predictions keep the mean prediction.
+    order = np.argsort(predict(rows.X)[:, class_code or 0], kind="stable")
+    if len(order) > n_rows:
+        steps = (np.arange(n_rows) + 0.5) * len(order) / n_rows
+        order = order[np.searchsorted(weights[order].cumsum(), steps)]
+        background = Rows(rows.X.iloc[order], rows.y[order], rows.classes)
+    else:
+        background = rows
+    effects = []
+    for position in columns:
+        views = [
+            _trace(predict, background, rows.X.iloc[:, position], kind, bins, rng)
+            for kind, bins in _views(rows.X.iloc[:, position], weights)
+        ]
+        view = max(views, key=lambda each: each.movement(weights).sum())
+        code = int(view.movement(weights).argmax()) if class_code is None else class_code
+        effects.append(_effect(view, rows, outcomes[:, code], code, target))
+    return effects
+
+
+@dataclass(frozen=True)
+class _Bin:
+    value: float | str | None
+    label: str
+    members: np.ndarray
+
+
+@dataclass(frozen=True)
+class _View:
+    """One way to bin a column, with predictions of shape (bins, background rows, outputs)."""
+
+    column: pd.Series
+    kind: str
+    bins: list[_Bin]
+    predictions: np.ndarray
+    background_weights: np.ndarray
+
+    @property
+    def means(self) -> np.ndarray:
+        return np.average(self.predictions, axis=1, weights=self.background_weights)
+
+    def shares(self, weights: np.ndarray) -> np.ndarray:
+        return np.array([weights[each.members].sum() for each in self.bins]) / weights.sum()
+
+    def movement(self, weights: np.ndarray, of: np.ndarray | None = None) -> np.ndarray:
+        """The variance over the bins of each output's mean curve, or of other curves."""
+        curves, shares = self.means if of is None else of, self.shares(weights)
+        return np.average((curves - np.average(curves, 0, shares)) ** 2, 0, shares)
+
+
+def _views(column: pd.Series, weights: np.ndarray) -> Iterator[tuple[str, list[_Bin]]]:
+    present = np.flatnonzero(column.notna())
+    missing = [_Bin(None, "missing", np.flatnonzero(column.isna()))] * column.hasnans
+    if is_categorical(column) or column.dtype.kind == "b" or not len(present):
+        levels = _members_by(column.iloc[present].astype("str").to_numpy(), present)
+        commonest = sorted(levels, key=lambda level: -weights[levels[level]].sum())
+        shown = sorted(commonest[:_MOST_CATEGORIES])
+        yield "category", [*(_Bin(level, level, levels[level]) for level in shown), *missing]
+        return
+    parts = ["number"]
+    if is_date := column.dtype.kind == "M":
+        parts = TreeEncoder().fit(column.to_frame()).parts_.tolist()
+    for part in (part for part in parts if part in _CYCLES):
+        steps = _members_by(getattr(column.iloc[present].dt, part).to_numpy(), present)
+        bins = [_Bin(int(step), _CYCLES[part][int(step)], steps[step]) for step in steps]
+        yield part, bins + missing
+    if "number" in parts:
+        numbers, bins = as_numbers(column), []
+        present = present[np.argsort(numbers[present], kind="stable")]
+        keys = numbers[present]
+        if len(np.unique(keys)) > _MOST_POINTS:
+            n_bins = np.clip(len(keys) // _ROWS_IN_BIN, 4, _MOST_POINTS)
+            middles = (np.searchsorted(keys, keys) + np.searchsorted(keys, keys, "right")) / 2
+            # A value in most rows must not swallow the few on either side of it.
+            keys = (middles * n_bins / len(keys)).astype(int)
+            keys = 3 * keys + np.sign(numbers[present] - _commonest(numbers[present], n_bins))
+        for members in _members_by(keys, present).values():
+            middle = members[len(members) // 2]
+            if is_date:
+                moment = column.iloc[middle]
+                bins.append(_Bin(moment.isoformat(), str(moment.date()), members))
+            else:
+                bins.append(_Bin(float(numbers[middle]), value_text(numbers[middle]), members))
+        yield "date" if is_date else "number", bins + missing
+
+
+def _commonest(numbers: np.ndarray, n_bins: int) -> float:
+    """The value that fills a bin by itself, or infinity."""
+    values, counts = np.unique(numbers, return_counts=True)
+    return values[counts.argmax()] if counts.max() * n_bins > len(numbers) else np.inf
+
+
+def _members_by(keys: np.ndarray, positions: np.ndarray) -> dict[Any, np.ndarray]:
+    members = pd.Series(positions).groupby(keys).indices
+    return {key: positions[members[key]] for key in sorted(members)}
+
+
+def _trace(
+    predict: Predict,
+    background: Rows,
+    column: pd.Series,
+    kind: str,
+    bins: list[_Bin],
+    rng: np.random.Generator,
+) -> _View:
+    n_rows = len(background.y)
+    # One date would bring its own weekday and hour along, so a bin of dates is averaged over.
+    donors = [
+        rng.choice(each.members, n_rows)
+        if column.dtype.kind == "M"
+        else np.full(n_rows, each.members[len(each.members) // 2])
+        for each in bins
+    ]
+    table = background.X.iloc[np.tile(np.arange(n_rows), len(bins))].reset_index(drop=True)
+    table[column.name] = column.iloc[np.concatenate(donors)].reset_index(drop=True)
+    predictions = predict(table).reshape(len(bins), n_rows, -1)
+    return _View(column, kind, bins, predictions, background.row_weights)
+
+
+def _effect(view: _View, rows: Rows, outcome: np.ndarray, code: int, target: str) -> Effect:
+    weights, name = rows.row_weights, str(view.column.name)
+    every = [
+        EffectPoint(
+            each.value,
+            each.label,
+            float(prediction),
+            float(np.average(outcome[each.members], weights=weights[each.members])),
+            float(share),
+        )
+        for each, prediction, share in zip(
+            view.bins, view.means[:, code], view.shares(weights), strict=True
+        )
+    ]
+    points = [point for point in every if point.value is not None]
+    missing = every[-1] if len(points) < len(every) else None
+    label = rows.classes.tolist()[code] if len(rows.classes) else None
+    if label is not None:
+        target = f"chance of {label!r}" if isinstance(label, str) else f"chance of {target} {label}"
+    own_curves = view.movement(weights, view.predictions[:, :, code]).mean()
+    if np.sqrt(own_curves) <= _FLAT * outcome.std():
+        direction = f"hardly moves with {name}"
+    elif (
+        view.column.dtype.kind != "M" and view.movement(weights)[code] < _ONE_DIRECTION * own_curves
+    ):
+        direction = f"moves with {name} in no one direction: that depends on the other columns"
+    else:
+        direction = _direction(
+            view.kind, name, points, missing, format_quantity if label is None else percent
+        )
+    histogram = _histogram(view, weights) if view.kind in ("number", "date") else None
+    sentence = f"The predicted {target} {direction}."
+    return Effect(name, target, view.kind, label, points, missing, histogram, sentence)
+
+
+def _direction(
+    kind: str,
+    name: str,
+    points: list[EffectPoint],
+    missing: EffectPoint | None,
+    write: Callable[[float], str],
+) -> str:
+    curve = np.array([point.prediction for point in points])
+    gap = 0.0 if missing is None else missing.prediction - curve.mean()
+    # The missing values are the story if they stand further off than the others are apart.
+    if missing and abs(gap) > 2 * np.ptp(curve):
+        return (
+            f"is {'higher' if gap > 0 else 'lower'} where {name} is missing: "
+            f"{write(missing.prediction)} against {write(curve.mean())}"
+        )
+    if kind in ("number", "date"):
+        labels, levels = [point.label for point in points], list(map(write, curve))
+        return shape_text(name, labels, levels, curve)
+    top, bottom = points[curve.argmax()], points[curve.argmin()]
+    subject, quote = (
+        (name, repr)
+        if kind == "category"
+        else (f"the {kind.replace('day_of_week', 'weekday')} of {name}", str)
+    )
+    return (
+        f"is highest where {subject} is {quote(top.label)} ({write(top.prediction)}), "
+        f"and lowest where it is {quote(bottom.label)} ({write(bottom.prediction)})"
+    )
+
+
+def _histogram(view: _View, weights: np.ndarray) -> dict[str, Any]:
+    numbers = as_numbers(view.column)
+    middles = numbers[[each.members[len(each.members) // 2] for each in view.bins]]
+    span = np.r_[middles, np.nanquantile(numbers, [0.02, 0.98], method="nearest")]
+    low, high = float(np.nanmin(span)), float(np.nanmax(span))
+    known = ~np.isnan(numbers)
+    # In shares of the range, since NumPy cannot split a range that is tiny beside its ends.
+    places = (numbers[known] - low) / ((high - low) or 1)
+    counts = np.histogram(places, _HISTOGRAM_BINS, (0, 1), weights=weights[known])[0]
+    return {"low": low, "high": high, "shares": (counts / weights.sum()).round(4).tolist()}

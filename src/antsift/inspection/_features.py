@@ -1,0 +1,102 @@
+"""Columns of any type as bins and as ranks, which no single wild value can sway."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+
+from antsift.tables.preprocessing import TreeEncoder
+
+_CYCLES = ("day_of_week", "hour", "month")
+_CELLS_AT_ONCE = 2_000_000
+
+
+@dataclass(frozen=True)
+class Features:
+    """A table as `TreeEncoder` gives it, so a date is several features.
+
+    Attributes
+    ----------
+    values : ndarray of shape (n_rows, n_features)
+    sources : ndarray of int
+        The column that each feature came from; ascending.
+    categorical : ndarray of bool
+    """
+
+    values: np.ndarray
+    sources: np.ndarray
+    categorical: np.ndarray
+
+    @classmethod
+    def of(cls, X: pd.DataFrame) -> Self:
+        """Encode a table."""
+        encoder = TreeEncoder()
+        values = encoder.fit_transform(X)
+        categorical = encoder.categorical_ | np.isin(encoder.parts_, _CYCLES)
+        return cls(values, encoder.sources_, categorical)
+
+    def bins(self, n_bins: int, fitted_on: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Return each cell's category, or its bin between quantiles, from 1; 0 if it is missing."""
+        codes = np.nan_to_num(self.values * self.categorical + 1).astype(np.int16)
+        numbers = self.values[:, ~self.categorical]
+        ordered = np.sort(numbers[fitted_on], axis=0)
+        last = np.maximum(np.count_nonzero(~np.isnan(ordered), axis=0) - 1, 0)
+        steps = np.linspace(0, 1, n_bins + 1)[:, None]
+        edges = np.take_along_axis(ordered, (steps * last).astype(int), axis=0)
+        bins = (~np.isnan(numbers)).astype(np.int16)
+        for previous, edge in pairwise(edges[:-1]):
+            # A value common enough to fill a bin has that bin to itself.
+            bins += np.where(edge == previous, numbers > edge, numbers >= edge)
+        codes[:, ~self.categorical] = bins
+        return codes
+
+    def contrasts(self, most_levels: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return numbers as ranks, and indicators of missing values and common categories.
+
+        Returns
+        -------
+        contrasts : ndarray of shape (n_rows, n_contrasts)
+            Centred; none is constant.
+        sources : ndarray of int
+        """
+        missing = np.isnan(self.values)
+        numbers = np.flatnonzero(~self.categorical)
+        present = len(missing) - missing[:, numbers].sum(axis=0)
+        ranks = rankdata(np.nan_to_num(self.values[:, numbers], nan=np.inf), axis=0)
+        parts = [np.where(missing[:, numbers], 0.0, (ranks - (present + 1) / 2) / len(ranks))]
+        places = [numbers]
+        for place in np.flatnonzero(self.categorical):
+            levels, counts = np.unique(self.values[~missing[:, place], place], return_counts=True)
+            commonest = levels[np.argsort(-counts, kind="stable")]
+            shown = commonest[: 1 if len(levels) == 2 else most_levels]
+            parts.append(self.values[:, [place]] == shown)
+            places.append(np.full(len(shown), place))
+        incomplete = np.flatnonzero(missing.any(axis=0))
+        contrasts = np.hstack([*parts, missing[:, incomplete]])
+        varies = np.ptp(contrasts, axis=0) > 0
+        contrasts = contrasts[:, varies]
+        sources = self.sources[np.concatenate([*places, incomplete])]
+        return contrasts - contrasts.mean(axis=0), sources[varies]
+
+
+def bin_sums(codes: np.ndarray, values: np.ndarray, n_levels: int) -> np.ndarray:
+    """Add up `values`, one for each row, within each bin: shape (n_features, n_levels)."""
+    cells = codes + n_levels * np.arange(codes.shape[1])
+    sums = np.bincount(cells.ravel(), values.repeat(codes.shape[1]), n_levels * codes.shape[1])
+    return sums.reshape(-1, n_levels)
+
+
+def batches(codes: np.ndarray) -> Iterator[tuple[np.ndarray, int]]:
+    """Yield positions of features with about as many bins as each other, and that number."""
+    levels = codes.max(axis=0).astype(int) + 1
+    sizes = np.ceil(np.log2(levels))
+    for size in np.unique(sizes):
+        places = np.flatnonzero(sizes == size)
+        n_levels = int(levels[places].max())
+        step = max(1, _CELLS_AT_ONCE // (n_levels * max(len(codes), n_levels)))
+        for start in range(0, len(places), step):
+            yield places[start : start + step], n_levels

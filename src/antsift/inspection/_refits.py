@@ -1,0 +1,121 @@
+"""Held-out predictions of one model on many subsets of the columns."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from joblib import Parallel, delayed
+from sklearn.base import clone, is_classifier
+from sklearn.pipeline import Pipeline
+
+from antsift.errors import InputError
+from antsift.evaluation.heldout import HeldOut, Predictions
+from antsift.evaluation.intervals import Estimate
+from antsift.evaluation.metrics import get_metric
+from antsift.inspection._inputs import Rows, check_rows
+from antsift.validation import check_count
+
+Subset = frozenset[int]
+# From training rows, test rows and subsets of the columns to each subset's predictions.
+FoldPredictor = Callable[[np.ndarray, np.ndarray, list[Subset]], list[Predictions]]
+
+# Enough to be worth a task's overhead, and few enough to keep every worker busy.
+_SUBSETS_IN_TASK = 16
+
+
+@dataclass
+class Refits:
+    """Compares subsets of columns on the same folds, refitting the model once for each."""
+
+    rows: Rows
+    heldout: HeldOut
+    predict_fold: FoldPredictor
+    n_jobs: int | None = None
+    _predictions: dict[Subset, Predictions] = field(default_factory=dict)
+
+    @classmethod
+    def of_estimator(
+        cls,
+        estimator: Any,
+        X: Any,
+        y: Any,
+        metric: str | None,
+        cv: int,
+        n_jobs: int | None,
+        seed: int,
+        **row_options: Any,
+    ) -> Self:
+        """Check the public functions' arguments, and lay out the folds."""
+        check_count("cv", cv, 2)
+        task: Any = "classification" if is_classifier(estimator) else "regression"
+        rows = check_rows(X, y, task, **row_options)
+        metric = metric or ("accuracy" if len(rows.classes) else "r2")
+        needs = get_metric(metric, task).needs
+        if needs != "values" and not hasattr(estimator, "predict_proba"):
+            raise InputError(
+                f"{metric} needs an estimator with predict_proba. Name another metric."
+            )
+        heldout = HeldOut(
+            rows.y,
+            rows.folds(cv, seed),
+            metric=metric,
+            units=rows.groups,
+            weights=rows.weights,
+            grouped=rows.groups is not None,
+            ordered=rows.times is not None,
+            seed=seed,
+        )
+        return cls(rows, heldout, partial(_refit, estimator, rows, needs != "values"), n_jobs)
+
+    def fit(self, subsets: Iterable[Subset]) -> None:
+        """Predict from each subset that is new."""
+        new = [each for each in dict.fromkeys(subsets) if each and each not in self._predictions]
+        chunks = [new[i : i + _SUBSETS_IN_TASK] for i in range(0, len(new), _SUBSETS_IN_TASK)]
+        splits = self.heldout.splits
+        results = iter(
+            Parallel(self.n_jobs)(
+                delayed(self.predict_fold)(*split, chunk) for chunk in chunks for split in splits
+            )
+        )
+        for chunk in chunks:
+            for subset, *by_fold in zip(chunk, *(next(results) for _ in splits), strict=True):
+                self._predictions[subset] = Predictions.concatenate(by_fold)
+
+    def score(self, subset: Subset) -> float:
+        """Return a fitted subset's score; the baseline's, for no columns."""
+        return self.heldout.score(self._of(subset))
+
+    def loss(self, before: Subset, after: Subset) -> Estimate:
+        """Return how much worse `after` scores: positive for a loss, whichever way is up."""
+        pair = (before, after) if self.heldout.measure.greater_is_better else (after, before)
+        return self.heldout.difference(*map(self._of, pair))
+
+    def _of(self, subset: Subset) -> Predictions:
+        return self._predictions[subset] if subset else self.heldout.baseline
+
+
+def _refit(
+    estimator: Any,
+    rows: Rows,
+    with_probabilities: bool,
+    train: np.ndarray,
+    test: np.ndarray,
+    subsets: list[Subset],
+) -> list[Predictions]:
+    prefix, last = "", estimator
+    while isinstance(last, Pipeline):
+        prefix, last = f"{prefix}{last.steps[-1][0]}__", last[-1]
+    options = {} if rows.weights is None else {f"{prefix}sample_weight": rows.weights[train]}
+    predictions = []
+    for subset in subsets:
+        X = rows.X.iloc[:, sorted(subset)]
+        model = clone(estimator).fit(X.iloc[train], rows.y[train], **options)
+        probabilities = None
+        if with_probabilities:
+            # A rare class may be absent from the training rows.
+            probabilities = np.zeros((len(test), len(rows.classes)))
+            probabilities[:, model.classes_] = model.predict_proba(X.iloc[test])
+        predictions.append(Predictions(model.predict(X.iloc[test]), probabilities))
+    return predictions
