@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as sk
+from sklearn.linear_model import LogisticRegression
 
 from antsift.errors import InputError
 from antsift.evaluation import metrics
@@ -108,3 +109,23 @@ def test_the_batch_form_agrees_with_each_metric(scoring, seed, weighted):
     sign = 1 if metric.greater_is_better else -1
     expected = [sign * metric.score(y, row, sample_weight=weights) for row in rows]
     assert batch_scores(scoring, y, rows, sample_weight=weights) == pytest.approx(expected)
+
+
+@given(seed=st.integers(0, 1000))
+def test_areas_agree_with_scikit_learn_on_tied_and_weighted_scores(seed):
+    y, _, chances, weights = random_case("classification", seed, 2)
+    tied = chances.round(1)
+    for ours, theirs in (
+        (metrics.roc_auc, sk.roc_auc_score),
+        (metrics.average_precision, sk.average_precision_score),
+    ):
+        found = ours(y, tied, [0, 1], 1, sample_weight=weights)
+        assert found == pytest.approx(theirs(y, tied[:, 1], sample_weight=weights))
+
+
+@pytest.mark.parametrize("name", ["f1", "roc_auc", "log_loss", "brier"])
+def test_a_metric_as_a_scorer_is_scikit_learns(name):
+    y, _, X, _ = random_case("classification", 0)
+    model = LogisticRegression().fit(X, y)
+    expected = sk.get_scorer(metrics.METRICS[name].scorer)(model, X, y)
+    assert metrics.MetricScorer(name)(model, X, y) == pytest.approx(expected)

@@ -131,20 +131,31 @@ def roc_curve(
 
 
 def _mean_area(
-    area: Callable[..., float],
+    area: Callable[[np.ndarray, np.ndarray], float],
     y_true: ArrayLike,
     scores: ArrayLike,
     classes: Sequence[Any],
     positive: Any,
     weights: Weights,
 ) -> float:
-    members = [np.asarray(y_true) == label for label in classes]
-    areas = [
-        area(member, column, sample_weight=weights)
-        for label, member, column in zip(classes, members, np.asarray(scores).T, strict=True)
-        if (positive is None or label == positive) and member.any() and not member.all()
-    ]
+    """Average `area` of the weight of a class's rows, and of the others, at each falling score."""
+    areas = []
+    for label, column in zip(classes, np.asarray(scores).T, strict=True):
+        if positive is None or label == positive:
+            member, levels = np.asarray(y_true) == label, np.unique(-column, return_inverse=True)[1]
+            each = 1.0 if weights is None else weights
+            own, others = np.bincount(levels, each * member), np.bincount(levels, each * ~member)
+            if own.any() and others.any():
+                areas.append(area(own / own.sum(), others / own.sum()))
     return float(np.mean(areas)) if areas else float("nan")
+
+
+def _under_roc(own: np.ndarray, others: np.ndarray) -> float:
+    return others @ (own.cumsum() - own / 2) / others.sum()
+
+
+def _under_precision(own: np.ndarray, others: np.ndarray) -> float:
+    return own @ (own.cumsum() / np.maximum((own + others).cumsum(), 1e-300))
 
 
 def roc_auc(
@@ -159,7 +170,7 @@ def roc_auc(
 
     `scores` has one column for each of `classes`, as `predict_proba` gives.
     """
-    return _mean_area(sk.roc_auc_score, y_true, scores, classes, positive, sample_weight)
+    return _mean_area(_under_roc, y_true, scores, classes, positive, sample_weight)
 
 
 def average_precision(
@@ -171,7 +182,7 @@ def average_precision(
     sample_weight: Weights = None,
 ) -> float:
     """Return the area under the precision-recall curve. The arguments are those of `roc_auc`."""
-    return _mean_area(sk.average_precision_score, y_true, scores, classes, positive, sample_weight)
+    return _mean_area(_under_precision, y_true, scores, classes, positive, sample_weight)
 
 
 def _outcomes(
@@ -353,3 +364,40 @@ def get_metric(name: str, task: Task) -> Metric:
     if name not in suitable:
         raise InputError(f"{name!r} is not a metric for {task}. {suggest(name, suitable)}")
     return METRICS[name]
+
+
+@dataclass(frozen=True)
+class MetricScorer:
+    """A metric as a scikit-learn scorer for class codes or quantities: greater is better.
+
+    Attributes
+    ----------
+    name : str
+        A key of `METRICS`.
+    positive : int, optional
+        The code of the class that the metric is about.
+    """
+
+    name: str
+    positive: int | None = None
+
+    def of(
+        self,
+        y: np.ndarray,
+        values: np.ndarray,
+        probabilities: np.ndarray | None = None,
+        sample_weight: Weights = None,
+    ) -> float:
+        """Score predictions; the arguments are those of `Metric.score`."""
+        metric = METRICS[self.name]
+        score = metric.score(y, values, probabilities, self.positive, sample_weight)
+        # An area has no meaning for rows of one class.
+        return 0.5 if np.isnan(score) else score if metric.greater_is_better else -score
+
+    def __call__(self, model: Any, X: Any, y: Any, sample_weight: Weights = None) -> float:
+        """Score a fitted model."""
+        probabilities = None
+        if METRICS[self.name].needs != "values":
+            probabilities = np.zeros((len(y), max(model.classes_.max(), np.max(y)) + 1))
+            probabilities[:, model.classes_] = model.predict_proba(X)
+        return self.of(np.asarray(y), model.predict(X), probabilities, sample_weight)
