@@ -57,7 +57,11 @@ def check_X(estimator: Any, X: Any, *, reset: bool, min_rows: int = 1) -> Any:
 
 def check_numbers(estimator: Any, X: Any, *, reset: bool) -> np.ndarray:
     """Do as `check_X` for an estimator that takes only finite numbers, and return floats."""
-    return check_array(check_X(estimator, X, reset=reset), dtype=np.float64, input_name="X")
+    if frames.is_frame(X):
+        return check_array(check_X(estimator, X, reset=reset), dtype=np.float64, input_name="X")
+    if reset:
+        estimator._column_names = None
+    return validate_data(estimator, X, reset=reset, dtype=np.float64)
 
 
 def match_columns(estimator: Any, X: Any) -> Any:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn import get_config
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
@@ -37,8 +38,7 @@ class ColumnSelectorMixin(SelectorMixin):
         if not frames.is_frame(X):
             return super().transform(X)
         kept = frames.take(match_columns(self, X), columns=self.support_)
-        asked = getattr(self, "_sklearn_output_config", {}).get("transform")
-        if (asked or get_config()["transform_output"]) == "pandas" and not hasattr(kept, "iloc"):
+        if self._output_library() == "pandas" and not isinstance(kept, pd.DataFrame):
             # scikit-learn would convert through one array, and lose the columns' types.
             return frames.to_pandas(kept)
         return kept
@@ -59,6 +59,10 @@ class ColumnSelectorMixin(SelectorMixin):
         if input_features is None:
             input_features = [str(name) for name in column_names(self)]
         return super().get_feature_names_out(input_features)
+
+    def _output_library(self) -> str:
+        asked = getattr(self, "_sklearn_output_config", {}).get("transform")
+        return asked or get_config()["transform_output"]
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self)

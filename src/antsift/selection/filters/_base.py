@@ -1,28 +1,35 @@
 """What every filter shares: checking, encoding, and turning an order into a selection."""
 
 from abc import ABCMeta, abstractmethod
-from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
-from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import Tags, check_consistent_length, column_or_1d, get_tags
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils import get_tags
 
 from antsift.errors import InputError
-from antsift.selection.cosine import MAX_COLUMNS
-from antsift.tables.encoding import TableEncoder
+from antsift.selection._mixin import ColumnSelectorMixin
+from antsift.selection.cosine import MAX_COLUMNS, cosine_similarity
+from antsift.tables.missing_indicators import IndicatorEncoder
+from antsift.validation import (
+    check_classes,
+    check_feature_count,
+    check_weights,
+    check_X,
+    check_y,
+    drop_zero_weights,
+)
+
+Weights = np.ndarray | None
 
 
-class FilterSelector(SelectorMixin, BaseEstimator, metaclass=ABCMeta):
+class FilterSelector(ColumnSelectorMixin, BaseEstimator, metaclass=ABCMeta):
     """A selector that keeps the first features of an order that no classifier had a say in.
 
-    Gaps count as the column's mean, and nothing is rescaled. A DataFrame's text column is spread
-    over 0/1 columns and ranks where the best of them does. Constant columns rank last, and ties
-    go to the earlier column.
+    Missing values are imputed by the mean, and nothing is rescaled. A column whose only variation
+    is being missing or not counts as 0 and 1. A text column is one-hot encoded and ranks where
+    the best of its categories does. Constant columns rank last, and ties go to the earlier column.
 
     Parameters
     ----------
@@ -40,64 +47,64 @@ class FilterSelector(SelectorMixin, BaseEstimator, metaclass=ABCMeta):
         self.n_features_to_select = n_features_to_select
 
     @abstractmethod
-    def _order(self, X: np.ndarray, y: Any, count: int) -> np.ndarray:
+    def _order(self, X: np.ndarray, y: Any, weights: Weights, count: int) -> np.ndarray:
         """Return the acceptable columns of `X`, best first. None is constant."""
 
     def check_parameters(self) -> None:
         """Refuse settings that make no sense, whatever the data."""
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Rank the features of `X`, an array or a DataFrame. Only supervised filters use `y`."""
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Rank the features.
+
+        Parameters
+        ----------
+        X : array-like or frame of shape (n_samples, n_features)
+            A pandas, polars or Arrow frame may hold text, dates and missing values.
+        y : array-like of shape (n_samples,), optional
+            Classes, which only the supervised filters use.
+        sample_weight : array-like of shape (n_samples,), optional
+            Only ratios matter, and zero leaves a row out.
+
+        Returns
+        -------
+        self
+        """
         self.check_parameters()
-        is_frame = isinstance(X, pd.DataFrame) and not X.empty
-        X = validate_data(self, X, skip_check_array=is_frame, ensure_all_finite="allow-nan")
-        y = self._labels(X, y)
-        count = self._count()
-        encoder = TableEncoder(scale=False).fit(X)
-        matrix = encoder.transform(X)
+        X = check_X(self, X, reset=True)
+        y = check_classes(check_y(y, len(X))) if get_tags(self).target_tags.required else None
+        weights, X, y = drop_zero_weights(check_weights(sample_weight, len(X)), X, y)
+        wanted = 0.5 if self.n_features_to_select is None else self.n_features_to_select
+        count = check_feature_count("n_features_to_select", wanted, self.n_features_in_)
+        matrix, sources = _encode(X)
         varying = np.flatnonzero(_varies(matrix))
         order = varying
         if len(varying) > 1:
-            order = varying[self._order(matrix[:, varying], y, min(count, len(varying)))]
-        accepted = pd.unique(encoder.sources_[order])
+            order = varying[self._order(matrix[:, varying], y, weights, min(count, len(varying)))]
+        accepted = pd.unique(sources[order])
         if len(order) < len(varying):
             count = min(count, len(accepted))
-        ranked = pd.unique(np.concatenate([accepted, encoder.sources_[varying], encoder.sources_]))
+        ranked = pd.unique(np.concatenate([accepted, sources[varying], sources]))
         self.ranking_ = np.argsort(ranked) + 1
         self.support_ = self.ranking_ <= count
         return self
 
-    def _labels(self, X: Any, y: Any) -> np.ndarray | None:
-        if not get_tags(self).target_tags.required:
-            return None
-        if y is None:
-            raise InputError(
-                f"{type(self).__name__} requires y to be passed, but the target y is None."
-            )
-        labels = column_or_1d(y, warn=True)
-        check_consistent_length(X, labels)
-        if pd.isna(labels).any():
-            raise InputError("y has missing labels. Leave those rows out.")
-        check_classification_targets(labels)
-        return labels
+    def transform(self, X: Any) -> Any:
+        """Return the kept columns.
 
-    def _count(self) -> int:
-        wanted = 0.5 if self.n_features_to_select is None else self.n_features_to_select
-        if isinstance(wanted, float) and 0 < wanted <= 1:
-            return max(1, int(wanted * self.n_features_in_))
-        if isinstance(wanted, Integral) and 1 <= int(wanted) <= self.n_features_in_:
-            return int(wanted)
-        raise InputError(
-            f"n_features_to_select is {wanted!r}, with n_features={self.n_features_in_}. "
-            "Give a count from 1 to that, or a share up to 1.0."
-        )
+        Parameters
+        ----------
+        X : array-like or frame of shape (n_samples, n_features)
+            A frame's columns are matched by name.
 
-    def _require(self, name: str, low: float, high: float = np.inf, *, whole: bool = False) -> None:
-        value = getattr(self, name)
-        if not (isinstance(value, Integral if whole else Real) and low <= float(value) <= high):
-            span = f"of at least {low}" if high == np.inf else f"from {low} to {high}"
-            kind = "whole number" if whole else "number"
-            raise InputError(f"{type(self).__name__}: {name} is {value!r}. Give a {kind} {span}.")
+        Returns
+        -------
+        X_kept : of shape (n_samples, n_kept)
+            polars and Arrow frames stay as they are. A DataFrame gives an array, as from
+            scikit-learn's own filters, unless `set_output` asks for a frame.
+        """
+        kept = super().transform(X)
+        as_array = isinstance(kept, pd.DataFrame) and self._output_library() == "default"
+        return kept.to_numpy() if as_array else kept
 
     def _refuse_too_wide(self, X: np.ndarray) -> None:
         if X.shape[1] > MAX_COLUMNS:
@@ -106,22 +113,33 @@ class FilterSelector(SelectorMixin, BaseEstimator, metaclass=ABCMeta):
                 f"{MAX_COLUMNS:,}; this table has {X.shape[1]:,}. Use another method."
             )
 
-    def _get_support_mask(self) -> np.ndarray:
-        check_is_fitted(self)
-        return self.support_
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags
-
 
 def highest_first(scores: np.ndarray) -> np.ndarray:
     """Return the positions of the scores, falling; the lower position first in a tie."""
     return np.argsort(-scores, kind="stable")
 
 
+def centred(X: np.ndarray, weights: Weights) -> np.ndarray:
+    """Return each column less its weighted mean."""
+    return X - np.average(X, axis=0, weights=weights)
+
+
+def weighted_cosines(X: np.ndarray, weights: Weights) -> np.ndarray:
+    """Return the absolute cosine of every two columns, as if rows were repeated by weight."""
+    return cosine_similarity(X if weights is None else X * np.sqrt(weights)[:, None])
+
+
+def _encode(X: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Return finite numbers, and the column of `X` that each came from."""
+    encoder = IndicatorEncoder(scale=False).fit(X)
+    matrix, present = np.hsplit(encoder.transform(X), [len(encoder.sources_)])
+    # The published filters impute. Only a column that this would flatten takes its indicator.
+    places = np.searchsorted(encoder.sources_, encoder.incomplete_)
+    flat = ~_varies(matrix[:, places])
+    matrix[:, places[flat]] = present[:, flat]
+    return matrix, encoder.sources_
+
+
 def _varies(matrix: np.ndarray) -> np.ndarray:
-    # The mean that fills a constant column's gaps can be off by a rounding error.
+    # The mean that is imputed in a constant column can be off by a rounding error.
     return np.ptp(matrix, axis=0) > 1e-12 * np.abs(matrix[0])

@@ -5,12 +5,14 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from antsift.selection.cosine import cosine_similarity
-from antsift.selection.filters._base import FilterSelector, highest_first
-
-
-def _correlations(X: np.ndarray) -> np.ndarray:
-    return cosine_similarity(X - X.mean(axis=0))
+from antsift.selection.filters._base import (
+    FilterSelector,
+    Weights,
+    centred,
+    highest_first,
+    weighted_cosines,
+)
+from antsift.validation import check_count, check_range
 
 
 def elimination_order(correlations: np.ndarray) -> np.ndarray:
@@ -31,11 +33,16 @@ class MutualCorrelationSelector(FilterSelector):
     ----------
     n_features_to_select : int or float, optional
         A count, or a share of the features; half of them by default.
+
+    References
+    ----------
+    .. [1] M. Haindl, P. Somol, D. Ververidis and C. Kotropoulos, Feature selection based on
+       mutual correlation (2006).
     """
 
-    def _order(self, X: np.ndarray, y: Any, count: int) -> np.ndarray:
+    def _order(self, X: np.ndarray, y: Any, weights: Weights, count: int) -> np.ndarray:
         self._refuse_too_wide(X)
-        return elimination_order(_correlations(X))
+        return elimination_order(weighted_cosines(centred(X, weights), weights))
 
 
 class RandomSubspaceSelector(FilterSelector):
@@ -49,6 +56,11 @@ class RandomSubspaceSelector(FilterSelector):
         A count, or a share of the features; half of them by default.
     n_subspaces : int, default=50
     random_state : int or RandomState, optional
+
+    References
+    ----------
+    .. [1] C. Lai, M. Reinders and L. Wessels, Random subspace method for multivariate feature
+       selection (2006).
     """
 
     def __init__(
@@ -63,11 +75,14 @@ class RandomSubspaceSelector(FilterSelector):
         self.random_state = random_state
 
     def check_parameters(self) -> None:
-        self._require("n_subspaces", 1, whole=True)
+        check_count("n_subspaces", self.n_subspaces, 1)
 
-    def _order(self, X: np.ndarray, y: Any, count: int) -> np.ndarray:
+    def _order(self, X: np.ndarray, y: Any, weights: Weights, count: int) -> np.ndarray:
         self._refuse_too_wide(X)
-        rng, correlations = check_random_state(self.random_state), _correlations(X)
+        rng, correlations = (
+            check_random_state(self.random_state),
+            weighted_cosines(centred(X, weights), weights),
+        )
         votes = np.zeros(X.shape[1])
         size = max(count + 1, (len(votes) + 1) // 2)
         for _ in range(self.n_subspaces):
@@ -88,6 +103,11 @@ class RRFSSelector(FilterSelector):
         A count, or a share of the features; half of them by default.
     threshold : float, default=0.8
         The absolute cosine at which two columns are too alike.
+
+    References
+    ----------
+    .. [1] A. Ferreira and M. Figueiredo, An unsupervised approach to feature discretization and
+       selection (2012).
     """
 
     def __init__(
@@ -97,12 +117,12 @@ class RRFSSelector(FilterSelector):
         self.threshold = threshold
 
     def check_parameters(self) -> None:
-        self._require("threshold", 0, 1)
+        check_range("threshold", self.threshold, 0, 1)
 
-    def _order(self, X: np.ndarray, y: Any, count: int) -> np.ndarray:
-        first, *later = highest_first(np.abs(X - X.mean(axis=0)).mean(axis=0))
+    def _order(self, X: np.ndarray, y: Any, weights: Weights, count: int) -> np.ndarray:
+        first, *later = highest_first(np.average(np.abs(centred(X, weights)), 0, weights))
         kept = [first]
         for column in later:
-            if cosine_similarity(X[:, [kept[-1], column]])[0, 1] < self.threshold:
+            if weighted_cosines(X[:, [kept[-1], column]], weights)[0, 1] < self.threshold:
                 kept.append(column)
         return np.array(kept)

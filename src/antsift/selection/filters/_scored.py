@@ -7,7 +7,13 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.utils import Tags
 
 from antsift.evaluation.feature_scores import gain_ratio, information_gain
-from antsift.selection.filters._base import FilterSelector, highest_first
+from antsift.selection.filters._base import (
+    FilterSelector,
+    Weights,
+    centred,
+    highest_first,
+)
+from antsift.validation import check_count, check_range
 
 
 class TermVarianceSelector(FilterSelector):
@@ -18,6 +24,11 @@ class TermVarianceSelector(FilterSelector):
     n_features_to_select : int or float, optional
         A count, or a share of the features; half of them by default.
 
+    References
+    ----------
+    .. [1] S. Tabakhi, P. Moradi and F. Akhlaghian, An unsupervised feature selection algorithm
+       based on ant colony optimization (2014).
+
     Examples
     --------
     >>> from sklearn.datasets import load_iris
@@ -25,8 +36,8 @@ class TermVarianceSelector(FilterSelector):
     array([2, 4, 1, 3])
     """
 
-    def _order(self, X: np.ndarray, y: Any, count: int) -> np.ndarray:
-        return highest_first(X.var(axis=0))
+    def _order(self, X: np.ndarray, y: Any, weights: Weights, count: int) -> np.ndarray:
+        return highest_first(np.average(centred(X, weights) ** 2, axis=0, weights=weights))
 
 
 class LaplacianScoreSelector(FilterSelector):
@@ -37,10 +48,14 @@ class LaplacianScoreSelector(FilterSelector):
     n_features_to_select : int or float, optional
         A count, or a share of the features; half of them by default.
     n_neighbors : int, default=5
-        Two rows are linked if either is among the other's nearest.
+        Two rows are linked if either is among the other's nearest. Row weights multiply a link's.
     bandwidth : float or "auto", default=100.0
         The t of the weights ``exp(-distance**2 / t)``. Where squared distances are far larger,
         a few of the closest rows decide everything; "auto" takes the links' mean instead.
+
+    References
+    ----------
+    .. [1] X. He, D. Cai and P. Niyogi, Laplacian score for feature selection (2005).
     """
 
     def __init__(
@@ -55,16 +70,19 @@ class LaplacianScoreSelector(FilterSelector):
         self.bandwidth = bandwidth
 
     def check_parameters(self) -> None:
-        self._require("n_neighbors", 1, whole=True)
+        check_count("n_neighbors", self.n_neighbors, 1)
         if self.bandwidth != "auto":
-            self._require("bandwidth", 1e-100)
+            check_range("bandwidth", self.bandwidth, 1e-100)
 
-    def _order(self, X: np.ndarray, y: Any, count: int) -> np.ndarray:
+    def _order(self, X: np.ndarray, y: Any, weights: Weights, count: int) -> np.ndarray:
         bandwidth = None if self.bandwidth == "auto" else float(self.bandwidth)
-        return highest_first(-laplacian_scores(X, self.n_neighbors, bandwidth).round(12))
+        scores = laplacian_scores(X, self.n_neighbors, bandwidth, weights)
+        return highest_first(-scores.round(12))
 
 
-def laplacian_scores(X: np.ndarray, n_neighbors: int, bandwidth: float | None) -> np.ndarray:
+def laplacian_scores(
+    X: np.ndarray, n_neighbors: int, bandwidth: float | None, row_weights: Weights = None
+) -> np.ndarray:
     """Return g'Lg / g'Dg for each column: lower is better, and an undefined one is infinite."""
     search = NearestNeighbors(n_neighbors=min(n_neighbors, len(X) - 1)).fit(X - X.mean(axis=0))
     nearest = search.kneighbors(return_distance=False)
@@ -74,6 +92,8 @@ def laplacian_scores(X: np.ndarray, n_neighbors: int, bandwidth: float | None) -
     squared = changes.sum(axis=1)
     # A common factor cancels, and taking it out keeps the weights from all underflowing to 0.
     weights = np.exp((squared.min() - squared) / (bandwidth or squared.mean() or 1.0))
+    if row_weights is not None:
+        weights *= row_weights[links].prod(axis=1)
     degrees = np.bincount(links.ravel(), weights.repeat(2), minlength=len(X))
     shifted = X - X[degrees.argmax()]
     variation = degrees @ (shifted - degrees @ shifted / degrees.sum()) ** 2
@@ -90,6 +110,10 @@ class InformationGainSelector(FilterSelector):
         A count, or a share of the features; half of them by default.
     bins : int, default=10
         How many equal-frequency bins a column with more values than that is cut into.
+
+    References
+    ----------
+    .. [1] J. R. Quinlan, Induction of decision trees (1986).
     """
 
     def __init__(self, n_features_to_select: int | float | None = None, *, bins: int = 10) -> None:
@@ -97,10 +121,10 @@ class InformationGainSelector(FilterSelector):
         self.bins = bins
 
     def check_parameters(self) -> None:
-        self._require("bins", 2, whole=True)
+        check_count("bins", self.bins, 2)
 
-    def _order(self, X: np.ndarray, y: Any, count: int) -> np.ndarray:
-        return highest_first(information_gain(X, y, bins=self.bins))
+    def _order(self, X: np.ndarray, y: Any, weights: Weights, count: int) -> np.ndarray:
+        return highest_first(information_gain(X, y, bins=self.bins, sample_weight=weights))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -111,8 +135,8 @@ class InformationGainSelector(FilterSelector):
 class GainRatioSelector(InformationGainSelector):
     """Keep the columns whose information gain is largest for their own entropy.
 
-    The parameters are those of `InformationGainSelector`.
+    The parameters and the reference are those of `InformationGainSelector`.
     """
 
-    def _order(self, X: np.ndarray, y: Any, count: int) -> np.ndarray:
-        return highest_first(gain_ratio(X, y, bins=self.bins))
+    def _order(self, X: np.ndarray, y: Any, weights: Weights, count: int) -> np.ndarray:
+        return highest_first(gain_ratio(X, y, bins=self.bins, sample_weight=weights))

@@ -10,8 +10,13 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from antsift.compiling import kernel
-from antsift.selection.cosine import cosine_similarity
-from antsift.selection.filters._base import FilterSelector, highest_first
+from antsift.selection.filters._base import (
+    FilterSelector,
+    Weights,
+    highest_first,
+    weighted_cosines,
+)
+from antsift.validation import check_count, check_range
 
 _FIRST_PHEROMONE = 0.2
 # The authors' implementation adds this, so that no similarity is zero.
@@ -37,6 +42,11 @@ class UFSACOSelector(FilterSelector):
     beta : float, default=1.0
         The exponent of the inverse similarity.
     random_state : int or RandomState, optional
+
+    References
+    ----------
+    .. [1] S. Tabakhi, P. Moradi and F. Akhlaghian, An unsupervised feature selection algorithm
+       based on ant colony optimization (2014).
 
     Examples
     --------
@@ -65,16 +75,16 @@ class UFSACOSelector(FilterSelector):
         self.random_state = random_state
 
     def check_parameters(self) -> None:
-        self._require("n_cycles", 1, whole=True)
-        self._require("max_ants", 1, whole=True)
-        self._require("evaporation", 0, 1)
-        self._require("greediness", 0, 1)
-        self._require("beta", 0, 10)
+        check_count("n_cycles", self.n_cycles, 1)
+        check_count("max_ants", self.max_ants, 1)
+        check_range("evaporation", self.evaporation, 0, 1)
+        check_range("greediness", self.greediness, 0, 1)
+        check_range("beta", self.beta, 0, 10)
 
-    def _order(self, X: np.ndarray, y: Any, count: int) -> np.ndarray:
+    def _order(self, X: np.ndarray, y: Any, weights: Weights, count: int) -> np.ndarray:
         self._refuse_too_wide(X)
         rng = check_random_state(self.random_state)
-        appeal = (cosine_similarity(X) + _SIMILARITY_OFFSET) ** -self.beta
+        appeal = (weighted_cosines(X, weights) + _SIMILARITY_OFFSET) ** -self.beta
         pheromone = np.full(X.shape[1], _FIRST_PHEROMONE)
         for _ in range(self.n_cycles):
             starts = rng.permutation(len(pheromone))[: self.max_ants]
