@@ -364,7 +364,7 @@ def test_a_row_that_holds_the_targets_name_is_not_taken_for_the_header(tmp_path)
 
 def test_classes_keep_their_leading_zeros(tmp_path):
     frame = read(tmp_path, lines("month,y", "01,01", "12,10", "03,?"), target="y")
-    assert (frame["month"].tolist(), frame["y"][:2].tolist()) == ([1, 12, 3], ["01", "10"])
+    assert (frame["month"].tolist(), frame["y"][:2].tolist()) == (["01", "12", "03"], ["01", "10"])
 
 
 def test_accountants_negative_numbers_are_negative(tmp_path):

@@ -14,6 +14,18 @@ _READING = {
         "--encoding", metavar="NAME", help="A text file's encoding, if it is misread."
     ),
     "sheet": click.option("--sheet", metavar="NAME", help="The workbook's sheet to read."),
+    "sep": click.option(
+        "--sep", metavar="MARK", help="A text file's separator: one character, tab or space."
+    ),
+    "na_values": click.option(
+        "--na-values",
+        multiple=True,
+        metavar="VALUE",
+        help="A value that means missing, such as -999. Repeatable.",
+    ),
+    "keep_na": click.option(
+        "--keep-na", is_flag=True, help="Take NA, null and ? among words for labels."
+    ),
     "decimal": click.option(
         "--decimal", type=click.Choice([".", ","]), help="The decimal mark, if 1,234 is misread."
     ),
@@ -27,6 +39,9 @@ _READING = {
     ),
     "no_header": click.option(
         "--no-header", is_flag=True, help="Call the columns column_1, column_2 and so on."
+    ),
+    "transpose": click.option(
+        "--transpose", is_flag=True, help="Each case is a column, and each feature a row."
     ),
 }
 

@@ -18,6 +18,10 @@ class LoadingParameters(ParameterModel):
     weight: str | None = None
     ignore: Joined[str] = Field(default_factory=list)
     keep: Joined[str] = Field(default_factory=list)
+    na_values: Joined[str] = Field(default_factory=list)
+    keep_na: bool = False
+    sep: str | None = None
+    transpose: bool = False
     sheet: str | None = None
     decimal: Literal[".", ","] | None = None
     date_order: Literal["day-first", "month-first"] | None = None

@@ -2,8 +2,12 @@
 
 from typing import Any, Literal
 
+import numpy as np
+import pandas as pd
 from pydantic import BaseModel, Field
 
+# What pandas 3 calls "str". In pandas 2 that name turns a missing value into the word "nan".
+TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 DecimalMark = Literal[".", ","]
 DateOrder = Literal["day-first", "month-first"]
 
@@ -12,8 +16,6 @@ class _Record(BaseModel):
     def stored(self) -> dict[str, Any]:
         """Return the fields that differ from their defaults, as JSON values."""
         return self.model_dump(mode="json", exclude_defaults=True)
-
-    tolist = stored  # until `TableDataset` stores `Table.stored_facts`
 
 
 class Conventions(_Record):
@@ -57,10 +59,10 @@ class ColumnForm(_Record):
         How its numbers or dates were read, where that mattered.
     plain : bool
         Whether the cells are bare numbers or ISO dates, which any program reads.
+    examples : list of str
+        If they are not, one cell of each shape that occurs.
     time_zone : str or None
         The zone that the file gave, "UTC" for offsets. The column then holds UTC without a zone.
-    last_year : int or None
-        The latest year that two digits stood for, if it had such years.
     """
 
     header: str | None = None
@@ -72,5 +74,30 @@ class ColumnForm(_Record):
     decimal: DecimalMark | None = None
     date_order: DateOrder | None = None
     plain: bool = True
+    examples: list[str] = Field(default_factory=list)
     time_zone: str | None = None
-    last_year: int | None = None
+
+
+class StoredColumn(_Record):
+    """A column that a stored result needs, as `result.json` describes it.
+
+    Attributes
+    ----------
+    categories : list of str
+        A text column's values.
+    profile : dict
+        What `profile_column` made of it; empty in format 1.
+    form : ColumnForm or None
+        None in format 1.
+    """
+
+    name: str
+    kind: Literal["number", "date", "text"]
+    categories: list[str] = Field(default_factory=list)
+    profile: dict[str, Any] = Field(default_factory=dict)
+    form: ColumnForm | None = None
+
+    @property
+    def quantiles(self) -> list[float]:
+        """Evenly spaced quantiles of its numbers, or of its dates as days since 1970."""
+        return self.profile.get("quantiles", [])

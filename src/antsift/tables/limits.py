@@ -7,13 +7,13 @@ MAX_COLUMNS = 100_000
 MAX_CELLS = 250_000_000
 MAX_PARQUET_BYTES = 4 * 2**30
 MAX_TEXT_BYTES = 2 * 2**30
-# Workbooks and ARFF files pass through Python objects, which take several times their size.
+# Workbooks, ARFF, Stata, SPSS and SAS pass through Python objects, which take far more room.
 MAX_WORKBOOK_BYTES = 512 * 2**20
 # Real sheets unpack to under 30 times their size, since every cell has its own address.
 MAX_WORKBOOK_RATIO = 100
 _HARMLESS_BYTES = 32 * 2**20
 MAX_ARFF_BYTES = 256 * 2**20
-MAX_ARFF_CELLS = 50_000_000
+MAX_OBJECT_CELLS = 50_000_000
 
 
 def check_shape(name: str, rows: int, columns: int, max_cells: int | None = None) -> None:
@@ -40,10 +40,11 @@ def check_unpacked(name: str, packed: int, unpacked: int) -> None:
         )
 
 
-def check_bytes(name: str, size: int, limit: int) -> None:
+def check_bytes(name: str, size: int, limit: int, *, unpacked: bool = False) -> None:
     """Refuse a file whose content, once unpacked, is larger than `limit`."""
     if size > limit:
+        holds = "unpacks to at least" if unpacked else "holds"
         raise InputError(
-            f"{name} holds {size / 2**20:,.0f} MiB of data, and the limit for this kind of file "
+            f"{name} {holds} {size / 2**20:,.0f} MiB of data, and the limit for this kind of file "
             f"is {limit / 2**20:,.0f} MiB. Save a sample of its rows, or fewer columns."
         )

@@ -8,17 +8,28 @@ import numpy as np
 import pandas as pd
 
 from antsift.errors import InputError
+from antsift.tables.formats.context import ReadingContext
+from antsift.tables.formats.header import sideways
 from antsift.tables.formats.openml import is_openml
-from antsift.tables.forms import Conventions
-from antsift.tables.names import counted, file_name, find_column, find_columns
-from antsift.tables.reading import TABLE_SUFFIXES, check_path, read_table
+from antsift.tables.formats.parquet import is_parquet_folder
+from antsift.tables.names import (
+    counted,
+    file_name,
+    find_column,
+    find_columns,
+    listing,
+    match_name,
+    table_stem,
+)
+from antsift.tables.parsing.missing import MISSING_MARKS, DeclaredMissing
+from antsift.tables.reading import check_path, is_table_name, open_table
 from antsift.tables.screening import screen_columns, shared_identifiers
 from antsift.tables.table import Table
 
 
 def holds_several(path: str | Path) -> bool:
-    """Tell whether `path` is a folder of tables."""
-    return Path(path).is_dir()
+    """Tell whether `path` is a folder of tables, and not of one table's parts."""
+    return Path(path).is_dir() and not is_parquet_folder(Path(path))
 
 
 def list_tables(path: str | Path) -> dict[str, str]:
@@ -31,21 +42,21 @@ def list_tables(path: str | Path) -> dict[str, str]:
         return {file_name(str(path).lower().replace(":", "-")): str(path)}
     path = Path(path)
     check_path(path)
-    if not path.is_dir():
-        return {file_name(path.stem): str(path)}
+    if not holds_several(path):
+        return {file_name(table_stem(path)): str(path)}
     files = [
         file
         for file in sorted(path.glob("*"))
         # Excel and macOS leave lock and metadata files beside the real ones.
-        if file.suffix.lower() in TABLE_SUFFIXES and not file.name.startswith((".", "~$"))
+        if is_table_name(file) and not file.name.startswith((".", "~$"))
     ]
     if not files:
-        raise InputError(f"{path} holds no CSV, TSV, Excel, Parquet or ARFF file. Name a table.")
+        raise InputError(f"{path} holds no CSV, Excel, Parquet or other table. Name a file.")
     for file in files:
         check_path(file)
-    stems = [file.stem.casefold() for file in files]
+    stems = [table_stem(file).casefold() for file in files]
     return {
-        file_name(file.stem if stems.count(stem) == 1 else file.name): str(file)
+        file_name(table_stem(file) if stems.count(stem) == 1 else file.name): str(file)
         for file, stem in zip(files, stems, strict=True)
     }
 
@@ -58,6 +69,7 @@ def load_table(
     keep: Collection[str] = (),
     keep_unlabelled: bool = False,
     keep_ignored: bool = False,
+    text_columns: Collection[str] = (),
     **reading: Any,
 ) -> Table:
     """Read a table and split it into features and a target.
@@ -77,23 +89,20 @@ def load_table(
     keep_ignored : bool, default=False
         Whether the columns that may group the rows stay in `X`, though listed as ignored: those
         left out on request, and identifiers that several rows share.
+    text_columns : collection of str
+        Columns to leave as text, whatever they look like.
     **reading
-        `encoding` and the other options of `read_table`.
+        `encoding` and the other options of `open_table`.
 
     Returns
     -------
     Table
-        Its `details` hold "ignored" (column: reason), "unlabelled_rows" (a count), "source",
-        "conventions" and "guessed_dates". The index of `X` and `y` is that of `read_table`.
+        The index of `X` and `y` counts the file's rows of data from 0.
     """
-    frame = read_table(path, target=target, **reading)
-    facts, frame.attrs = frame.attrs, {}
-    notes = facts.pop("notes")
-    label = str(path) if is_openml(path) else Path(path).name
-    assumed = target is None and not (is_openml(path) or label.lower().endswith(".arff"))
-    target = frame.columns[-1] if target is None else _find_target(target, frame, label, notes)
-    if assumed:
-        notes.append(f"No target was named, so the last column, {target!r}, is the target.")
+    file = open_table(path, [] if target is None else [target], **reading)
+    context, label, notes = file.context, file.context.name, file.context.notes
+    frame = file.parse(target, text_columns)
+    target = _find_target(target, frame, context)
     ignore = find_columns(ignore, frame.columns, label)
     keep = find_columns(keep, frame.columns, label)
     for name in keep:
@@ -105,60 +114,117 @@ def load_table(
 
     unlabelled = frame[target].isna()
     if unlabelled.all() and not keep_unlabelled:
-        raise InputError(f"Column {target!r} of {label} has no values. Name another target.")
+        fix = context.unreadable.get(target, "name another target")
+        raise InputError(f"Column {target!r} of {label} has no values: {fix}.")
     ignored = {name: "left out on request" for name in ignore if name != target}
+    if context.weight and context.weight not in (target, *ignore):
+        ignored[context.weight] = "the row weights that the file declares"
+    weight = context.weight if context.weight in ignored.keys() - ignore else None
     # Row numbers are plainest before any row is dropped.
-    ignored |= screen_columns(frame, keep={target, *keep, *ignored})
-    names = [name for name in frame.columns if name not in ignored and name != target]
+    screened = screen_columns(frame, keep={target, *keep, *ignored})
+    ignored |= screened | {
+        n: f"empty: {why}" for n, why in context.unreadable.items() if n in screened
+    }
+    names = {name for name in frame.columns if name not in ignored and name != target}
     if not names:
-        why = "; ".join(
-            f"{name!r} is {why.split(':')[0]}" for name, why in list(ignored.items())[:3]
+        why = "; ".join(f"{n!r} is {why.split(':')[0]}" for n, why in list(ignored.items())[:3])
+        fix = (
+            f" ({why}). Bring one back with --keep." if why else ". Name its separator with --sep."
         )
-        fix = f" ({why}). Bring one back with --keep." if why else ". Check its separator."
         raise InputError(f"{label} has no column to learn from besides {target!r}{fix}")
-    for name in [*names, target]:
-        _refuse_infinity(frame[name], label)
+    _refuse_infinity(frame, {*names, target}, label)
     if keep_ignored:
-        stay = {*names, *ignore, *shared_identifiers(ignored)} - {target}
-        names = [name for name in frame.columns if name in stay]
-    X, y = frame[names], frame[target]
+        names |= {*ignore, *shared_identifiers(ignored), *filter(None, [weight])} - {target}
+    X, y = frame.loc[:, frame.columns.isin(names)], frame[target]
     if unlabelled.any() and not keep_unlabelled:
-        X, y = X[~unlabelled], _without_gaps(y)
-        notes.append(f"{counted(unlabelled.sum(), 'row')} without a value for {target!r} left out.")
-    details = {"ignored": ignored, "unlabelled_rows": int(unlabelled.sum()), "source": label}
-    name = label if is_openml(path) else Path(path).stem
+        X, y = X[~unlabelled], _without_missing(y)
+        notes.append(_unlabelled_note(int(unlabelled.sum()), y, file.form(target).missing))
+    _note_unused(file.conventions.na_values, context)
+
+    details = {
+        "ignored": ignored,
+        "unlabelled_rows": int(unlabelled.sum()),
+        "source": label,
+        "conventions": file.conventions.stored(),
+        "guessed_dates": file.parser.notation.guessed_dates,
+    }
     return Table(
-        name,
+        label if is_openml(path) else table_stem(path),
         X,
         y,
         notes=notes,
-        details=details | facts,
-        **details,  # type: ignore[arg-type]
-        guessed_dates=facts["guessed_dates"],
-        conventions=Conventions(**facts["conventions"]),
+        details=details,
+        source=label,
+        ignored=ignored,
+        unlabelled_rows=int(unlabelled.sum()),
+        guessed_dates=file.parser.notation.guessed_dates,
+        conventions=file.conventions,
+        forms={
+            n: file.form(n)
+            for n, form in context.forms.items()
+            if form and (n in names or n == target)
+        },
+        weight=weight,
     )
 
 
-def _find_target(target: str, frame: pd.DataFrame, label: str, notes: list[str]) -> str:
+def _find_target(target: str | None, frame: pd.DataFrame, context: ReadingContext) -> str:
+    label = context.name
+    if target is None:
+        if context.header_is_data:
+            raise InputError(
+                f"The first row of {label} ({listing(frame.columns)}) looks like data. If the "
+                "file has no header, pass --no-header; if it has, name the --target."
+            )
+        # These formats put the target last by convention.
+        if not (is_openml(label) or ".arff" in label.lower()):
+            context.notes.append(
+                f"No target was named, so the last column, {frame.columns[-1]!r}, is the target."
+            )
+        return frame.columns[-1]
     try:
         return find_column(target, frame.columns, label)
     except InputError as error:
-        hints = [note for note in notes if "--encoding" in note or "--sheet" in note]
-        if pd.to_numeric(frame.columns, errors="coerce").notna().mean() > 0.5:
+        first = frame.iloc[:, 0].dropna()
+        if not context.transpose and first.is_unique and match_name(target, map(str, first)):
+            raise sideways(label, target) from None
+        hints = [note for note in context.notes if "--encoding" in note or "--sheet" in note]
+        if context.header_is_data or pd.to_numeric(frame.columns, errors="coerce").notna().all():
             hints.append("If the file has no header, pass --no-header and a name like column_1.")
+        if frame.shape[1] == 1:
+            hints.append("If it has more than one column, name their separator with --sep.")
         raise InputError(" ".join([str(error), *hints])) from None
 
 
-def _refuse_infinity(column: pd.Series, label: str) -> None:
-    if column.dtype.kind == "f" and (infinite := np.isinf(column)).any():
+def _refuse_infinity(frame: pd.DataFrame, names: set[str], label: str) -> None:
+    infinite = np.isinf(frame.select_dtypes(np.floating)).any()
+    if name := next((name for name in infinite.index[infinite] if name in names), None):
         raise InputError(
-            f"Column {column.name!r} of {label} holds infinity in data row "
-            f"{infinite.argmax() + 1}. Replace it with a number or a blank."
+            f"Column {name!r} of {label} holds infinity in data row "
+            f"{np.isinf(frame[name]).argmax() + 1}. Replace it, or pass --na-values inf."
         )
 
 
-def _without_gaps(y: pd.Series) -> pd.Series:
-    """Drop the gaps, and give labels like 1 back the type that the gaps took from them."""
+def _unlabelled_note(rows: int, y: pd.Series, missing: list[str]) -> str:
+    note = f"{counted(rows, 'row')} without a value for {y.name!r} left out."
+    words = [cell for cell in missing if cell in MISSING_MARKS and cell[:1].isalpha()]
+    if words and y.dtype.kind not in "biuf":
+        note += f" If {words[0]!r} is a class, pass --keep-na."
+    return note
+
+
+def _note_unused(na_values: list[str], context: ReadingContext) -> None:
+    met = {cell for form in context.forms.values() for cell in form.get("missing", ())}
+    unused = [
+        each for each in na_values if not any(cell in DeclaredMissing([each]) for cell in met)
+    ]
+    # A date may be declared in one spelling and written in another.
+    if unused := [each for each in unused if not DeclaredMissing([each]).days]:
+        context.notes.append(f"No cell is {listing(unused)}, which was declared to be missing.")
+
+
+def _without_missing(y: pd.Series) -> pd.Series:
+    """Drop the missing values, and give labels like 1 back the type that those took from them."""
     y = y.dropna()
     if y.dtype.kind == "f" and (y == y.round()).all() and y.abs().max() < 2**53:
         return y.astype("int64")

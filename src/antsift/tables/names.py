@@ -3,8 +3,10 @@
 import hashlib
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from antsift.errors import InputError, suggest
 
@@ -31,14 +33,25 @@ def match_key(text: object) -> str:
     return plain.casefold().translate(_PLAIN_I | _PLAIN_PUNCTUATION)
 
 
+def match_names(names: Iterable[object], choices: Iterable[str]) -> dict[Any, str]:
+    """Return the choice that each name means, if any: the exact one, or the only one alike."""
+    exact = dict.fromkeys(choices)
+    found = {name: tidy(name) for name in names}
+    if inexact := [name for name, tidied in found.items() if tidied not in exact]:
+        alike = defaultdict(list)
+        for choice in exact:
+            alike[match_key(choice)].append(choice)
+        for name in inexact:
+            if len(same := alike[match_key(name)]) == 1:
+                found[name] = same[0]
+            else:
+                del found[name]
+    return found
+
+
 def match_name(name: object, choices: Iterable[str]) -> str | None:
-    """Return the choice that `name` means: the exact one, or the only one that folds alike."""
-    choices = list(choices)
-    if tidy(name) in choices:
-        return tidy(name)
-    key = match_key(name)
-    alike = [choice for choice in choices if match_key(choice) == key]
-    return alike[0] if len(alike) == 1 else None
+    """Return the choice that `name` means, or None."""
+    return match_names([name], choices).get(name)
 
 
 def find_column(name: object, columns: Iterable[str], where: str = "The table") -> str:

@@ -1,33 +1,45 @@
 """The one reader of users' tables."""
 
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from antsift.errors import InputError, suggest
 from antsift.tables import limits
+from antsift.tables.formats import parquet, statistical
 from antsift.tables.formats.arff_file import read_arff
+from antsift.tables.formats.context import Columns, ReadingContext
 from antsift.tables.formats.delimited import read_delimited
+from antsift.tables.formats.grid import read_grid
 from antsift.tables.formats.openml import is_openml, read_openml
-from antsift.tables.formats.parquet import read_parquet
+from antsift.tables.formats.packed import unpacked
 from antsift.tables.formats.workbook import read_workbook
-from antsift.tables.names import match_key
-from antsift.tables.parsing.columns import ColumnParser, are_codes
+from antsift.tables.forms import TEXT, ColumnForm, Conventions
+from antsift.tables.names import PACKED_SUFFIXES, match_key
+from antsift.tables.parsing.columns import ColumnParser
 from antsift.tables.parsing.margins import drop_margins
+from antsift.tables.parsing.missing import DeclaredMissing
 from antsift.tables.parsing.numbers import decimal_mark
+from antsift.tables.parsing.quantities import Notation
 
-_DELIMITED = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", "")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls")
-_PARQUET = (".parquet", ".pq")
-# What counts as a table in a folder, where a .txt file is more likely a read-me.
-TABLE_SUFFIXES = (".csv", ".tsv", ".arff", *_WORKBOOKS, *_PARQUET)
-_MOST_BYTES = {
-    ".arff": limits.MAX_ARFF_BYTES,
-    **dict.fromkeys(_WORKBOOKS, limits.MAX_WORKBOOK_BYTES),
-    **dict.fromkeys(_PARQUET, limits.MAX_PARQUET_BYTES),
+_READERS: dict[str, Callable[[Path, ReadingContext], Columns]] = {
+    **dict.fromkeys((".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ""), read_delimited),
+    **dict.fromkeys(_WORKBOOKS, read_workbook),
+    **dict.fromkeys(parquet.SUFFIXES, parquet.read_parquet),
+    **dict.fromkeys(statistical.FORMATS, statistical.read_statistical),
+    ".arff": read_arff,
 }
+# What counts as a table in a folder, where a .txt file is more likely a read-me.
+TABLE_SUFFIXES = (".csv", ".tsv", ".arff", *_WORKBOOKS, *parquet.SUFFIXES, *statistical.FORMATS)
+_COLUMNS_COMPARED = 200
+_CELLS_COMPARED = 20_000
 
 
 def read_table(
@@ -36,16 +48,10 @@ def read_table(
     target: str | None = None,
     expected: Sequence[str] = (),
     text_columns: Collection[str] | Callable[[str], bool] = (),
-    conventions: dict[str, Any] | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
-    decimal: str | None = None,
-    date_order: str | None = None,
-    keep_case: bool = False,
-    header: bool = True,
     numbered: bool = False,
+    **options: Any,
 ) -> pd.DataFrame:
-    """Read a CSV, TSV, Excel, Parquet or ARFF file, or `openml:ID`.
+    """Read a text, Excel, Parquet, ARFF, Stata, SPSS or SAS file, packed or not, or `openml:ID`.
 
     Parameters
     ----------
@@ -56,22 +62,10 @@ def read_table(
         More names that do so. None of them has to be there.
     text_columns : collection of str, or callable
         Columns to leave as text, whatever they look like; or a test of a column's name.
-    conventions : dict, optional
-        Another table's ``attrs["conventions"]``, to assume where this one shows none.
-    encoding : str, optional
-        Of a text file; detected by default.
-    sheet : str, optional
-        Of a workbook.
-    decimal : {".", ","}, optional
-        How to read 1,234 and 1.234 in a column whose other values do not tell.
-    date_order : {"day-first", "month-first"}, optional
-        How to read 01/02/2024 in a column whose other values do not tell.
-    keep_case : bool, default=False
-        Whether labels that differ only in letter case or a closing full stop stay apart.
-    header : bool, default=True
-        If false, the columns are called column_1, column_2 and so on.
     numbered : bool, default=False
         Whether the index holds the rows' numbers in the file, instead of counting from 0.
+    **options
+        Those of `open_table`.
 
     Returns
     -------
@@ -80,92 +74,203 @@ def read_table(
         for each thing mended or assumed; ``attrs["conventions"]`` the `decimal` and `date_order`
         met; ``attrs["guessed_dates"]`` the columns whose date order was assumed.
     """
-    notes: list[str] = []
-    expected = [*expected] if target is None else [target, *expected]
-    conventions = conventions or {}
-    parser = ColumnParser(
-        notes,
-        decimal=decimal,
-        usual_decimal=conventions.get("decimal"),
-        date_order=date_order or conventions.get("date_order"),
-        keep_case=keep_case,
-    )
-    if is_openml(path):
-        frame = read_openml(str(path), notes)
-    else:
-        try:
-            frame = _read_file(Path(path), expected, encoding, sheet, header, parser)
-        except OSError as error:
-            raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
-    if frame.empty:
-        raise InputError(f"{Path(path).name} has no rows. Export the table again.")
-
-    listed = set() if callable(text_columns) else set(map(match_key, text_columns))
-    is_text = text_columns if callable(text_columns) else lambda name: match_key(name) in listed
-    columns = {}
-    for name in list(frame.columns):
-        # Popping frees each column's text once it is parsed; it is too slow for wide tables.
-        column = frame.pop(name) if len(frame) > 50_000 else frame[name]
-        if isinstance(column.dtype, pd.CategoricalDtype):
-            column = column.astype("str")  # declared categories are taken at their word
-        elif column.dtype == object or isinstance(column.dtype, pd.StringDtype):
-            column = column.astype("str")
-            is_target = target is not None and match_key(name) == match_key(target)
-            column = parser.parse(
-                column, as_text=is_text(name) or (is_target and are_codes(column))
-            )
-        columns[name] = column if numbered else column.reset_index(drop=True)
-    table = pd.DataFrame(columns, copy=False)
-    table.attrs = {
-        "notes": notes,
-        "guessed_dates": parser.guessed_dates,
-        "conventions": {
-            "decimal": parser.decimal,
-            "date_order": next(iter(parser.date_orders.values()), date_order),
-        },
+    file = open_table(path, [*expected] if target is None else [target, *expected], **options)
+    frame = file.parse(target, text_columns)
+    if numbered:
+        frame.index = pd.Index(file.context.rows)
+    frame.attrs = {
+        "notes": file.context.notes,
+        "guessed_dates": file.parser.notation.guessed_dates,
+        "conventions": file.conventions.model_dump(),
     }
-    return table
+    return frame
+
+
+@dataclass
+class TableFile:
+    """A file's columns as it holds them, and the parser that will type them."""
+
+    columns: Columns
+    parser: ColumnParser
+
+    @property
+    def context(self) -> ReadingContext:
+        """What has been found out about the file."""
+        return self.parser.context
+
+    @property
+    def conventions(self) -> Conventions:
+        """What holds for the whole file, as far as it has been parsed."""
+        orders = (
+            form["date_order"] for form in self.context.forms.values() if "date_order" in form
+        )
+        found = {
+            "decimal": self.parser.notation.decimal,
+            "date_order": next(orders, self.parser.notation.date_order),
+            "na_values": self.parser.declared.values,
+            "header": self.context.header,
+            "transpose": self.context.transpose,
+        }
+        return Conventions.model_validate(found)
+
+    def form(self, name: str) -> ColumnForm:
+        """Return how a column that has been parsed was written."""
+        return ColumnForm(**self.context.forms.get(name, {}))
+
+    def parse(
+        self, target: str | None = None, text_columns: Collection[str] | Callable[[str], bool] = ()
+    ) -> pd.DataFrame:
+        """Return the typed table, and let go of the cells. See `read_table` for the arguments."""
+        listed = set() if callable(text_columns) else set(map(match_key, text_columns))
+        is_text = text_columns if callable(text_columns) else lambda name: match_key(name) in listed
+        as_typed = replace(self.parser, declared=DeclaredMissing())
+        parsed = {}
+        for name in list(self.columns):
+            as_text = is_text(name)
+            is_copied = as_text and match_key(name) != match_key(target or "")
+            parser = as_typed if is_copied else self.parser
+            parsed[name] = parser.parse(name, self.columns.pop(name), as_text)
+        # Copying gathers the columns into blocks, which makes a wide table quick to work on.
+        return pd.DataFrame(parsed, copy=len(self.context.rows) < 50_000)
+
+
+def open_table(
+    path: str | Path,
+    expected: Sequence[str] = (),
+    *,
+    conventions: dict[str, Any] | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    sep: str | None = None,
+    decimal: str | None = None,
+    date_order: str | None = None,
+    na_values: Sequence[str] = (),
+    keep_na: bool = False,
+    keep_case: bool = False,
+    header: bool = True,
+    transpose: bool = False,
+) -> TableFile:
+    """Find a file's header and rows, without yet typing its cells.
+
+    Parameters
+    ----------
+    path : str or Path
+    expected : sequence of str
+        Names of columns, which tell the header from a title and the sheet from its neighbours.
+    conventions : dict, optional
+        Another table's, to assume where this one shows none.
+    encoding : str, optional
+        Of a text file; detected by default.
+    sheet : str, optional
+        Of a workbook; or the file to take from a zip archive.
+    sep : str, optional
+        A text file's separator: one character, "tab" or "space". Detected by default.
+    decimal : {".", ","}, optional
+        How to read 1,234 and 1.234 in a column whose other values do not tell.
+    date_order : {"day-first", "month-first"}, optional
+        How to read 01/02/2024 in a column whose other values do not tell.
+    na_values : sequence of str
+        More values that stand for a missing one, in any column.
+    keep_na : bool, default=False
+        Whether NA, null, ? and the like are labels in a column of text.
+    keep_case : bool, default=False
+        Whether labels that differ only in letter case or a closing full stop stay apart.
+    header : bool, default=True
+        If false, the columns are called column_1, column_2 and so on.
+    transpose : bool, default=False
+        Whether each case is a column of the file, and each feature a row.
+
+    Returns
+    -------
+    TableFile
+    """
+    name = str(path) if is_openml(path) else Path(path).absolute().name
+    context = ReadingContext(name, expected, encoding, sheet, sep, header, transpose)
+    try:
+        columns = read_openml(name, context) if is_openml(path) else _read(Path(path), context)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
+    if not (rows := len(next(iter(columns.values()), ()))):
+        raise InputError(f"{name} has no rows. Export the table again.")
+    if transpose and not context.positions:
+        columns = _transposed(columns, context)
+
+    usual = Conventions(**conventions or {})
+    notation = Notation(decimal, date_order, usual.decimal, usual.date_order)
+    if context.positions:
+        columns = _without_margins(columns, context, notation)
+    else:
+        context.rows = np.arange(1, rows + 1)
+    declared = DeclaredMissing(dict.fromkeys([*usual.na_values, *map(str, na_values)]))
+    return TableFile(columns, ColumnParser(context, notation, declared, keep_case, keep_na))
+
+
+def is_table_name(path: Path) -> bool:
+    """Tell whether a name ends like a table's, packed or not."""
+    inner = Path(path.stem) if path.suffix.lower() in PACKED_SUFFIXES else path
+    return inner.suffix.lower() in TABLE_SUFFIXES
 
 
 def check_path(path: Path) -> None:
     """Refuse a file that is too large, or a path that is not there, offering the nearest name."""
     if not path.exists():
-        near = [
-            each.name for each in path.parent.glob("*") if each.suffix.lower() in TABLE_SUFFIXES
-        ]
-        fix = suggest(path.name, sorted(near)) if near else "Check the path."
+        near = sorted(each.name for each in path.parent.glob("*") if is_table_name(each))
+        fix = suggest(path.name, near) if near else "Check the path."
         raise InputError(f"There is no file {path}. {fix}")
-    limit = _MOST_BYTES.get(path.suffix.lower(), limits.MAX_TEXT_BYTES)
-    limits.check_bytes(path.name, path.stat().st_size, limit)
+    limits.check_bytes(path.name, path.stat().st_size, _most_bytes(path.suffix.lower()))
 
 
-def _read_file(
-    path: Path,
-    expected: Sequence[str],
-    encoding: str | None,
-    sheet: str | None,
-    header: bool,
-    parser: ColumnParser,
-) -> pd.DataFrame:
+def _most_bytes(suffix: str) -> int:
+    if suffix in _WORKBOOKS:
+        return limits.MAX_WORKBOOK_BYTES
+    if suffix in parquet.SUFFIXES:
+        return limits.MAX_PARQUET_BYTES
+    return limits.MAX_ARFF_BYTES if suffix == ".arff" else limits.MAX_TEXT_BYTES
+
+
+def _read(path: Path, context: ReadingContext, may_be_packed: bool = True) -> Columns:
     check_path(path)
+    if parquet.is_parquet_folder(path):
+        return parquet.read_parquet(path, context)
     if not path.is_file():
         raise InputError(f"{path} is not a file. Name one table.")
     if path.stat().st_size == 0:
-        raise InputError(f"{path.name} is empty. Export the table again.")
-    suffix, notes = path.suffix.lower(), parser.notes
-    if suffix in _PARQUET or suffix == ".arff":
-        frame = read_arff(path, encoding, notes) if suffix == ".arff" else read_parquet(path, notes)
-        return frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
-    if suffix in _WORKBOOKS:
-        cells = read_workbook(path, expected, header, sheet, notes)
-    elif suffix in _DELIMITED:
-        cells, separator = read_delimited(path, expected, header, encoding, notes)
-    else:
-        raise InputError(
-            f"Cannot read a {suffix} file. Save {path.name} as CSV, Excel, Parquet or ARFF."
-        )
-    sample = cells.iloc[: max(5, 20_000 // cells.shape[1])].to_numpy().ravel()
-    parser.decimal = parser.decimal or decimal_mark(pd.Series(sample, dtype="str"))
-    if suffix in _DELIMITED and separator == ";":
-        parser.usual_decimal = parser.usual_decimal or ","
-    return drop_margins(cells, parser.likely_decimal, notes)
+        raise InputError(f"{context.name} is empty. Export the table again.")
+    suffix = path.suffix.lower()
+    if suffix in PACKED_SUFFIXES and may_be_packed:
+        with unpacked(path, context, TABLE_SUFFIXES, _most_bytes) as inner:
+            return _read(inner, context, may_be_packed=False)
+    if reader := _READERS.get(suffix, read_delimited if context.sep else None):
+        return reader(path, context)
+    raise InputError(
+        f"Cannot read a {suffix} file. Save {context.name} as CSV, Excel or Parquet; "
+        "or, if it is text, name its separator with --sep."
+    )
+
+
+def _transposed(columns: Columns, context: ReadingContext) -> Columns:
+    """A feature's values then come from columns of any type, so they are read as text."""
+    cells = [pd.Series(column).astype(TEXT).fillna("").tolist() for column in columns.values()]
+    context.forms.clear()
+    rows = [list(columns), *map(list, zip(*cells, strict=True))]
+    return read_grid(enumerate(rows, start=1), context)
+
+
+def _without_margins(columns: Columns, context: ReadingContext, notation: Notation) -> Columns:
+    """Leave out totals and footnotes, and learn the decimal mark on the way."""
+    rows = max(5, _CELLS_COMPARED // len(columns))
+    heads = (chunk for cells in columns.values() for chunk in cells[:rows].chunks)
+    sample = pd.Series(pa.concat_arrays(list(heads)), dtype=TEXT)
+    notation.decimal = notation.decimal or decimal_mark(sample)
+    if context.sep == ";" and (sample.str.contains(",").any() or not notation.usual_decimal):
+        notation.usual_decimal = ","
+
+    first = islice(columns.items(), _COLUMNS_COMPARED)
+    cells = pd.DataFrame(
+        {name: pd.array(column, dtype=TEXT) for name, column in first}, context.rows, copy=False
+    )
+    kept = cells.index.isin(drop_margins(cells, notation.likely_decimal, context.notes).index)
+    if kept.all():
+        return columns
+    context.rows, mask = context.rows[kept], pa.array(kept)
+    return {name: columns.pop(name).filter(mask) for name in list(columns)}

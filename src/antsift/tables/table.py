@@ -50,6 +50,8 @@ class Table:
         What holds for the whole file.
     forms : dict of ColumnForm
         How the file wrote each column, for those that are not plain; see `form`.
+    weight : str or None
+        The column of row weights that the file itself declares.
     """
 
     name: str
@@ -65,6 +67,7 @@ class Table:
     guessed_dates: list[str] = field(default_factory=list)
     conventions: Conventions = field(default_factory=Conventions)
     forms: dict[str, ColumnForm] = field(default_factory=dict)
+    weight: str | None = None
 
     @property
     def label(self) -> str:

@@ -1,44 +1,52 @@
-"""CSV and TSV files."""
+"""Text files whose cells are separated by commas, tabs, spaces or another mark."""
 
 import csv
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from statistics import median_low
 from typing import TextIO
 
-import pandas as pd
-
 from antsift.errors import InputError
-from antsift.tables import limits
-from antsift.tables.formats.grid import HEAD_ROWS, Row, names_found, read_grid
+from antsift.tables.formats.context import Columns, ReadingContext, Row
+from antsift.tables.formats.grid import HEAD_ROWS, read_grid
+from antsift.tables.formats.header import names_found
 from antsift.tables.formats.text import open_text
+from antsift.tables.names import tidy
 
 # On a tie the earlier wins: a comma also turns up inside numbers and sentences.
 _SEPARATORS = "\t;|,"
+_SEPARATOR_NAMES = {"tab": "\t", r"\t": "\t", "space": " ", "whitespace": " ", r"\s+": " "}
+_SPACED_NUMBERS = re.compile(r"\s*([-+]?[\d.]+(,\d+)? +){3}")
 _LONGEST_LINE = 2**24
+_SAMPLE_CHARACTERS = 2**21
 
 
-def read_delimited(
-    path: Path, expected: Sequence[str], header: bool, encoding: str | None, notes: list[str]
-) -> tuple[pd.DataFrame, str]:
-    """Return the file's cells as text, and its separator."""
+def read_delimited(path: Path, context: ReadingContext) -> Columns:
+    """Return the file's cells as text, and leave its separator in `context.sep`."""
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_LINE))
-    with open_text(path, encoding, notes) as text:
-        lines = _lines(text, path.name)
+    with open_text(path, context.encoding, context.notes, context.name) as text:
+        total = _count_filled_lines(text)
+        text.seek(0)
+        lines = _lines(text, context.name)
         head = list(islice(lines, HEAD_ROWS))
-        separator = max(_SEPARATORS, key=lambda mark: _merit(head, mark, expected, path.name))
-        widths = [len(cells) for _, cells in _rows(head, separator, path.name)] or [0]
-        limits.check_shape(path.name, _count_lines(path) - HEAD_ROWS, median_low(widths))
-        rows = _rows(chain(head, lines), separator, path.name)
-        return read_grid(rows, path.name, expected, header, notes), separator
+        # A few lines of a wide table show as much as many of a narrow one.
+        sample = head[: max(10, _SAMPLE_CHARACTERS // max(map(len, [" ", *head])))]
+        context.sep = _named_separator(context.sep) or _likely_separator(sample, context)
+        columns = read_grid(_rows(chain(head, lines), context.sep, context.name), context, total)
+    _restore_leading_spaces(sample, context)
+    return columns
 
 
-def _count_lines(path: Path) -> int:
+def _count_filled_lines(text: TextIO) -> int:
     """Counting is a hundred times quicker than parsing, so too long a file is refused at once."""
-    with path.open("rb") as raw:
-        return sum(block.count(b"\n") for block in iter(lambda: raw.read(2**20), b""))
+    count = 0
+    while block := text.read(2**22) + text.readline(_LONGEST_LINE):
+        if "\n\n" in block:
+            block = re.sub("\n\n+", "\n", block)
+        count += block.strip("\n").count("\n") + 1
+    return count
 
 
 def _lines(text: TextIO, name: str) -> Iterator[str]:
@@ -49,6 +57,8 @@ def _lines(text: TextIO, name: str) -> Iterator[str]:
 
 
 def _rows(lines: Iterable[str], separator: str, name: str) -> Iterator[Row]:
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     number = 1
     try:
@@ -59,8 +69,33 @@ def _rows(lines: Iterable[str], separator: str, name: str) -> Iterator[Row]:
         raise InputError(f"A quote opens in row {number} of {name}. Close or remove it.") from error
 
 
-def _merit(head: list[str], separator: str, expected: Sequence[str], name: str) -> tuple[int, int]:
-    rows = [cells for _, cells in _rows(head, separator, name)]
-    found = max((names_found(cells, expected) for cells in rows), default=0)
-    widths = Counter(len(cells) for cells in rows if len(cells) > 1)
-    return found, max(widths.values(), default=0)
+def _named_separator(given: str | None) -> str | None:
+    mark = given and _SEPARATOR_NAMES.get(given.lower(), given)
+    if mark and (len(mark) > 1 or mark in '"\r\n'):
+        raise InputError(
+            f"Cannot split cells at {given!r}. Give --sep one character, tab or space."
+        )
+    return mark
+
+
+def _likely_separator(head: list[str], context: ReadingContext) -> str:
+    merits = {}
+    for mark in (*_SEPARATORS, " "):
+        rows = [cells for _, cells in _rows(head, mark, context.name) if cells]
+        found = max((names_found(cells, context.expected) for cells in rows[:30]), default=0)
+        widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+        merits[mark] = found, max(widths.values(), default=0) / max(len(rows), 1)
+    best = max(_SEPARATORS, key=merits.__getitem__)
+    # Spaces turn up in any text, so they count only where no other mark will do.
+    one_column = names_found(head[:1], context.expected) and len(context.expected) == 1
+    spaced = best in "\t," and sum(map(bool, map(_SPACED_NUMBERS.match, head))) > len(head) / 2
+    unsplit = merits[best][1] < 0.5 and merits[" "] > merits[best] and not one_column
+    return " " if merits[" "][1] >= 0.5 and (spaced or unsplit) else best
+
+
+def _restore_leading_spaces(head: list[str], context: ReadingContext) -> None:
+    """Other programs keep the space in "a, b" as part of the second name."""
+    for cells in csv.reader(head, delimiter=context.sep or ","):
+        for position, cell in enumerate(cells):
+            if cell.startswith(" ") and context.positions.get(tidy(cell)) == position:
+                context.forms[tidy(cell)]["header"] = cell

@@ -1,75 +1,46 @@
 """Rows of text, from a delimited file or a worksheet, as columns under a header."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, zip_longest
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from antsift.errors import InputError
 from antsift.tables import limits
-from antsift.tables.names import counted, match_key, unique_names
-
-# A row's number in its file, and its cells.
-Row = tuple[int, list[str]]
+from antsift.tables.formats.context import Columns, ReadingContext, Row
+from antsift.tables.formats.header import filled, first_full_row, has_row_names, split_header
+from antsift.tables.names import counted
 
 HEAD_ROWS = 100
 _CELLS_PER_BATCH = 2_000_000
 
 
-def names_found(cells: Sequence[str], expected: Sequence[str]) -> int:
-    """Count the `expected` column names among a row's cells."""
-    return (
-        len({match_key(name) for name in expected} & set(map(match_key, cells))) if expected else 0
-    )
+def read_grid(rows: Iterable[Row], context: ReadingContext, total_rows: int = 0) -> Columns:
+    """Return the cells below the header as text.
 
-
-def _filled(cells: Sequence[str]) -> int:
-    return sum(1 for cell in cells if cell.strip())
-
-
-def _find_header(head: Sequence[Row], expected: Sequence[str]) -> int:
-    widths = [_filled(cells) for _, cells in head]
-    found = [names_found(cells, expected) for _, cells in head]
-    if max(found):
-        # A short title may name the target too, and so may a later row, as one of its values.
-        # Above a saved index the header's first cell is blank.
-        naming = {
-            position: width + (width > 1 and not head[position][1][0].strip())
-            for position, width in enumerate(widths)
-            if found[position] == max(found)
-        }
-        return next(row for row, width in naming.items() if width >= 0.8 * max(naming.values()))
-    usual = float(np.median(widths))
-    enough = max(min(2, max(widths)), min(usual - 1, 0.8 * usual))
-    return next(position for position, width in enumerate(widths) if width >= enough)
-
-
-def read_grid(
-    rows: Iterable[Row], name: str, expected: Sequence[str], header: bool, notes: list[str]
-) -> pd.DataFrame:
-    """Return the rows below the header as text, indexed by their numbers in the file."""
-    filled = (row for row in rows if any(map(str.strip, row[1])))
-    head = list(islice(filled, HEAD_ROWS))
+    `total_rows` counts the filled `rows`, if that is known, so that too many are refused at once.
+    """
+    name = context.name
+    rows = (row for row in rows if any(map(str.strip, row[1])))
+    head = list(islice(rows, HEAD_ROWS))
     if not head:
         raise InputError(f"{name} is empty. Export the table again.")
-    if header:
-        position = _find_header(head, expected)
-        if position:
-            notes.append(
-                f"The header is row {head[position][0]}; "
-                f"{counted(position, 'row')} above it had no part in the table."
-            )
-        titles, head = head[position][1], head[position + 1 :]
+    if context.transpose:
+        limits.check_shape(name, len(head[-1][1]) - 1, total_rows - first_full_row(head))
+        rows, total_rows = _transposed(head, rows, name), 0
+        head = list(islice(rows, HEAD_ROWS))
+    if context.header:
+        titles, body = split_header(head, context)
     else:
-        titles = [f"column_{number + 1}" for number in range(max(len(row[1]) for row in head))]
-    limits.check_shape(name, 0, len(titles))
+        width = max(len(cells) for _, cells in head)
+        titles, body = [f"column_{number + 1}" for number in range(width)], head
+    limits.check_shape(name, total_rows - (len(head) - len(body)), len(titles))
 
     numbers: list[int] = []
     batches = []
-    fitted = _fit_rows(chain(head, filled), len(titles), name, notes)
-    while batch := list(islice(fitted, max(1, _CELLS_PER_BATCH // len(titles)))):
+    fitted = _fit_rows(chain(body, rows), len(titles), context)
+    while batch := list(islice(fitted, max(HEAD_ROWS, _CELLS_PER_BATCH // len(titles)))):
         numbers.extend(number for number, _ in batch)
         limits.check_shape(name, len(numbers), len(titles))
         columns = zip(*(cells for _, cells in batch), strict=True)
@@ -77,34 +48,46 @@ def read_grid(
     if not numbers:
         raise InputError(f"{name} has a header but no rows. Export the table again.")
 
-    columns_by_name = {}
-    names = unique_names(titles, notes)
-    for title, column_name, pieces in zip(titles, names, zip(*batches, strict=True), strict=True):
-        if title.strip() or any(
-            cell.strip() for piece in pieces for cell in piece.unique().to_pylist()
-        ):
-            columns_by_name[column_name] = pd.array(pa.chunked_array(pieces), dtype="str")
-    return pd.DataFrame(columns_by_name, index=pd.Index(numbers), copy=False)
+    context.rows = np.array(numbers)
+    found: Columns = {}
+    named = zip(context.name_columns(titles), zip(*batches, strict=True), strict=True)
+    for position, (column, pieces) in enumerate(named):
+        cells = pa.chunked_array(pieces)
+        if titles[position].strip() or filled(cells.unique().to_pylist()):
+            found[column], context.positions[column] = cells, position
+    return found
 
 
-def _fit_rows(rows: Iterable[Row], width: int, name: str, notes: list[str]) -> Iterator[Row]:
+def _transposed(head: list[Row], rest: Iterator[Row], name: str) -> Iterator[Row]:
+    (_, first), *body = head[first_full_row(head) :]
+    lines = [["", *first] if has_row_names(first, body) else first]
+    for _, cells in chain(body, rest):
+        lines.append(cells)
+        limits.check_shape(name, len(cells) - 1, len(lines))
+    turned = enumerate(map(list, zip_longest(*lines, fillvalue="")), start=1)
+    return (row for row in turned if filled(row[1]))
+
+
+def _fit_rows(rows: Iterable[Row], width: int, context: ReadingContext) -> Iterator[Row]:
     short = []
     for number, cells in rows:
         if len(cells) > width:
-            if _filled(cells[width:]):
+            if filled(cells[width:]):
                 raise InputError(
-                    f"Row {number} of {name} has more cells than the header's {width}. "
-                    "Quote values that hold the separator, or name the extra column."
+                    f"Row {number} of {context.name} has more cells than the header's {width}. "
+                    "Quote values that hold the separator, name the extra column, or pass --sep."
                 )
             cells = cells[:width]
         elif len(cells) < width:
             if "\n" in cells[-1]:
-                raise InputError(f"A quote opens in row {number} of {name}. Close or remove it.")
+                raise InputError(
+                    f"A quote opens in row {number} of {context.name}. Close or remove it."
+                )
             short.append(number)
             cells = cells + [""] * (width - len(cells))
         yield number, cells
     if short:
-        notes.append(
+        context.notes.append(
             f"{counted(len(short), 'row')} had fewer cells than the header, first row {short[0]}; "
-            "the cells at the end count as gaps."
+            "the cells at the end count as missing."
         )

@@ -2,13 +2,14 @@
 
 import re
 import warnings
+from typing import Any
 
+import numpy as np
 import pandas as pd
-from sklearn import datasets
 
 from antsift.errors import InputError
 from antsift.tables import limits
-from antsift.tables.names import unique_names
+from antsift.tables.formats.context import Columns, ReadingContext
 
 PREFIX = "openml:"
 
@@ -18,20 +19,38 @@ def is_openml(source: object) -> bool:
     return str(source).lower().startswith(PREFIX)
 
 
-def read_openml(source: str, notes: list[str]) -> pd.DataFrame:
+def read_openml(source: str, context: ReadingContext) -> Columns:
     """Return the set that `openml:ID` names, with its usual target last."""
+    from sklearn import datasets
+
     number = source[len(PREFIX) :]
     if not re.fullmatch("[0-9]+", number):
         raise InputError(f"{source} does not name an OpenML set. Give its number, as in openml:61.")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # one for each retry
-            fetched = datasets.fetch_openml(data_id=int(number), as_frame=True, n_retries=1)
+            fetched = datasets.fetch_openml(data_id=int(number), as_frame="auto", n_retries=1)
     except (OSError, ValueError) as error:
+        fix = "Check the number and the network, or d" if isinstance(error, OSError) else "D"
         raise InputError(
             f"Cannot fetch {source}: {' '.join(str(error).split()).rstrip('.')}. "
-            "Check the number and the network, or download the file and name it."
+            f"{fix}ownload the file and name it."
         ) from error
-    frame = fetched.frame[[*fetched.feature_names, *fetched.target_names]]
-    limits.check_shape(source, *frame.shape)
-    return frame.set_axis(unique_names(frame.columns, notes), axis="columns")
+    titles = [*fetched.feature_names, *fetched.target_names]
+    frame = _densified(fetched, source) if fetched.frame is None else fetched.frame
+    limits.check_shape(source, len(frame), len(titles))
+    names = context.name_columns(titles)
+    return {name: frame[title] for name, title in zip(names, titles, strict=True)}
+
+
+def _densified(fetched: Any, source: str) -> pd.DataFrame:
+    """A sparse set comes as a matrix, with its categories as their positions in a list."""
+    limits.check_shape(source, *fetched.data.shape)
+    frame = pd.DataFrame(fetched.data.toarray(), columns=fetched.feature_names)
+    for name, labels in (fetched.categories or {}).items():
+        if name in frame:
+            frame[name] = pd.Categorical.from_codes(frame[name].fillna(-1).astype(int), labels)
+    for position, name in enumerate(fetched.target_names):
+        target = np.reshape(fetched.target, (len(frame), -1))[:, position]
+        frame[name] = pd.Categorical(target) if target.dtype == object else target
+    return frame

@@ -17,7 +17,7 @@ _ADVICE = "name its --encoding, such as cp1252 (Western), cp1254 (Turkish) or cp
 
 
 @contextmanager
-def open_text(path: Path, encoding: str | None, notes: list[str]) -> Iterator[TextIO]:
+def open_text(path: Path, encoding: str | None, notes: list[str], name: str) -> Iterator[TextIO]:
     """Open `path` in `encoding`, or in the one that chardet finds; a code page is noted."""
     if encoding is None:
         with path.open("rb") as raw:
@@ -29,7 +29,7 @@ def open_text(path: Path, encoding: str | None, notes: list[str]) -> Iterator[Te
             )["encoding"]
         if encoding is None:
             raise InputError(
-                f"{path.name} is not text. Give it the extension of its format, or an --encoding."
+                f"{name} is not text. Give it the extension of its format, or an --encoding."
             )
         if encoding in _CODE_PAGES:
             notes.append(f"The file was read as {encoding}. If letters look wrong, {_ADVICE}.")
@@ -41,4 +41,4 @@ def open_text(path: Path, encoding: str | None, notes: list[str]) -> Iterator[Te
         try:
             yield text
         except UnicodeError as error:
-            raise InputError(f"{path.name} is not {encoding} text: {_ADVICE}.") from error
+            raise InputError(f"{name} is not {encoding} text: {_ADVICE}.") from error

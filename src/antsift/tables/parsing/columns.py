@@ -1,201 +1,188 @@
-"""Deciding what a column of text holds, and saying so when it was not plain."""
+"""Deciding what a column holds, and saying so when it was not plain."""
 
+import re
+from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from antsift.tables.names import counted, listing, tidy, undefused
-from antsift.tables.parsing import dates, numbers
-from antsift.tables.parsing.labels import usual_spellings
+from antsift.tables.formats.context import Column, ReadingContext
+from antsift.tables.forms import TEXT, StoredColumn
+from antsift.tables.names import counted, tidy, undefused
+from antsift.tables.parsing import numbers
+from antsift.tables.parsing.dates import HOURS
+from antsift.tables.parsing.labels import label_key, usual_spellings
+from antsift.tables.parsing.missing import MISSING_MARKS, SPREADSHEET_ERRORS, DeclaredMissing
+from antsift.tables.parsing.quantities import FEW_VALUES, Notation, QuantityParser
 
-GAPS = (
-    *("", "?", "NA", "N/A", "n/a", "N/a", "n.a.", "NaN", "nan", "NAN", "NaT", "<NA>"),
-    *("NULL", "null", "Null", r"\N", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"),
-    "#NULL!",
-)
-# Among numbers or dates these are gaps too; among words they may be answers.
-_GAPS_AMONG_NUMBERS = ("-", "--", "–", "—", ".", "na", "none")
-_FEW_VALUES = 20
+_MARKS = pa.array(MISSING_MARKS, pa.large_string())
+_NO_CELL = pa.scalar(None, pa.large_string())
+_MOST_REMEMBERED = 1_000
+_MOST_SHAPES = 30
+_HAS_QUANTITY = re.compile(r"(?i)\d|^(true|false)$")
 
 
 @dataclass
 class ColumnParser:
-    """Types one table's columns, whose index holds the rows' numbers in the file.
+    """Types one table's columns, and leaves in `context` how each was written.
 
     Attributes
     ----------
-    decimal, date_order : str or None
-        What the user said, or what the table as a whole shows.
-    usual_decimal : str or None
-        The mark to assume when nothing shows it.
-    guessed_dates : list of str
-        Columns whose order of day and month had to be assumed.
+    keep_case, keep_na : bool
+        As for `read_table`.
     """
 
-    notes: list[str]
-    decimal: str | None = None
-    usual_decimal: str | None = None
-    date_order: str | None = None
+    context: ReadingContext
+    notation: Notation
+    declared: DeclaredMissing = field(default_factory=DeclaredMissing)
     keep_case: bool = False
-    date_orders: dict[str, str] = field(default_factory=dict)
-    guessed_dates: list[str] = field(default_factory=list)
+    keep_na: bool = False
 
-    @property
-    def likely_decimal(self) -> str:
-        """The decimal mark of a column that does not show its own."""
-        return self.decimal or self.usual_decimal or "."
+    def parse(
+        self, name: str, column: Column, as_text: bool = False, known: StoredColumn | None = None
+    ) -> Any:
+        """Return a column as an array of numbers, booleans, times or tidy text.
 
-    def parse(self, column: pd.Series, *, as_text: bool = False) -> pd.Series:
-        """Return `column` as numbers, booleans, times or tidy text."""
-        if not as_text and (plain := self._plain_numbers(column)) is not None:
-            return plain
-        # Everything else is worked out once for each distinct cell.
-        codes, distinct = column.factorize(use_na_sentinel=False)
-        cells = pd.Series([undefused(tidy(cell)) for cell in distinct.fillna("")], dtype="str")
-        cells = cells[~cells.isin(GAPS)]
-        found = pd.DataFrame({"cell": cells, "rows": np.bincount(codes)[cells.index]})
-        found["first"] = column.index[np.unique(codes, return_index=True)[1]][cells.index]
-        name = str(column.name)
-        values = None if as_text else self._typed(found, name)
-        if values is None:
-            values = self._labels(found, name)
-        values = values.reindex(range(len(distinct))).take(codes)
-        return _narrowed(values.set_axis(column.index).rename(column.name))
+        `known` describes the same column in an earlier table, which settles what is in doubt.
+        """
+        if isinstance(column, pa.ChunkedArray):
+            plain = None if as_text else self._plain_numbers(name, column)
+            return self._cells(name, column, as_text, known) if plain is None else plain
+        if column.dtype.kind in "biufmM":
+            return self._typed(name, column)
+        cells = pa.chunked_array([pa.array(column.astype(TEXT), pa.large_string())])
+        if isinstance(column.dtype, pd.CategoricalDtype) and known is None:
+            # Declared categories are taken at their word.
+            labels = pd.Series(cells, dtype=TEXT)
+            missing = [label for label in labels.dropna().unique() if label in self.declared]
+            self._remember_missing(name, missing)
+            return labels.mask(labels.isin(missing)).array
+        return self._cells(name, cells, as_text, known, declared_text=known is None)
 
-    def _plain_numbers(self, column: pd.Series) -> pd.Series | None:
-        cells = pa.array(column)
-        if self.likely_decimal == "," and column.str.contains(".", regex=False).any():
+    def _plain_numbers(self, name: str, cells: pa.ChunkedArray) -> np.ndarray | None:
+        """The quick way for most columns; None where the cells need a closer look."""
+        bare = pc.if_else(marked := pc.is_in(cells, _MARKS), _NO_CELL, cells)
+        if self.notation.decimal != "." and pc.any(pc.match_substring(bare, ".")).as_py():
             return None
+        commas = self.notation.decimal == "," and pc.any(pc.match_substring(bare, ",")).as_py()
         try:
-            values = pc.if_else(pc.is_in(cells, pa.array(GAPS)), None, cells).cast(pa.float64())
+            digits = pc.replace_substring(bare, ",", ".") if commas else bare
+            values = digits.cast(pa.float64()).to_numpy()
         except pa.ArrowInvalid:
             return None
-        floats = values.to_numpy(zero_copy_only=False)
-        if _are_long_codes(floats, column):
-            return None
-        return _narrowed(pd.Series(floats, index=column.index, name=column.name))
+        if not (values != np.rint(values))[~np.isnan(values)].any():
+            may_be_codes = pc.any(pc.match_substring_regex(bare, r"^0\d|\d{16}")).as_py()
+            if may_be_codes:
+                return None
+        if commas:
+            self.context.forms[name] |= {"decimal": ",", "plain": False}
+            self._remember_shapes(name, bare.drop_null())
+        missing = self.declared.among(values)
+        if bare.null_count or missing.any():
+            written = cells.filter(missing | marked.to_numpy()).unique().drop_null()
+            self._remember_missing(name, written.to_pylist())
+        return _narrowed(np.where(missing, np.nan, values))
 
-    def _typed(self, found: pd.DataFrame, name: str) -> pd.Series | None:
-        found = found[~found["cell"].str.lower().isin(_GAPS_AMONG_NUMBERS)]
-        cells = found["cell"]
-        if cells.empty:
-            return None
-        if cells.str.lower().isin(["true", "false"]).all():
-            return (cells.str.lower() == "true").astype("boolean")
-        if found["rows"][dates.looks_like_date(cells)].sum() >= 0.8 * found["rows"].sum():
-            return self._dates(found, name)
-        if not cells.str.contains(r"\d|[０-９]").any():
-            return None
-        # A few values such as 3G, 4G and 5G are labels.
-        cells, unit = numbers.without_unit(cells) if len(cells) > _FEW_VALUES else (cells, None)
-        decimal = numbers.decimal_mark(cells) or self.decimal
-        values = numbers.parse_numbers(cells, decimal or self.likely_decimal)
-        if _are_long_codes(values.to_numpy(), cells) or not self._mostly_numbers(
-            found, values, name
-        ):
-            return None
-        if unit:
-            self.notes.append(f"{name!r} was read as numbers, without the unit {unit!r}.")
-        if decimal is None and len(unsure := numbers.ambiguous_numbers(cells)):
-            self.notes.append(
-                f"In {name!r}, {unsure.iloc[0]!r} was read as {values[unsure.index[0]]:g}. "
-                "If that is wrong, name the --decimal mark."
-            )
-        return values
+    def _typed(self, name: str, column: pd.Series) -> Any:
+        form = self.context.forms[name]
+        form["stored_as"] = "typed"
+        if column.dtype.kind == "m":
+            form |= {"unit": HOURS, "plain": False}
+            column = column.dt.total_seconds() / 3600
+        elif isinstance(column.dtype, pd.DatetimeTZDtype):
+            form["time_zone"] = str(column.dt.tz)
+            column = column.dt.tz_convert(None)
+        if not isinstance(column.dtype, np.dtype):
+            return column.array
+        if (missing := self.declared.among(column.to_numpy())).any():
+            self._remember_missing(name, sorted(set(map(numbers.as_typed, column[missing]))))
+            column = column.mask(missing)
+        return column.to_numpy()
 
-    def _mostly_numbers(self, found: pd.DataFrame, values: pd.Series, name: str) -> bool:
-        words = found[values.isna()]
-        strays, total = words["rows"].sum(), found["rows"].sum()
-        if not strays:
-            return True
-        # "more" beside 1, 2 and 3 is an answer; beside many different numbers it is a slip.
-        if values.nunique() > _FEW_VALUES:
-            are_slips = strays <= 0.2 * total or len(words) <= 3
+    def _cells(
+        self,
+        name: str,
+        column: pa.ChunkedArray,
+        as_text: bool,
+        known: StoredColumn | None,
+        declared_text: bool = False,
+    ) -> Any:
+        # Everything is worked out once for each distinct cell.
+        encoded = pc.fill_null(column, "").combine_chunks().dictionary_encode()
+        codes, written = encoded.indices.to_numpy(), encoded.dictionary.to_pylist()
+        rows = np.bincount(codes)
+        cells = {n: undefused(tidy(cell)) for n, cell in enumerate(written)}
+        cells = {n: cell for n, cell in cells.items() if cell and cell not in self.declared}
+        unmarked = {n: cell for n, cell in cells.items() if cell not in MISSING_MARKS}
+
+        if not as_text and (known or any(map(_HAS_QUANTITY.search, unmarked.values()))):
+            found = pd.DataFrame({"cell": pd.Series(unmarked, dtype=TEXT)})
+            found["rows"] = rows[found.index]
+            found["first"] = self.context.rows[np.unique(codes, return_index=True)[1]][found.index]
+            parser = QuantityParser(name, self.context, self.notation, known, declared_text)
+            if (values := parser.parse(found)) is not None:
+                values = values.mask(self.declared.among(values.to_numpy()))
+                values = values.reindex(range(len(written)))
+                self._remember_missing(name, [written[n] for n in np.flatnonzero(values.isna())])
+                self._remember_shapes(name, encoded.dictionary.filter(values.notna().to_numpy()))
+                return _narrowed(values.array.take(codes))
+
+        if declared_text or self.keep_na:
+            labels = {n: cell for n, cell in cells.items() if cell not in SPREADSHEET_ERRORS}
         else:
-            are_slips = strays <= max(2, 0.02 * total) and strays < total / 2
-        if are_slips:
-            self._note_strays(words, name, "numbers")
-            return True
-        if strays <= total / 2:
-            self.notes.append(
-                f"{name!r} mixes numbers with {listing(words['cell'])}, so it was read as "
-                "categories. If it is a quantity, blank those cells."
-            )
-        return False
+            labels = unmarked
+        labels = self._one_spelling_each(name, labels, rows)
+        self._remember_missing(name, [cell for n, cell in enumerate(written) if n not in labels])
+        respelt = [(written[n], label) for n, label in labels.items() if written[n] != label]
+        if respelt:
+            self.context.forms[name]["spellings"] = dict(respelt[:_MOST_REMEMBERED])
+        distinct = pa.array(map(labels.get, range(len(written))), pa.large_string())
+        return pd.array(distinct.take(codes), dtype=TEXT)
 
-    def _dates(self, found: pd.DataFrame, name: str) -> pd.Series | None:
-        cells = found["cell"]
-        order = dates.shown_order(cells, name) or self.date_order
-        values = dates.parse_dates(cells, order or "day-first")
-        if found["rows"][values.notna()].sum() < 0.8 * found["rows"].sum():
-            return None
-        if len(unsure := dates.needing_order(cells)):
-            self.date_orders[name] = order or "day-first"
-            if order is None:
-                self.guessed_dates.append(name)
-                self.notes.append(
-                    f"The dates in {name!r} are ambiguous: {unsure.iloc[0]!r} in row "
-                    f"{found['first'][unsure.index[0]]} was read day first. "
-                    "If the month comes first, pass --date-order month-first."
-                )
-        if values.isna().any():
-            self._note_strays(found[values.isna()], name, "dates")
-        return values
+    def _remember_missing(self, name: str, cells: list[str]) -> None:
+        if cells:
+            form = self.context.forms[name]
+            form["missing"] = list(dict.fromkeys([*form.get("missing", ()), *cells]))
+            del form["missing"][_MOST_REMEMBERED:]
 
-    def _note_strays(self, words: pd.DataFrame, name: str, kind: str) -> None:
-        self.notes.append(
-            f"{name!r} holds {kind}, but row {words['first'].iloc[0]} has "
-            f"{listing(words['cell'][:1])}; {counted(words['rows'].sum(), 'such cell')} "
-            "counted as missing."
-        )
+    def _remember_shapes(self, name: str, cells: pa.Array) -> None:
+        form = self.context.forms[name]
+        if not form.get("plain", True):
+            shapes = pc.replace_substring_regex(cells, r"\d+", "0")
+            firsts = pc.index_in(shapes.unique()[:_MOST_SHAPES], shapes)
+            form["examples"] = cells.take(firsts).to_pylist()
 
-    def _labels(self, found: pd.DataFrame, name: str) -> pd.Series:
+    def _one_spelling_each(
+        self, name: str, labels: dict[int, str], rows: np.ndarray
+    ) -> dict[int, str]:
         # Where most cells differ they are codes or sentences, in which case may matter.
-        if self.keep_case or len(found) > max(_FEW_VALUES, found["rows"].sum() / 2):
-            return found["cell"]
-        usual = usual_spellings(found.groupby("cell")["rows"].sum())
-        if usual:
-            other = next(iter(usual))
-            rest = (
-                f", and {counted(len(usual) - 1, 'more spelling')} likewise"
-                if usual.keys() - {other}
-                else ""
-            )
-            self.notes.append(
+        if self.keep_case or len(labels) > max(FEW_VALUES, rows[list(labels)].sum() / 2):
+            return labels
+        counts: Counter[str] = Counter()
+        for code, label in labels.items():
+            counts[label] += rows[code]
+        if len(set(map(label_key, counts))) == len(counts):
+            return labels
+        if usual := usual_spellings(pd.Series(counts)):
+            other, more = next(iter(usual)), len(usual) - 1
+            rest = f", and {counted(more, 'more spelling')} likewise" if more else ""
+            self.context.notes.append(
                 f"In {name!r}, {other!r} was read as {usual[other]!r}{rest}. "
                 "--keep-case keeps them apart."
             )
-        return found["cell"].map(lambda cell: usual.get(cell, cell)).astype("str")
+        return {code: usual.get(label, label) for code, label in labels.items()}
 
 
-def are_codes(column: pd.Series) -> bool:
-    """Tell whether these are a few labels like 01 and 02, whose zeros a number would lose."""
-    cells = column.dropna().drop_duplicates().str.strip()
-    cells = cells[~cells.isin(GAPS)]
-    return bool(
-        len(cells) <= _FEW_VALUES
-        and cells.str.isdigit().all()
-        and cells.str.len().nunique() == 1
-        and cells.str.match("0.").any()
-    )
-
-
-def _are_long_codes(values: np.ndarray, cells: pd.Series) -> bool:
-    """Tell whether these are account numbers or the like, whose last digits a float would lose."""
-    huge = np.abs(values) >= 2**53
-    return bool(huge.any() and cells[~np.isnan(values)].str.fullmatch("[0-9]+").all())
-
-
-def _narrowed(values: pd.Series) -> pd.Series:
-    if values.hasnans:
-        return values
-    if values.dtype == "boolean":
-        return values.astype(bool)
-    if values.dtype.kind == "f":
-        floats = values.to_numpy()
-        if (np.abs(floats) < 2**53).all() and (floats == np.rint(floats)).all():
-            return values.astype("int64")
+def _narrowed(values: Any) -> Any:
+    """Return whole numbers and booleans in their own type, unless some are missing."""
+    if values.dtype.kind == "b":
+        return values if pd.isna(values).any() else np.asarray(values, dtype=bool)
+    values = np.asarray(values)
+    if values.dtype.kind == "f" and (np.abs(values) < 2**53).all():
+        whole = values.astype(np.int64)
+        return whole if (whole == values).all() else values
     return values

@@ -1,7 +1,11 @@
-"""Dates in their usual spellings."""
+"""Dates, times of day and durations in their usual spellings."""
 
 import warnings
+from collections.abc import Sequence
+from datetime import UTC, date, datetime
 
+import dateutil.parser
+import numpy as np
 import pandas as pd
 
 from antsift.errors import InputError
@@ -9,12 +13,21 @@ from antsift.errors import InputError
 _TIME = r"([T ,]+\d{1,2}:\d{2}.*)?"
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"\d{1,2}(st|nd|rd|th|\.)?"
-_YEAR_FIRST = rf"[12]\d{{3}}([-/.]\d{{1,2}}[-/.]\d{{1,2}}{_TIME}|-(0[1-9]|1[0-2]))"
+_YEAR_FIRST = rf"(\d{{4}}[-/.]\d{{1,2}}[-/.]\d{{1,2}}{_TIME}|[12]\d{{3}}-(0[1-9]|1[0-2]))"
 _YEAR_LAST = rf"\d{{1,2}}([-/]\d{{1,2}}[-/](\d{{2}}|\d{{4}})|\.\d{{1,2}}\.(\d{{2}}|\d{{4}})){_TIME}"
 _NAMED_MONTH = (
     rf"(?i)([a-z]{{3,9}},? )?({_DAY}[- /]?{_MONTH}[- /,]*(\d{{2}}|\d{{4}})"
     rf"|{_MONTH}[- ]({_DAY},? )?\d{{4}}){_TIME}"
 )
+_SHORT_YEAR = rf"(?i)^([^:]*?[-/. ,a-z])(\d{{2}}){_TIME}$"
+_CLOCK = (
+    r"(?i)^(?P<minus>-)?(?:(?P<days>\d+) days?,? \+?)?(?P<hours>\d+):(?P<minutes>[0-5]\d)"
+    r"(?::(?P<seconds>[0-5]\d(?:\.\d+)?))? ?(?:(?P<half>[ap])\.?m\.?)?$"
+)
+_DURATION = r"P(\d+D)?T(\d+H)?(\d+M)?([\d.]+S)?|(\d+ ?(d|h|m|min|s) ?){2,4}"
+HOURS = "hours"
+# Years outside these stand for "never" or "unknown" more often than for a date.
+USUAL_YEARS = (1000, 2500)
 
 
 def looks_like_date(cells: pd.Series) -> pd.Series:
@@ -44,16 +57,85 @@ def shown_order(cells: pd.Series, name: str) -> str | None:
     return "day-first" if len(day_first) or cells.str.match(r"\d+\.").any() else None
 
 
+def are_iso(cells: pd.Series) -> bool:
+    """Tell whether every cell starts like 2024-01-31."""
+    return bool(cells.str.match(r"\d{4}-\d\d-\d\d").all())
+
+
+def have_offsets(cells: pd.Series) -> bool:
+    """Tell whether any time names its distance from UTC."""
+    return bool(cells.str.contains(r":\d\d(?:\.\d+)? ?(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)$").any())
+
+
+def century_around(days: Sequence[float]) -> int:
+    """Return the last of the hundred years around these days since 1970, or else around today."""
+    years = [
+        year for day in days if USUAL_YEARS[0] < (year := 1970 + day / 365.25) < USUAL_YEARS[1]
+    ]
+    return int(min(years) + max(years)) // 2 + 50 if years else date.today().year + 49
+
+
+def with_centuries(cells: pd.Series, last_year: int | None) -> tuple[pd.Series, pd.Series]:
+    """Return `cells` with two-digit years written out, and those years.
+
+    They fall in the hundred years up to `last_year`. Without one they are put as close together
+    as they can be, and as late as is not far in the future.
+    """
+    parts = cells[~cells.str.match(r"\d{4}") & looks_like_date(cells)].str.extract(_SHORT_YEAR)
+    parts = parts.dropna(subset=1)
+    short = parts[1].astype(int)
+    if short.empty:
+        return cells, short
+    if last_year is None:
+        seen, now = np.unique(short), date.today().year
+        steps = np.diff(seen, append=seen[0] + 100)
+        span = 100 - steps.max()
+        latest = now if span > 95 else now + min(30, span + 5)
+        last_year = latest if span > 95 else latest - (latest - seen[steps.argmax()]) % 100
+    years = last_year - (last_year - short) % 100
+    written = parts[0] + years.astype(cells.dtype) + parts[2].fillna("")
+    return written.reindex(cells.index).fillna(cells), years
+
+
 def parse_dates(cells: pd.Series, order: str) -> pd.Series:
     """Return `cells` as times, NaT for words. Times with an offset become UTC."""
     cells = cells.where(looks_like_date(cells))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about zone names that dateutil does not know
-        times = pd.to_datetime(cells, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
+        times = _naive(pd.to_datetime(cells, format="ISO8601", errors="coerce", utc=True))
         year_last = cells.str.fullmatch(_YEAR_LAST)
-        for rest, day_first in ((year_last, order == "day-first"), (~year_last, False)):
-            rest = rest & times.isna() & cells.notna()
-            times[rest] = pd.to_datetime(
-                cells[rest], format="mixed", dayfirst=day_first, errors="coerce", utc=True
-            ).dt.as_unit("us")
-    return times.dt.tz_localize(None)
+        for kind, day_first in ((year_last, order == "day-first"), (~year_last, False)):
+            rest = cells[kind & times.isna()].dropna()
+            times[rest.index] = _naive(
+                pd.to_datetime(rest, format="mixed", dayfirst=day_first, errors="coerce", utc=True)
+            )
+            # pandas 2 gives up outside the years 1677 to 2262.
+            rest = cells[kind & times.isna()].dropna()
+            far = [_far_date(cell, day_first) for cell in rest]
+            times[rest.index] = np.array(far, dtype="datetime64[us]")
+    return times
+
+
+def _naive(times: pd.Series) -> pd.Series:
+    return times.dt.tz_localize(None).astype("datetime64[us]")
+
+
+def _far_date(cell: str, day_first: bool) -> datetime | None:
+    try:
+        time = dateutil.parser.parse(cell, dayfirst=day_first)
+        return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+    except (ValueError, OverflowError):
+        return None
+
+
+def parse_hours(cells: pd.Series) -> pd.Series:
+    """Return times of day and durations, like 2:30 PM and 1 day, 2:00:00, as hours; else NaN."""
+    clock = cells[cells.str.contains(":", regex=False)].str.extract(_CLOCK)
+    days, hours, minutes, seconds = (
+        clock[part].astype("float64") for part in ("days", "hours", "minutes", "seconds")
+    )
+    hours = hours.where(clock["half"].isna(), hours % 12 + 12 * clock["half"].isin(["p", "P"]))
+    total = ((days.fillna(0) * 24 + hours) * 60 + minutes) * 60 + seconds.fillna(0)
+    worded = pd.to_timedelta(cells[cells.str.fullmatch(_DURATION)], errors="coerce")
+    total = total.where(clock["minus"].isna(), -total).reindex(cells.index)
+    return total.fillna(worded.dt.total_seconds()) / 3600

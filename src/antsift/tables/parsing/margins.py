@@ -1,10 +1,11 @@
-"""Rows that belong to a sheet's layout and not to its data: units, totals, footers."""
+"""Rows that belong to a sheet's layout and not to its data: totals, footers."""
 
 import numpy as np
 import pandas as pd
 
+from antsift.tables.forms import TEXT
 from antsift.tables.names import counted, listing, match_key
-from antsift.tables.parsing.columns import GAPS
+from antsift.tables.parsing.missing import MISSING_MARKS
 from antsift.tables.parsing.numbers import parse_numbers
 
 _SUMMARY_WORDS = {
@@ -13,18 +14,11 @@ _SUMMARY_WORDS = {
     *("合计", "合計"),
 }
 _ROWS_COMPARED = 30
-_COLUMNS_COMPARED = 200
 
 
 def drop_margins(cells: pd.DataFrame, decimal: str, notes: list[str]) -> pd.DataFrame:
-    """Return `cells` without the rows that are not data, each named in `notes`."""
+    """Return `cells`, a table's first columns, without the rows that are not data."""
     cells = _without_repeated_header(cells, notes)
-    if len(cells) > 3 and _is_units_row(cells.iloc[:_ROWS_COMPARED, :_COLUMNS_COMPARED], decimal):
-        notes.append(
-            f"Row {cells.index[0]} looks like a row of units ({listing(_filled(cells.iloc[0]))}) "
-            "and was left out."
-        )
-        cells = cells.iloc[1:]
     while len(cells) > 3 and (kind := _closing_row(cells, decimal)):
         notes.append(
             f"Row {cells.index[-1]} looks like a {kind} ({listing(_filled(cells.iloc[-1]))}) "
@@ -36,11 +30,11 @@ def drop_margins(cells: pd.DataFrame, decimal: str, notes: list[str]) -> pd.Data
 
 def _filled(row: pd.Series) -> pd.Series:
     row = row.str.strip()
-    return row[~row.isin(GAPS)]
+    return row[~row.isin(MISSING_MARKS)]
 
 
 def _numbers(cells: pd.DataFrame, decimal: str) -> np.ndarray:
-    flat = pd.Series(cells.to_numpy().ravel(), dtype="str")
+    flat = pd.Series(cells.to_numpy().ravel(), dtype=TEXT)
     return parse_numbers(flat, decimal).to_numpy().reshape(cells.shape)
 
 
@@ -68,25 +62,14 @@ def _without_inner_totals(cells: pd.DataFrame, decimal: str, notes: list[str]) -
     named = named[(named != "total") | ~named.duplicated(keep=False)]
     if named.empty or len(named) > len(cells) / 3:
         return cells
-    rest = cells.loc[named.index].iloc[:, 1:_COLUMNS_COMPARED]
-    is_word = np.isnan(_numbers(rest, decimal)) & ~rest.isin(GAPS).to_numpy()
+    rest = cells.loc[named.index].iloc[:, 1:]
+    is_word = np.isnan(_numbers(rest, decimal)) & ~rest.isin(MISSING_MARKS).to_numpy()
     totals = named.index[~is_word.any(axis=1)]
     if len(totals):
         notes.append(
             f"{counted(len(totals), 'totals row')} among the data left out, first row {totals[0]}."
         )
     return cells.drop(totals)
-
-
-def _is_units_row(head: pd.DataFrame, decimal: str) -> bool:
-    is_number = ~np.isnan(_numbers(head, decimal))
-    numeric = is_number[1:].mean(axis=0) >= 0.8
-    first = _filled(head.iloc[0])
-    words_over_numbers = head.columns[numeric].isin(first.index).sum()
-    if is_number[0].any() or not words_over_numbers:
-        return False
-    recurs = any((head[name].iloc[1:].str.strip() == cell).any() for name, cell in first.items())
-    return not recurs
 
 
 def _closing_row(cells: pd.DataFrame, decimal: str) -> str | None:
@@ -108,7 +91,7 @@ def _closing_row(cells: pd.DataFrame, decimal: str) -> str | None:
 
 
 def _sums_the_rest(cells: pd.DataFrame, last: pd.Series, decimal: str) -> bool:
-    totals = parse_numbers(last.iloc[:_COLUMNS_COMPARED], decimal).dropna()
+    totals = parse_numbers(last, decimal).dropna()
     names = totals.index[totals != 0]
     if names.empty:
         return False

@@ -1,10 +1,12 @@
 """The ways in which a missing value is written."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Iterable
 
-import pandas as pd
+import numpy as np
 
 from antsift.tables.parsing.labels import label_key
+from antsift.tables.parsing.numbers import as_number
 
 SPREADSHEET_ERRORS = (
     *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"),
@@ -17,18 +19,26 @@ MISSING_MARKS = (
 MISSING_AMONG_NUMBERS = ("-", "--", "–", "—", ".", "na", "none")
 
 
-def is_declared_missing(values: pd.Series, na_values: Collection[str]) -> pd.Series:
-    """Mark the numbers, dates or labels that `--na-values` names; -999 also names -999.0."""
-    declared = pd.Series(list(na_values), dtype=object)
-    if not na_values or values.dtype.kind == "b":
-        return pd.Series(False, index=values.index)
-    if values.dtype.kind == "M":
-        days = declared[declared.str.match(r"\d{4}-\d\d-\d\d")].str[:10]
-        return values.dt.strftime("%Y-%m-%d").str.zfill(10).isin(days)
-    numbers = pd.to_numeric(declared.str.replace(",", "."), errors="coerce").dropna()
-    if values.dtype.kind in "iuf":
-        return values.isin(numbers.astype(values.dtype) if values.dtype.kind == "f" else numbers)
-    keys = set(map(label_key, declared))
-    labels = pd.Series(values.dropna().unique(), dtype=object)
-    named = labels.map(label_key).isin(keys) | pd.to_numeric(labels, errors="coerce").isin(numbers)
-    return values.isin(labels[named])
+class DeclaredMissing:
+    """Values that were declared to be missing, however a file spells them: -999 is also -999.0."""
+
+    def __init__(self, values: Iterable[str] = ()) -> None:
+        self.values = list(values)
+        self._keys = {label_key(value) or value for value in self.values}
+        self._numbers = [number for number in map(as_number, self.values) if number is not None]
+        days = (re.match(r"\d{4}-(0[1-9]|1[0-2])-([0-2]\d|3[01])", value) for value in self.values)
+        self.days = [day[0] for day in days if day]
+
+    def __contains__(self, cell: str) -> bool:
+        return bool(self.values) and (
+            (label_key(cell) or cell) in self._keys or as_number(cell) in self._numbers
+        )
+
+    def among(self, values: np.ndarray) -> np.ndarray:
+        """Mark the declared ones in an array of numbers or of dates."""
+        if values.dtype.kind == "M" and self.days:
+            return np.isin(np.datetime_as_string(values, "D"), self.days)
+        if values.dtype.kind in "iuf" and self._numbers:
+            kind = values.dtype if values.dtype.kind == "f" else np.float64
+            return np.isin(values, np.array(self._numbers, dtype=kind))
+        return np.zeros(len(values), dtype=bool)

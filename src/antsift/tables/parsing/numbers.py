@@ -1,8 +1,11 @@
 """Numbers as different countries write them."""
 
+import re
+
 import pandas as pd
 
-_UNIT = r"[$€£¥₺₹%]"
+SYMBOL = r"[$€£¥₺₹₩₽%‰]"
+_WORD = r"[^\d\s.,]{1,12}|[^\d\s.,]+/[^\d\s.,]+[23]"
 _NOT_FINITE = r"(?i)[+-]?inf(inity)?"
 
 
@@ -16,15 +19,31 @@ def _bare(cells: pd.Series) -> pd.Series:
     cells = cells.str.normalize("NFKC").str.replace("−", "-").str.strip()
     cells = cells.str.replace(r"^\((.*[.,].*)\)$", r"-\1", regex=True)  # as accountants write
     cells = cells.str.replace(r"^([0-9.,]+)-$", r"-\1", regex=True)
-    return cells.str.replace(rf"^(-?){_UNIT} ?| ?{_UNIT}$", r"\1", regex=True)
+    return cells.str.replace(rf"^(-?){SYMBOL} ?| ?{SYMBOL}$", r"\1", regex=True)
 
 
-def without_unit(cells: pd.Series) -> tuple[pd.Series, str | None]:
-    """Take off the unit of cells like "5.2 mg", if most have one and all have the same."""
-    parts = _bare(cells).str.extract(r"^([-+]?[0-9][0-9.,]*) ?([^\d\s.,]{1,12})$").dropna()
-    if len(parts) <= len(cells) / 2 or parts[1].nunique() > 1:
-        return cells, None
-    return parts[0].reindex(cells.index).fillna(cells), parts[1].iloc[0]
+def as_number(cell: str) -> float | None:
+    """Return the number in a cell like 02, 2.0 or 2,5; None if it holds anything else."""
+    is_number = re.fullmatch(r"[-+]?\d{1,15}(\.\d*|,\d\d?)?([eE][-+]?\d+)?|-?inf", cell.strip())
+    return float(cell.replace(",", ".")) if is_number else None
+
+
+def as_typed(value: object) -> str:
+    """Return a value as a person would type it: 2, and not 2.0."""
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def split_units(cells: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """Return the numbers and the units of cells like "5.2 mg" and "$3"; other units are ""."""
+    parts = _bare(cells).str.extract(rf"^([-+]?\.?[0-9][0-9., '’]*?) ?({_WORD})?$")
+    symbols = cells.str.normalize("NFKC").str.extract(f"({SYMBOL})", expand=False)
+    units = symbols.where(parts[0].notna()).fillna("") + parts[1].fillna("")
+    return parts[0].fillna(cells), units
+
+
+def unit_key(unit: str) -> str:
+    """Return what the spellings of one unit share: "KG" is "kg", and "days" is "day"."""
+    return unit.lower().removesuffix("s") if len(unit) > 2 else unit.lower()
 
 
 def decimal_mark(cells: pd.Series) -> str | None:

@@ -1,0 +1,182 @@
+"""Which of a sheet's first rows name its columns."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+import numpy as np
+
+from antsift.errors import InputError
+from antsift.tables.formats.context import ReadingContext, Row
+from antsift.tables.names import counted, listing, match_key
+from antsift.tables.parsing.missing import MISSING_AMONG_NUMBERS, MISSING_MARKS
+
+_COLUMNS_COMPARED = 200
+_FEW_ROWS = 10
+_LETTER = re.compile(r"[^\W\d_]")
+_MISSING = {mark.lower() for mark in (*MISSING_MARKS, *MISSING_AMONG_NUMBERS)}
+# A number, a date or a time, with at most a short unit; 1/min is only a unit.
+_QUANTITY = re.compile(r"(?!.*/[a-z])\W*\d[\d\W]*([^\W\d][\d\W]*){0,4}")
+
+
+def names_found(cells: Sequence[str], expected: Sequence[str]) -> int:
+    """Count the `expected` column names among a row's cells."""
+    if not expected:
+        return 0
+    wanted = set(map(match_key, expected))
+    # A wide table's rows are mostly numbers, which can only match a name with no letter.
+    lettered = all(any(map(str.isalpha, name)) for name in wanted)
+    return len(wanted & set(map(match_key, filter(_LETTER.search, cells) if lettered else cells)))
+
+
+def filled(cells: Sequence[str]) -> int:
+    """Count the cells that are not blank."""
+    return sum(map(bool, map(str.strip, cells)))
+
+
+def first_full_row(head: Sequence[Row]) -> int:
+    """Return the position of the first row that is about as wide as the table."""
+    widths = [filled(cells) for _, cells in head]
+    usual = float(np.median(widths))
+    enough = max(min(2, max(widths)), min(usual - 1, 0.8 * usual))
+    return next(position for position, width in enumerate(widths) if width >= enough)
+
+
+def split_header(head: list[Row], context: ReadingContext) -> tuple[list[str], list[Row]]:
+    """Return the columns' titles, and the rows of `head` that are data."""
+    start = _naming_row(head, context)
+    if start and _completes(head[start - 1], head[start]):
+        start -= 1
+    if start:
+        context.notes.append(
+            f"The header is row {head[start][0]}; "
+            f"{counted(start, 'row')} above it had no part in the table."
+        )
+    titles, body = head[start][1], head[start + 1 :]
+    if has_row_names(titles, body):
+        context.notes.append("The header is one cell short, so each row's first cell is its name.")
+        titles = ["", *titles]
+    rows = [cells[:_COLUMNS_COMPARED] for _, cells in body]
+    for extra in (3, 2, 1):
+        if len(rows) > extra and all(
+            _is_heading(row, titles, rows[extra:]) for row in rows[:extra]
+        ):
+            (first, lower), last = body[0], body[extra - 1][0]
+            joined = list(_joined_titles(titles, lower, context.expected))
+            which = f"Row {first} looks" if extra == 1 else f"Rows {first} to {last} look"
+            context.notes.append(
+                f"{which} like more of the header, so the names come from two rows."
+                if joined != titles and len(set(titles) - {""}) < len(titles)
+                else f"{which} like a row of units or more of the header "
+                f"({listing(filter(str.strip, lower))}), and not like data."
+            )
+            return joined, body[extra:]
+    context.header_is_data = _is_data(titles[:_COLUMNS_COMPARED], rows)
+    return titles, body
+
+
+def has_row_names(titles: list[str], body: Sequence[Row]) -> bool:
+    """Tell whether each row opens with a name that has no title above it, as R writes them."""
+    names = {cells[0] for _, cells in body if not re.fullmatch(r"-?\d*\.\d+", cells[0])}
+    return (
+        len(names) == len(body)
+        and all(len(cells) == len(titles) + 1 for _, cells in body)
+        and any(cells[-1].strip() for _, cells in body)
+    )
+
+
+def sideways(name: str, target: str) -> InputError:
+    """Return the error for a table whose target is a row."""
+    return InputError(
+        f"In {name}, {target!r} names a row and not a column. "
+        "If each case is a column, pass --transpose."
+    )
+
+
+def _naming_row(head: Sequence[Row], context: ReadingContext) -> int:
+    found = [names_found(cells, context.expected) for _, cells in head]
+    if not max(found):
+        return first_full_row(head)
+    # A short title may name the target too, and so may a later row, as one of its values.
+    # Above a saved index the header's first cell is blank.
+    widths = {
+        position: filled(cells) + (filled(cells) > 1 and not cells[0].strip())
+        for position, (_, cells) in enumerate(head)
+        if found[position] == max(found)
+    }
+    position = next(row for row, width in widths.items() if width >= 0.8 * max(widths.values()))
+    first, *rest = head[position][1]
+    rest = list(filter(str.strip, rest))
+    if len(rest) >= _FEW_ROWS and max(found) == 1 == names_found([first], context.expected):
+        below_names = position > first_full_row(head) and all(map(_QUANTITY.fullmatch, rest))
+        if below_names or len(set(rest)) <= min(_FEW_ROWS, len(rest) / 4):
+            raise sideways(context.name, first.strip())
+    return position
+
+
+def _completes(upper: Row, lower: Row) -> bool:
+    """Tell whether a row of group names supplies what the names below it lack."""
+    pairs = [(a.strip(), b.strip()) for a, b in zip_longest(upper[1], lower[1], fillvalue="")]
+    names = [below for above, below in pairs if above or below]
+    lacking = "" in names or len(set(names)) < len(names)
+    return (
+        lacking and upper[0] + 1 == lower[0] and filled(upper[1]) > 1 and filled(upper[1][2:]) > 0
+    )
+
+
+def _in_groups(titles: Sequence[str], lower: Sequence[str]) -> list[bool]:
+    """Mark the columns under a title that spans several: it is followed by blanks, or repeated."""
+    continues = [
+        any(titles[:position]) and title in ("", titles[position - 1]) and bool(below.strip())
+        for position, (title, below) in enumerate(zip_longest(titles, lower, fillvalue=""))
+    ]
+    return [here or after for here, after in zip(continues, [*continues[1:], False], strict=True)]
+
+
+def _joined_titles(titles: list[str], lower: list[str], expected: Sequence[str]) -> Iterator[str]:
+    group, repeats = "", Counter(lower)
+    cells = zip_longest(titles, lower, _in_groups(titles, lower), fillvalue="")
+    for title, below, grouped in cells:
+        group = title.strip() or group
+        if repeats[below] == 1 and names_found([below], expected):
+            yield below
+        else:
+            yield f"{group} {below.strip()}" if grouped else title or below
+
+
+def _resemblance(row: Sequence[str], body: Sequence[Sequence[str]]) -> Iterator[str]:
+    """Yield how each cell of `row` compares with the column below it."""
+    for cell, column in zip(row, zip_longest(*body, fillvalue=""), strict=False):
+        cell = cell.strip().lower()
+        below = [each for each in map(str.lower, map(str.strip, column)) if each not in _MISSING]
+        if cell in _MISSING or not below:
+            yield "blank" if len(below) == len(body) else "unknown"
+        elif sum(map(bool, map(_QUANTITY.fullmatch, below))) >= 0.8 * len(below):
+            yield "alike" if _QUANTITY.fullmatch(cell) else "word above numbers"
+        elif cell in below:
+            yield "alike"
+        else:
+            recurring = len(below) >= _FEW_ROWS and len(set(below)) <= len(below) / 3
+            yield "new label" if recurring else "unknown"
+
+
+def _is_heading(row: list[str], titles: list[str], body: list[list[str]]) -> bool:
+    grouped = _in_groups(titles[: len(row)], row)
+    # A survey's ticked box repeats its heading, and a group's headings may be years.
+    verdicts = zip(_resemblance(row, body), grouped, strict=False)
+    votes = Counter(each for each, in_group in verdicts if not (in_group and each == "alike"))
+    words = votes["word above numbers"] * (2 if len(body) > 2 else 1)
+    others = (votes["new label"] + any(grouped) * votes["blank"]) * (1 + any(grouped))
+    return not votes["alike"] and words + others >= 2
+
+
+def _is_data(titles: list[str], body: list[list[str]]) -> bool:
+    votes = Counter(_resemblance(titles, body))
+    numbers = [float(title) for title in titles if re.fullmatch(r"\d+(\.\d+)?", title)]
+    steps = np.diff(numbers)
+    # Years, wavelengths and 0, 1, 2 are names.
+    rising = (steps > 0).all() and (len(steps) >= 5 or (len(steps) > 1 and np.ptp(steps) == 0))
+    return (
+        not (rising or votes["word above numbers"]) and votes["alike"] > 2 * votes["new label"] + 1
+    )

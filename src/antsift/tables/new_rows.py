@@ -1,0 +1,248 @@
+"""New rows, brought into line with the table that a stored result came from."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from antsift.errors import InputError, suggest
+from antsift.tables.forms import TEXT, ColumnForm, Conventions, StoredColumn
+from antsift.tables.names import counted, listing, match_names, undefused
+from antsift.tables.parsing.dates import HOURS
+from antsift.tables.parsing.labels import match_labels
+from antsift.tables.parsing.missing import MISSING_MARKS, DeclaredMissing
+from antsift.tables.parsing.numbers import as_typed, unit_key
+from antsift.tables.reading import open_table
+
+_EMPTY = {"text": TEXT, "number": "float64", "date": "datetime64[us]"}
+
+
+class NewRows:
+    """A file of rows for a stored result.
+
+    Parameters
+    ----------
+    path : str or Path
+    columns : sequence of dict
+        The result's "columns".
+    conventions : dict, optional
+        Its "conventions". They settle 1,234 and 01/02/2024 where the file does not show its own.
+    **reading
+        The options of `open_table`.
+
+    Attributes
+    ----------
+    rows : DataFrame
+        The result's columns, under their stored names, spellings and scales.
+    names : list of str
+        The file's own columns.
+    used : list of str
+        Those of them that `rows` came from.
+    notes : list of str
+        What was assumed, or could not be matched.
+    """
+
+    def __init__(
+        self,
+        path: str | Path,
+        columns: Sequence[dict[str, Any]],
+        conventions: dict[str, Any] | None = None,
+        **reading: Any,
+    ) -> None:
+        needed = [StoredColumn(**column) for column in columns]
+        expected = [column.name for column in needed]
+        reading |= {"keep_case": True, "keep_na": True}  # the stored categories decide
+        self._file = open_table(path, expected, conventions=conventions, **reading)
+        self._copies: dict[str, pd.Series] = {}
+        self.names, self.notes = list(self._file.columns), self._file.context.notes
+        found = match_names(expected, self.names)
+        if missing := [name for name in expected if name not in found]:
+            raise self._lacking(missing, set(found.values()), Conventions(**conventions or {}))
+        self.used = [found[name] for name in expected]
+        matched = {column.name: self.read_as(found[column.name], column) for column in needed}
+        self.rows = pd.DataFrame(matched, index=pd.RangeIndex(len(self._file.context.rows)))
+        for name in self.rows.columns[self.rows.isna().all()]:
+            why = self._file.context.unreadable.get(found[name])
+            if why:
+                raise InputError(f"Column {name!r} has no values: {why}.")
+            self.notes.append(
+                f"{name!r} has no values, so these predictions are less sure than reported."
+            )
+
+    def read_as(self, name: str, known: StoredColumn) -> pd.Series:
+        """Return one of the file's columns in the terms of a stored one.
+
+        Parameters
+        ----------
+        name : str
+            One of `names`.
+        known : StoredColumn
+
+        Returns
+        -------
+        Series
+        """
+        return self._labels(name, known) if known.kind == "text" else self._quantities(name, known)
+
+    def copy_of(self, names: Sequence[str]) -> pd.DataFrame:
+        """Return some of the file's columns as it has them, so that 007 stays 007.
+
+        Parameters
+        ----------
+        names : sequence of str
+            Some of `names`.
+
+        Returns
+        -------
+        DataFrame
+        """
+        copies = {name: self._as_written(name) for name in names if name not in self._copies}
+        return pd.DataFrame(copies | self._copies, index=self.rows.index)[list(names)]
+
+    def _as_written(self, name: str) -> pd.Series:
+        column = self._file.columns[name]
+        if not isinstance(column, pa.ChunkedArray):
+            return column
+        cells = pd.Series(column, dtype=TEXT).str.strip()
+        defused = cells.str.startswith("'")
+        return cells.mask(defused, cells[defused].map(undefused)).mask(cells == "")
+
+    def _lacking(self, missing: list[str], used: set[str], usual: Conventions) -> InputError:
+        context = self._file.context
+        spare = [name for name in self.names if name not in used]
+        offer = suggest(missing[0], spare) if spare else ""
+        if usual.transpose and not context.transpose:
+            fix = "If it is laid out like the training table, pass --transpose."
+        elif context.header and not usual.header:
+            fix = "If it has no header, like the training table, pass --no-header."
+        elif offer.endswith("?"):
+            fix = offer.replace("Did you mean", "Is it")
+        else:
+            fix = "Add what is missing."
+        return InputError(
+            f"{context.name} lacks {counted(len(missing), 'column')} that the result needs: "
+            f"{listing(missing, 8)}. {fix}"
+        )
+
+    def _codes(self, name: str) -> dict[str, str]:
+        """Return the code behind each value label, if the file has such labels."""
+        labelled = isinstance(getattr(self._file.columns[name], "dtype", None), pd.CategoricalDtype)
+        spellings = self._file.form(name).spellings if labelled else {}
+        return {label: code for code, label in spellings.items()}
+
+    def _labels(self, name: str, known: StoredColumn) -> pd.Series:
+        cells = pd.Series(self._file.parser.parse(name, self._file.columns[name], as_text=True))
+        if cells.dtype != TEXT:
+            cells = cells.map(as_typed, na_action="ignore").astype(TEXT)
+        form, codes = known.form or ColumnForm(), self._codes(name)
+        distinct, categories = cells.dropna().unique().tolist(), set(known.categories)
+        missing = DeclaredMissing(cell for cell in form.missing if cell not in MISSING_MARKS)
+        present = [
+            cell
+            for cell in distinct
+            if cell in categories or not (cell in MISSING_MARKS or cell in missing)
+        ]
+        direct = match_labels(present, categories)
+        by_spelling = match_labels(present, form.spellings)
+        by_code = match_labels(codes.values(), categories)
+        labels = {
+            cell: direct[cell]
+            or form.spellings.get(by_spelling[cell] or "")
+            or by_code.get(codes.get(cell, ""))
+            or cell
+            for cell in present
+        }
+        text = cells.map(labels).astype(TEXT)
+        if unseen := sorted(set(labels.values()) - categories):
+            self.notes.append(
+                f"{name!r} has {listing(unseen)} in {counted(text.isin(unseen).sum(), 'row')}, "
+                "which the result has not seen; they count as none of the known categories."
+            )
+        return text
+
+    def _quantities(self, name: str, known: StoredColumn) -> pd.Series:
+        column, parser = self._file.columns[name], self._file.parser
+        if codes := self._codes(name):
+            column = column.astype(TEXT).map(codes).astype(TEXT)
+        declared = DeclaredMissing([*parser.declared.values, *(known.form or ColumnForm()).missing])
+        parser = replace(parser, declared=declared, keep_na=False)
+        values = pd.Series(parser.parse(name, column, known=known))
+        if values.isna().all():
+            return pd.Series(None, index=values.index, dtype=_EMPTY[known.kind])
+        if values.dtype.kind not in ("M" if known.kind == "date" else "biuf"):
+            raise InputError(
+                f"Column {name!r} should hold {known.kind}s, but has "
+                f"{listing(values.dropna().unique())}. Write it as in the training table."
+            )
+        if values.dtype.kind == "f" and np.isinf(values).any():
+            raise InputError(
+                f"Column {name!r} holds infinity. Replace it, or pass --na-values inf."
+            )
+        form = self._file.form(name)
+        if isinstance(column, pa.ChunkedArray) and not (form.unit or form.time_zone):
+            lost = values.isna() & ~self._as_written(name).fillna("").isin(MISSING_MARKS)
+            if not lost.any():
+                self._copies[name] = values  # typed, for a format that has types
+        if known.kind == "date":
+            return self._in_zone(values, name, form, known)
+        return self._in_unit(values, name, form, known)
+
+    def _in_unit(
+        self, values: pd.Series, name: str, form: ColumnForm, known: StoredColumn
+    ) -> pd.Series:
+        if known.form is None:
+            # Format 1 took a workbook's 80% for 0.8, and counted durations in days.
+            return values / (24 if form.unit == HOURS else form.scale) if form.unit else values
+        old, new = known.form.unit or "", form.unit or ""
+        if unit_key(old) == unit_key(new):
+            return values
+        if old and new:
+            raise InputError(
+                f"Column {name!r} is in {new!r} here, but was in {old!r} in the training table. "
+                f"Convert it to {old!r}."
+            )
+        factor = 1.0
+        if "%" in (old, new) and known.quantiles:
+            # A bare number may be the percentage or the fraction; the training values tell which.
+            sizes = np.mean(np.abs(known.quantiles)), values.abs().mean()
+            other = 100.0 if old else 0.01
+            if min(sizes) > 0 and np.log(sizes[0] / sizes[1]) / np.log(other) > 0.5:
+                factor = other
+        first = values[values.abs().idxmax()]
+        self.notes.append(
+            f"{name!r} has {_unit_words(new)} here, but had {_unit_words(old)} in the training "
+            f"table, so {_with_unit(first, new)} was read as {_with_unit(first * factor, old)}. "
+            "If that is wrong, write it as it was there."
+        )
+        return values if factor == 1 else (values * factor).round(12)
+
+    def _in_zone(
+        self, values: pd.Series, name: str, form: ColumnForm, known: StoredColumn
+    ) -> pd.Series:
+        old, new = known.form and known.form.time_zone, form.time_zone
+        if known.form is None or bool(old) == bool(new):
+            return values
+        self.notes.append(
+            f"The times in {name!r} have no zone here, so they were taken to be in {old}, as in "
+            "the training table."
+            if old
+            else f"The times in {name!r} have a zone here but had none in the training table, "
+            f"so they were read as clocks show them in {new}."
+        )
+        if new:
+            return values.dt.tz_localize("UTC").dt.tz_convert(new).dt.tz_localize(None)
+        winter = np.zeros(len(values), dtype=bool)
+        local = values.dt.tz_localize(old, ambiguous=winter, nonexistent="shift_forward")
+        return local.dt.tz_convert(None)
+
+
+def _unit_words(unit: str) -> str:
+    return f"the unit {unit!r}" if unit else "no unit"
+
+
+def _with_unit(value: float, unit: str) -> str:
+    return f"{value:g}{' ' * (unit not in ('', '%'))}{unit}"

@@ -1,0 +1,253 @@
+"""A column's distinct cells as booleans, dates, hours or numbers, if that is what they are."""
+
+from dataclasses import dataclass, field
+from datetime import date
+
+import pandas as pd
+
+from antsift.errors import InputError
+from antsift.tables.formats.context import ReadingContext
+from antsift.tables.forms import StoredColumn
+from antsift.tables.names import counted, listing
+from antsift.tables.parsing import dates, numbers
+from antsift.tables.parsing.labels import TRUTHS
+from antsift.tables.parsing.missing import MISSING_AMONG_NUMBERS
+
+FEW_VALUES = 20
+_FEW_UNITS = 4
+
+
+@dataclass
+class Notation:
+    """How a table writes its numbers and dates, where a column does not show its own way.
+
+    Attributes
+    ----------
+    decimal, date_order : str or None
+        What the user said, or what the table as a whole shows.
+    usual_decimal, usual_date_order : str or None
+        What to assume otherwise, with a note.
+    guessed_dates : list of str
+        The columns whose order of day and month had to be assumed.
+    """
+
+    decimal: str | None = None
+    date_order: str | None = None
+    usual_decimal: str | None = None
+    usual_date_order: str | None = None
+    guessed_dates: list[str] = field(default_factory=list)
+
+    @property
+    def likely_decimal(self) -> str:
+        """The decimal mark of a column that does not show its own."""
+        return self.decimal or self.usual_decimal or "."
+
+
+@dataclass
+class QuantityParser:
+    """Reads one column's distinct cells.
+
+    Attributes
+    ----------
+    known : StoredColumn or None
+        The same column in the table that a result came from.
+    declared_text : bool
+        Whether the file calls the cells strings. They then stay so, unless they are dates, or
+        fractions too varied to be labels.
+    """
+
+    name: str
+    context: ReadingContext
+    notation: Notation
+    known: StoredColumn | None = None
+    declared_text: bool = False
+
+    def parse(self, found: pd.DataFrame) -> pd.Series | None:
+        """Return the value of each "cell" of `found`, or None if they are labels.
+
+        `found` also has each cell's number of "rows", and the "first" of them.
+        """
+        found = found[~found["cell"].str.lower().isin(MISSING_AMONG_NUMBERS)]
+        cells = found["cell"]
+        if cells.empty:
+            return None
+        if _share(found, dates.looks_like_date(cells)) >= (0.5 if self.known else 0.8):
+            return self._dates(found)
+        if self.declared_text and not (
+            len(cells) > max(FEW_VALUES, found["rows"].sum() / 2)
+            and cells.str.fullmatch(r"-?\d+[.,]\d+").mean() > 0.5
+        ):
+            return None
+        if cells.str.lower().isin(["true", "false"]).all():
+            return (cells.str.lower() == "true").astype("boolean")
+        if _share(found, (hours := dates.parse_hours(cells)).notna()) >= 0.8:
+            return self._hours(found, hours)
+        return None if self.known is None and self._are_codes(cells) else self._numbers(found)
+
+    def _note(self, text: str) -> None:
+        self.context.notes.append(text)
+
+    def _are_codes(self, cells: pd.Series) -> bool:
+        """Tell whether a number would lose these cells' leading zeros or last digits."""
+        digits = cells[cells.str.fullmatch(r"[0-9]+")]
+        if len(digits) < cells.str.fullmatch(r"[-+]?[\d.,]+").sum():
+            return False
+        padded = digits[digits.str.match("0.")]
+        if len(padded) and len(cells) > FEW_VALUES:
+            self._note(
+                f"{self.name!r} has leading zeros, as in {padded.iloc[0]!r}, so it was read as "
+                "codes. If it is a quantity, save it without them."
+            )
+        return len(padded) > 0 or bool((digits.astype("float64") >= 2**53).any())
+
+    def _hours(self, found: pd.DataFrame, hours: pd.Series) -> pd.Series:
+        self.context.forms[self.name] |= {"unit": dates.HOURS, "plain": False}
+        if self.known is None:
+            first = hours.first_valid_index()
+            self._note(
+                f"{self.name!r} was read as hours: {found['cell'][first]!r} is {hours[first]:.4g}."
+            )
+        self._note_strays(found[hours.isna()], "times")
+        return hours
+
+    def _numbers(self, found: pd.DataFrame) -> pd.Series | None:
+        digits, units = self._without_units(found)
+        if digits is None:
+            return None
+        values, mark, doubt = self._with_decimal_mark(digits)
+        form = self.context.forms[self.name]
+        # In a workbook, 0.5 beside cells shown as percentages is 50%.
+        values = values.where(units != "", values * form.get("scale", 1.0))
+        if self.known:
+            values = values.fillna(found["cell"].str.lower().map(TRUTHS).astype("float64"))
+        if not self._mostly_numbers(found, values):
+            return None
+        unit = next(iter(units[(units != "") & values.notna()]), None)
+        plain = found["cell"][values.notna()].str.fullmatch(r"[-+]?\d*\.?\d*([eE][-+]?\d+)?").all()
+        form |= {"unit": unit, "decimal": mark, "plain": bool(plain) and mark == "."}
+        if unit and self.known is None and any(map(str.isalpha, unit)):
+            self._note(f"{self.name!r} was read as numbers, without the unit {unit!r}.")
+        if doubt is not None:
+            self._note(
+                f"In {self.name!r}, {found['cell'][doubt]!r} was read as {values[doubt]:g}. "
+                "If that is wrong, name the --decimal mark."
+            )
+        return values
+
+    def _without_units(self, found: pd.DataFrame) -> tuple[pd.Series | None, pd.Series]:
+        """Return the cells less their one unit, and who had it; None if they mix units."""
+        cells = found["cell"]
+        digits, units = numbers.split_units(cells)
+        worded = (units != "") & ~units.str.fullmatch(numbers.SYMBOL)
+        # A few values such as 3G, 4G and 5G are labels, and a rare "12 approx" is a slip.
+        measured = worded.mean() > 0.5 and bool(self.known or len(cells) > FEW_VALUES)
+        spaced = worded.mean() > 0.5 and cells[worded].str.contains(" ").all()
+        expected = self.known and self.known.form and self.known.form.unit
+        counted_units = units if measured or spaced or expected else units.mask(worded, "")
+        keys = counted_units[counted_units != ""].map(numbers.unit_key)
+        rows = found["rows"].groupby(keys).sum().sort_values(ascending=False, kind="stable")
+        if len(rows) > 1 and (self.known or rows.iloc[0] < 0.9 * rows.sum()):
+            shown = listing(units[keys.drop_duplicates().index], _FEW_UNITS)
+            if self.known:
+                raise InputError(f"Column {self.name!r} mixes units: {shown}. Convert it to one.")
+            if len(rows) <= _FEW_UNITS or spaced or not worded.any():
+                self._note(
+                    f"{self.name!r} mixes units ({shown}), so it is not one quantity and was read "
+                    "as text. To use it as a number, convert it to one unit."
+                )
+            return None, units
+        main = keys.reindex(cells.index).isin(rows.index[:1])
+        if not (measured or expected):
+            main &= ~worded
+        return digits.where(main | (units == "")), units.where(main, "")
+
+    def _with_decimal_mark(self, digits: pd.Series) -> tuple[pd.Series, str, int | None]:
+        """Return the numbers, the mark that they were read with, and a cell that is in doubt."""
+        shown = numbers.decimal_mark(digits) or self.notation.decimal
+        mark = shown or self.notation.likely_decimal
+        values = numbers.parse_numbers(digits, mark)
+        unsure = digits.index[:0] if shown else numbers.ambiguous_numbers(digits).index
+        if len(unsure) and self.known and self.known.quantiles:
+            low, *_, high = self.known.quantiles
+            other = "," if mark == "." else "."
+            otherwise = numbers.parse_numbers(digits, other)
+            fits = [each[unsure].between(low, high).mean() for each in (values, otherwise)]
+            if fits[1] > fits[0]:
+                return otherwise, other, unsure[0]
+            if fits[0] > fits[1]:
+                return values, mark, None
+        return values, mark, next(iter(unsure), None)
+
+    def _mostly_numbers(self, found: pd.DataFrame, values: pd.Series) -> bool:
+        words = found[values.isna()]
+        strays, total = words["rows"].sum(), found["rows"].sum()
+        # "more" beside 1, 2 and 3 is an answer; beside many different numbers it is a slip.
+        if self.known:
+            are_slips = strays <= max(2, total / 2)
+        elif values.nunique() > FEW_VALUES:
+            are_slips = strays <= 0.2 * total or len(words) <= 3
+        else:
+            are_slips = strays <= max(2, 0.02 * total) and strays < total / 2
+        if are_slips:
+            self._note_strays(words, "numbers")
+        elif strays <= total / 2:
+            self._note(
+                f"{self.name!r} mixes numbers with {listing(words['cell'])}, so it was read as "
+                "categories. If it is a quantity, name those cells with --na-values."
+            )
+        return bool(are_slips)
+
+    def _dates(self, found: pd.DataFrame) -> pd.Series | None:
+        cells, known = found["cell"], self.known
+        shown = dates.shown_order(cells, self.name) or self.notation.date_order
+        earlier = (known and known.form and known.form.date_order) or self.notation.usual_date_order
+        order = shown or earlier or "day-first"
+        last_year = None if known is None else dates.century_around(known.quantiles)
+        written_out, years = dates.with_centuries(cells, last_year)
+        values = dates.parse_dates(written_out, order)
+        if _share(found, values.notna()) < (0.5 if known else 0.8):
+            return None
+
+        form = self.context.forms[self.name]
+        form["plain"] = dates.are_iso(cells[values.notna()])
+        form["time_zone"] = "UTC" if dates.have_offsets(cells) else None
+        if len(unsure := dates.needing_order(cells)):
+            form["date_order"] = order
+            if not shown:
+                self._note_order(found.loc[unsure.index[0]], order, bool(earlier))
+        if ((years - date.today().year).abs() > 10).any():
+            self._note(
+                f"The years in {self.name!r} have two digits, so their century was assumed: "
+                f"{years.min()} to {years.max()}. If that is wrong, save them with four."
+            )
+        far = values.notna() & ~values.dt.year.between(*dates.USUAL_YEARS)
+        if far.any() and not known:
+            self._note(
+                f"{self.name!r} has the far-off date {cells[far].iloc[0]!r} in "
+                f"{counted(found['rows'][far].sum(), 'row')}. If it stands for no date, name it "
+                "with --na-values."
+            )
+        self._note_strays(found[values.isna()], "dates")
+        return values
+
+    def _note_order(self, example: pd.Series, order: str, as_earlier: bool) -> None:
+        self.notation.guessed_dates.append(self.name)
+        other = "month" if order == "day-first" else "day"
+        self._note(
+            f"The dates in {self.name!r} are ambiguous: {example['cell']!r} in row "
+            f"{example['first']} was read {order.replace('-', ' ')}"
+            f"{', as in the training table' * as_earlier}. "
+            f"If the {other} comes first, pass --date-order {other}-first."
+        )
+
+    def _note_strays(self, words: pd.DataFrame, kind: str) -> None:
+        if len(words):
+            self._note(
+                f"{self.name!r} holds {kind}, but row {words['first'].iloc[0]} has "
+                f"{listing(words['cell'][:1])}; {counted(words['rows'].sum(), 'such cell')} "
+                "counted as missing."
+            )
+
+
+def _share(found: pd.DataFrame, marked: pd.Series) -> float:
+    return found["rows"][marked].sum() / found["rows"].sum()
