@@ -14,6 +14,7 @@ aco_fs:
     runs: 5
     share_counted: 0.8      # the leading share of a route that counts
     eta: d                  # or 1/d, as in earlier work
+    route: pheromone        # a run returns the route with the most pheromone, or the shortest
     scale: false            # standardise the columns first
 
   guided:

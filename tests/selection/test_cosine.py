@@ -23,9 +23,9 @@ def naive_walk(weights, draws):
     return route
 
 
-def naive_run(d, rng):
+def naive_run(d, rng, output):
     """The thesis's colony, edge by edge."""
-    tau, best, shortest = np.full(d.shape, 10.0), None, np.inf
+    tau, leaders = np.full(d.shape, 10.0), []
     for _ in range(10):
         routes = [naive_walk(tau**0.4 * d**0.6, draws) for draws in rng.random((10, len(d)))]
         lengths = [sum(d[i, j] for i, j in zip(r, r[1:], strict=False)) for r in routes]  # noqa: RUF007
@@ -34,9 +34,14 @@ def naive_run(d, rng):
         for step in range(len(d) - 1):
             tau[route[step], route[step + 1]] += 1 / length
             tau[route[step + 1], route[step]] += 1 / length
-        if length < shortest:
-            best, shortest = route, length
-    return best
+        leaders.append(route)
+
+    def along(edges, route):
+        return sum(edges[route[step], route[step + 1]] for step in range(len(d) - 1))
+
+    if output == "shortest":
+        return min(leaders, key=lambda route: along(d, route))
+    return max(leaders, key=lambda route: along(tau, route))
 
 
 def problem_of(X, seed=0):
@@ -57,11 +62,13 @@ def test_ants_step_in_proportion_to_the_weights():
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_run_follows_the_thesis(seed):
+@pytest.mark.parametrize("settings", [{}, {"route": "shortest"}])
+def test_a_run_follows_the_thesis(seed, settings):
     problem = problem_of(np.random.default_rng(seed).random((20, 9)), seed)
     heuristic = CosineColony().heuristic(problem)
-    run = CosineColony().run(problem, heuristic, 0)
-    assert run["route"].tolist() == naive_run(heuristic["similarity"], problem.rng(0))
+    run = CosineColony(**settings).run(problem, heuristic, 0)
+    expected = naive_run(heuristic["similarity"], problem.rng(0), settings.get("route"))
+    assert run["route"].tolist() == expected
     assert sorted(np.flatnonzero(run["chosen"])) == sorted(run["route"][:7])
 
 

@@ -32,12 +32,21 @@ class CosineColony(Strategy):
         The exponents of the pheromone and of the heuristic.
     rho : float
         The share of the pheromone that evaporates in each iteration.
+    ants, iterations, runs : int
+    initial_pheromone : float
     share_counted : float
         The leading share of a route that counts towards a feature's frequency.
     eta : {"d", "1/d"}
         Whether ants prefer similar features, as published, or dissimilar ones.
+    route : {"pheromone", "shortest"}
+        Which of the iterations' best routes a run returns: that with the most pheromone at the
+        end, as published, or the shortest.
     scale : bool
         Whether columns are standardised first.
+
+    References
+    ----------
+    U. Akcan, MSc thesis, Bursa Uludağ University, 2022.
     """
 
     alpha: float = Field(default=0.4, ge=0, le=10)
@@ -49,10 +58,21 @@ class CosineColony(Strategy):
     runs: int = Field(default=5, ge=1)
     share_counted: float = Field(default=0.8, gt=0, le=1)
     eta: Literal["d", "1/d"] = "d"
+    route: Literal["pheromone", "shortest"] = "pheromone"
     scale: bool = False
 
     def heuristic(self, problem: Problem) -> Arrays:
-        """Return the `similarity` of every two features; of their likest columns, if several."""
+        """Compute the matrix of cosine similarities.
+
+        Parameters
+        ----------
+        problem : Problem
+
+        Returns
+        -------
+        dict
+            The `similarity` of every two features; of their most similar columns, if several.
+        """
         refuse_too_wide(problem.X.shape[1])
         similarity = cosine_similarity(problem.X)
         columns = problem.columns_of(np.arange(problem.n_features))
@@ -62,14 +82,28 @@ class CosineColony(Strategy):
         return {"similarity": similarity}
 
     def run(self, problem: Problem, heuristic: Arrays, number: int) -> Arrays:
-        """Return the shortest `route` that any ant walked, and its `length`; `losses` are means."""
+        """Run the colony once.
+
+        Parameters
+        ----------
+        problem : Problem
+        heuristic : dict
+            What `heuristic` returned.
+        number : int
+            Which of the runs this is.
+
+        Returns
+        -------
+        dict
+            The `route`, its `length`, the features `chosen` by lying in its leading share, and
+            as `losses` the ants' mean route length in each iteration.
+        """
         rng, deadline = problem.rng(number), time.monotonic() + problem.run_seconds
         similarity = np.maximum(heuristic["similarity"], _LEAST_SIMILARITY)
         n_features = len(similarity)
         appeal = similarity ** (self.beta if self.eta == "d" else -self.beta)
         pheromone = np.full_like(similarity, self.initial_pheromone)
-        best_route, best_length = np.arange(n_features), np.inf
-        losses = []
+        leaders, leader_lengths, losses = [], [], []
         for _ in range(self.iterations):
             weights = np.maximum(pheromone**self.alpha * appeal, _LEAST_WEIGHT)
             routes = walk(weights, rng.random((self.ants, n_features)))
@@ -80,21 +114,35 @@ class CosineColony(Strategy):
             pheromone[route[:-1], route[1:]] += 1 / length
             pheromone[route[1:], route[:-1]] += 1 / length
             losses.append(lengths.mean())
-            if length < best_length:
-                best_route, best_length = route, length
+            leaders.append(route)
+            leader_lengths.append(length)
             if time.monotonic() > deadline:
                 break
+        if self.route == "shortest":
+            best = np.argmin(leader_lengths)
+        else:
+            best = np.argmax([pheromone[route[:-1], route[1:]].sum() for route in leaders])
         n_counted = max(1, int(self.share_counted * n_features + 1e-9))
-        chosen = np.argsort(best_route) < n_counted
         return {
-            "route": best_route,
-            "chosen": chosen,
-            "length": np.array(best_length),
+            "route": leaders[best],
+            "chosen": np.argsort(leaders[best]) < n_counted,
+            "length": np.array(leader_lengths[best]),
             "losses": np.array(losses),
         }
 
     def frequency_list(self, runs: list[Arrays], seed: int) -> pd.DataFrame:
-        """Sort by frequency, then by mean position, then at random: never by column order."""
+        """Sort by frequency, then by mean position, then at random: never by column order.
+
+        Parameters
+        ----------
+        runs : list of dict
+        seed : int
+
+        Returns
+        -------
+        DataFrame
+            A row for each `feature`, best first, with its `frequency` and `mean_position`.
+        """
         shuffled = count_runs(runs).sample(frac=1, random_state=seed)
         return shuffled.sort_values(
             ["frequency", "mean_position"], ascending=[False, True], ignore_index=True

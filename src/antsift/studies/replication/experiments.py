@@ -84,6 +84,12 @@ def _best_of(curves: pd.DataFrame) -> list[dict[str, Any]]:
     ]
 
 
+def _larger_class(y: np.ndarray) -> int | None:
+    """Return the class whose F1 the thesis's figures fit; None, for the mean, if there are many."""
+    sizes = np.bincount(y)
+    return int(sizes.argmax()) if len(sizes) == 2 else None
+
+
 def sweeps(X: pd.DataFrame, y: np.ndarray, seed: int) -> pd.DataFrame:
     """Sweep the colony's list as the thesis does, and two controls on the same splits.
 
@@ -106,6 +112,7 @@ def sweeps(X: pd.DataFrame, y: np.ndarray, seed: int) -> pd.DataFrame:
                 order,
                 CLASSIFIERS[classifier],
                 protocol_splits(protocol, y, seed),
+                positive=_larger_class(y),
                 n_jobs=1,
             )
         )
