@@ -11,6 +11,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 from scipy import stats
+from statsmodels.stats.multitest import multipletests
 
 from antsift.errors import InputError, suggest
 
@@ -114,6 +115,15 @@ def compare_methods(
         smaller correction.
     higher_is_better : bool, default=True
     alpha : float, default=0.05
+
+    Returns
+    -------
+    Comparison
+
+    References
+    ----------
+    J. Demšar, "Statistical comparisons of classifiers over multiple data sets", Journal of
+    Machine Learning Research 7, 2006.
     """
     cells = scores.groupby([dataset, method], sort=False, observed=True)[score]
     order = {"index": scores[dataset].unique(), "columns": scores[method].unique()}
@@ -150,18 +160,27 @@ def friedman_p(ranks: np.ndarray) -> float:
     """Return the p-value of Friedman's test on ranks of shape (n_datasets, n_methods).
 
     Ranks are shuffled within each data set, because the chi-square approximation is wrong for
-    few data sets. The smallest value returned is 0.0001.
+    few data sets. With more than 9,999 possible shuffles, that many are drawn.
     """
-    rng = np.random.default_rng(0)
-    totals = np.zeros((_SHUFFLES, ranks.shape[1]))
-    for row in ranks:
-        totals += rng.permuted(np.tile(row, (_SHUFFLES, 1)), axis=1)
-    as_extreme = (totals**2).sum(axis=1) >= (ranks.sum(axis=0) ** 2).sum()
-    return (1 + int(as_extreme.sum())) / (1 + _SHUFFLES)
+
+    def spread_of_totals(*methods: np.ndarray, axis: int) -> np.ndarray:
+        return sum(column.sum(axis=axis) ** 2 for column in methods)
+
+    test = stats.permutation_test(
+        list(ranks.T),
+        spread_of_totals,
+        permutation_type="samples",
+        vectorized=True,
+        n_resamples=_SHUFFLES,
+        alternative="greater",
+        rng=np.random.default_rng(0),
+    )
+    return float(test.pvalue)
 
 
 def wilcoxon_p(differences: np.ndarray) -> float:
     """Return the exact two-sided p-value of the signed-rank test; zeros are dropped."""
+    # scipy's is approximate or random where ranks tie, as accuracies often do.
     # Tied ranks end in a half, so doubled ones can index the distribution of their sum.
     doubled = np.rint(2 * _signed_ranks(differences)).astype(np.int64)
     chances = np.zeros(np.abs(doubled).sum() + 1)
@@ -174,10 +193,7 @@ def wilcoxon_p(differences: np.ndarray) -> float:
 
 def holm(p_values: np.ndarray) -> np.ndarray:
     """Return p-values corrected by Holm's step-down method."""
-    order = np.argsort(p_values)
-    corrected = np.empty(len(order))
-    corrected[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
-    return np.minimum(corrected, 1.0)
+    return multipletests(p_values, method="holm")[1] if len(p_values) else p_values
 
 
 def _signed_ranks(differences: np.ndarray) -> np.ndarray:
