@@ -147,6 +147,7 @@ tic-tac-toe:
 crx:
   uci:
     - path: crx/crx.data
+      remote: credit-screening/crx.data
       sha256: fff49bc186cbddb3ace7371d40d9fbbb3af4f126019c13ff3f562249b1454f4d
   columns: ["A{1..15}", approval]
   label: approval
