@@ -2,7 +2,7 @@
 
 import os
 
-from antsift.runtime.configuration import ConfigLoader, Context
+from antsift.runtime.configuration import LOADER_OPTIONS, ConfigLoader, Context
 from antsift.runtime.session import Session
 from antsift.runtime.terminal import silence_kedro
 from antsift.runtime.workers import WorkerHooks
@@ -14,6 +14,6 @@ HOOKS = (WorkerHooks(),)
 SESSION_CLASS = Session
 CONTEXT_CLASS = Context
 CONFIG_LOADER_CLASS = ConfigLoader
-CONFIG_LOADER_ARGS = {"merge_strategy": {"parameters": "soft"}}
+CONFIG_LOADER_ARGS = LOADER_OPTIONS
 
 silence_kedro()

@@ -22,6 +22,7 @@ SMALL = (
     "aco_fs.inner_folds=2",
     "aco_fs.random_orders=1",
 )
+SWEEP_AGAIN = {"from_nodes": ["wine.cosine.sweep"], "only_missing_outputs": False}
 PATIENCE_SECONDS = 240
 
 

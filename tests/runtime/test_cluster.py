@@ -140,7 +140,7 @@ def test_a_scheduler_without_workers_and_a_lost_one_are_reported(tmp_path, monke
     with scheduler(tmp_path) as (address, process):
         with monkeypatch.context() as patch:
             patch.setattr(cluster_module, "_WORKER_WAIT_SECONDS", 0.2)
-            with pytest.raises(InputError, match=f"Start one: dask worker {address}"):
+            with pytest.raises(InputError, match=f"Start one: `dask worker {address}"):
                 run_small(tmp_path, f"scheduler={address}")
 
         submit = distributed.Client.submit

@@ -36,7 +36,7 @@ TABLE = Table(
     pd.Series(["apple", "pear", "apple"], name="kind"),
     credit="Made up.",
     notes=["Left out 1 row."],
-    details={"ignored": {"id": "an identifier"}},
+    ignored={"id": "an identifier"},
 )
 ARRAYS = {"routes": np.array([[2, 0, 1]]), "classes": np.array(["a", "ş"]), "scale": np.array(True)}
 KINDS = {
@@ -60,7 +60,7 @@ def assert_same(found, expected):
     elif isinstance(expected, Table):
         pd.testing.assert_frame_equal(found.X, expected.X)
         pd.testing.assert_series_equal(found.y, expected.y)
-        without_data = {"X": None, "y": None}
+        without_data = {"X": None, "y": None, "details": None}
         assert vars(found) | without_data == vars(expected) | without_data
     else:
         np.testing.assert_equal(found, expected)

@@ -7,7 +7,7 @@ from antsift.runtime.datasets import StoredDataset
 from antsift.runtime.installation import packaged_conf
 from antsift.runtime.parameters import SharedParameters
 from antsift.runtime.plan import PIPELINE_NAMES, Plan
-from antsift.runtime.request import spell_out_nodes
+from antsift.runtime.slicing import asked_nodes
 
 
 def written(name):
@@ -35,7 +35,7 @@ def test_the_catalog_stores_every_output_of_every_pipeline():
     plan = Plan({"datasets": "wine"})
     outputs = {output for name in PIPELINE_NAMES for output in plan[name].all_outputs()}
     assert [name for name in outputs if not isinstance(catalog.get(name), StoredDataset)] == []
-    assert len({catalog.get(name)._filepath for name in outputs}) == len(outputs)
+    assert len({catalog.get(name)._describe()["filepath"] for name in outputs}) == len(outputs)
 
 
 @pytest.mark.parametrize(
@@ -58,6 +58,8 @@ def test_the_catalog_stores_every_output_of_every_pipeline():
         ("--params n_jobs=0", "`n_jobs` must be a number of workers"),
         ("--pipeline acofs", "There is no pipeline 'acofs'. Did you mean 'aco_fs'?"),
         ("--from-nodes swep", "has no node 'swep'. Did you mean 'sweep'?"),
+        ("--from-inputs params:aco_fs.cosine.alfa", "Did you mean 'params:aco_fs.cosine.alpha'?"),
+        ("--conf-source s3://bucket/conf", "A remote --conf-source is not supported"),
         ("--load-versions summary", "summary"),
     ],
 )
@@ -78,8 +80,9 @@ def test_a_table_is_answered_unless_a_study_is_asked_for():
 
 def test_a_short_node_name_stands_for_it_in_every_namespace():
     plan = Plan({"datasets": "wine+wdbc", "aco_fs": {"strategies": "cosine"}})
-    options = spell_out_nodes(plan, ["aco_fs"], {"from_nodes": ["sweep", "wine.ingest"]})
-    assert options == {"from_nodes": ["wdbc.cosine.sweep", "wine.cosine.sweep", "wine.ingest"]}
+    asked = asked_nodes(plan, ["aco_fs"], {"node_names": ["sweep", "wine.ingest"]})
+    names = {node.name for node in asked.nodes}
+    assert names == {"wdbc.cosine.sweep", "wine.cosine.sweep", "wine.ingest"}
 
 
 def test_text_that_looks_like_an_interpolation_stays_text():

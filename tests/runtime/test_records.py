@@ -4,7 +4,7 @@ import platform
 
 import sklearn
 
-from tests.runtime.small import records, run_small, stored
+from tests.runtime.small import SWEEP_AGAIN, records, run_small, stored
 
 
 def test_a_run_records_what_its_results_depend_on(tmp_path, wine_file):
@@ -32,7 +32,7 @@ def test_a_record_repeats_its_run(tmp_path, antsift):
 
 def test_a_record_repeats_a_partial_run(tmp_path, antsift):
     run_small(tmp_path)
-    partial = run_small(tmp_path, from_nodes=["wine.cosine.sweep"]).version
+    partial = run_small(tmp_path, **SWEEP_AGAIN).version
     run_small(tmp_path, "seed=1")
     assert antsift("repeat", f"data/runs/{partial}.json").exit_code == 0
     *_, repeated = records(tmp_path)

@@ -84,7 +84,7 @@ def test_a_full_disk_leaves_earlier_versions_whole(tmp_path, undisturbed):
     resource.setrlimit(resource.RLIMIT_FSIZE, (8000, limits[1]))
     try:
         with pytest.raises(InputError) as refusal:
-            run_small(tmp_path, "seed=1")
+            run_small(tmp_path, "seed=1", only_missing_outputs=False)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert "table.parquet: the disk is full. Free some space" in str(refusal.value)

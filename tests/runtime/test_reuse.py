@@ -6,7 +6,7 @@ from antsift.runtime import run as run_module
 from antsift.runtime.datasets import ArraysDataset
 from antsift.runtime.installation import installed_packages
 from antsift.runtime.records import RecordFolder
-from tests.runtime.small import records, run_small, small_arguments, stored
+from tests.runtime.small import SWEEP_AGAIN, records, run_small, small_arguments, stored
 
 FREQUENCY_LIST = "data/06_models/wine/cosine/frequency_list.parquet"
 
@@ -18,13 +18,12 @@ def change_a_cell(path):
 
 
 @pytest.mark.parametrize("change", ["seed=1", "aco_fs.cosine.ants=3"])
-def test_a_changed_parameter_starts_afresh(tmp_path, antsift, undisturbed, change):
+def test_a_changed_parameter_gets_a_version_of_its_own(tmp_path, antsift, undisturbed, change):
     first = run_small(tmp_path).version
     result = antsift(*small_arguments(change), "--only-missing-outputs")
-    assert "so this one starts afresh" in result.stdout
+    assert "Running aco_fs on wine" in result.stdout
     _, second = records(tmp_path)
     assert stored(tmp_path, first) == undisturbed
-    assert stored(tmp_path, second).keys() == undisturbed.keys()
     assert stored(tmp_path, second)[FREQUENCY_LIST] != undisturbed[FREQUENCY_LIST]
 
 
@@ -46,32 +45,12 @@ def test_other_software_starts_afresh_and_other_workers_do_not(tmp_path, monkeyp
     assert not run_small(tmp_path).resumed
 
 
-def test_a_partial_run_refuses_results_of_a_changed_table(tmp_path, wine_file):
+def test_a_list_of_a_changed_table_is_refused(tmp_path, wine_file):
     own = (f"table={wine_file}", "target=target")
-    run_small(tmp_path, *own)
+    pinned = {"cellar.cosine.frequency_list": run_small(tmp_path, *own).version}
     change_a_cell(wine_file)
     with pytest.raises(InputError, match="The table 'cellar' or its target has changed since run"):
-        run_small(tmp_path, *own, from_nodes=["cellar.cosine.sweep"])
-
-
-def test_the_sweep_reruns_alone_from_an_earlier_frequency_list(tmp_path, antsift):
-    earlier = run_small(tmp_path).version
-    run_small(tmp_path, "seed=1")
-    result = antsift(
-        *small_arguments("aco_fs.classifiers=naive_bayes"),
-        *("--from-nodes", "wine.cosine.sweep"),
-        *("--load-versions", f"wine.cosine.frequency_list:{earlier}"),
-    )
-    assert result.exit_code == 0
-    assert "aco_fs.classifiers was ['knn'] and is ['naive_bayes']" in result.stderr
-    *_, (version, record) = records(tmp_path).items()
-    assert set(record["loaded"].values()) == {earlier}
-
-    rerun = stored(tmp_path, version)
-    assert FREQUENCY_LIST not in rerun
-    assert b"naive_bayes" in rerun["data/08_reporting/summary.csv"]
-    run_small(tmp_path / "whole", "aco_fs.classifiers=naive_bayes")
-    assert rerun.items() < stored(tmp_path / "whole").items()
+        run_small(tmp_path, *own, from_nodes=["cellar.cosine.sweep"], load_versions=pinned)
 
 
 @pytest.mark.parametrize(
@@ -119,7 +98,7 @@ def test_two_runs_in_one_folder_keep_to_their_own_results(
 
 def test_a_partial_run_passes_over_a_run_that_is_still_going(tmp_path):
     ended = run_small(tmp_path).version
-    going = run_small(tmp_path, "seed=1").version
+    going = run_small(tmp_path, only_missing_outputs=False).version
     with RecordFolder(tmp_path).claim([going]):
-        rerun = run_small(tmp_path, from_nodes=["wine.cosine.sweep"]).version
+        rerun = run_small(tmp_path, **SWEEP_AGAIN).version
     assert set(records(tmp_path)[rerun]["loaded"].values()) == {ended}

@@ -1,12 +1,17 @@
 """`antsift repeat`: a recorded run, again."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from antsift.commands.running import quieten_kedro, run_pipeline
+from antsift.commands.run import own_conf
+from antsift.commands.running import quieten_kedro
 from antsift.errors import InputError
 from antsift.runtime.installation import installed_packages
+
+if TYPE_CHECKING:
+    from antsift.runtime.records import RunRecord
 
 
 @click.command("repeat")
@@ -16,31 +21,50 @@ from antsift.runtime.installation import installed_packages
 def command(record_path: Path, table: str | None, scheduler: str | None) -> None:
     """Run again what a record in data/runs describes, as a new version."""
     quieten_kedro()
+    from antsift.runtime.failures import catalog_errors
     from antsift.runtime.plan import Plan
     from antsift.runtime.records import read_record
+    from antsift.runtime.session import Session
+    from antsift.runtime.slicing import asked_nodes
 
     record = read_record(record_path)
-    parameters = record.parameters | {"scheduler": scheduler} | ({"table": table} if table else {})
-    plan = Plan(parameters)
-    hashes = {source.content_hash() for name in record.pipelines for source in plan.sources(name)}
-    if hashes != set(record.inputs.values()):
-        raise InputError("The input has changed since that run. Name the original with --table.")
-    for package, version in installed_packages().items():
-        if record.packages.get(package, version) != version:
-            click.echo(
-                f"Warning: {package} was {record.packages[package]} and is {version}; "
-                "results may differ.",
-                err=True,
-            )
-
     home = record_path.resolve().parent
     folder = home.parents[1] if home.match("data/runs") else Path.cwd()
-    run_pipeline(
-        record.pipelines,
-        parameters,
-        folder,
-        quiet=False,
-        node_names=record.nodes,
-        load_versions=record.loaded,
-        only_missing_outputs=False,
-    )
+    # The conf is the working directory's: the one beside a record may be a stranger's.
+    with Session.create(folder, conf_source=own_conf()) as session:
+        assert isinstance(session, Session)
+        context = session.load_context()
+        parameters = record.parameters | {"scheduler": scheduler}
+        parameters |= {"table": table} if table else {}
+        _check_imports(parameters, context.plan.parameters([]))
+        context.plan = plan = Plan(parameters, context.config_loader["catalog"])
+        context.sections = names = [plan.resolve(name) for name in record.pipelines]
+        with catalog_errors():
+            hashes = plan.content_hashes(names, context.catalog)
+        if set(hashes.values()) != set(record.inputs.values()):
+            raise InputError(
+                "The input has changed since that run. Name the original with --table."
+            )
+        _warn_of_other_software(record)
+        inputs = asked_nodes(plan, names, {"node_names": record.nodes}).inputs()
+        loaded = {name: version for name, version in record.loaded.items() if name in inputs}
+        session.run(pipeline_names=names, node_names=record.nodes, load_versions=loaded)
+
+
+def _check_imports(recorded: dict[str, Any], own: dict[str, Any]) -> None:
+    from antsift.runtime.definitions import class_paths
+
+    for group in ("estimators", "colonies"):
+        for path in sorted(set(class_paths(recorded.get(group))) - set(class_paths(own[group]))):
+            raise InputError(
+                f"The record names the class {path!r}, and your conf does not. If you trust it, "
+                f"add it to `{group}` in conf/local/parameters.yml."
+            )
+
+
+def _warn_of_other_software(record: "RunRecord") -> None:
+    for package, version in installed_packages().items():
+        if (earlier := record.packages.get(package, "another")) != version:
+            click.echo(
+                f"Warning: {package} was {earlier} and is {version}; results may differ.", err=True
+            )

@@ -1,6 +1,7 @@
 """`antsift run`: `kedro run`, from any directory."""
 
 import os
+import sys
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -56,21 +57,34 @@ def command(arguments: tuple[str, ...]) -> None:
         full.invoke(context)
 
 
+def own_conf() -> str:
+    """Set Kedro up, and return the `conf` of the antsift project here, or else the packaged one."""
+    from kedro.framework.project import configure_project
+    from kedro.utils import find_kedro_project
+
+    configure_project("antsift")
+    project = find_kedro_project(Path.cwd())
+    # Another project's conf, here or above, is none of ours.
+    if project is None or declared_package(project) != "antsift" or not (project / "conf").is_dir():
+        return str(packaged_conf())
+    if str(project) not in sys.path:
+        sys.path.append(str(project))  # for the dataset classes that its catalog names
+    return str(project / "conf")
+
+
 def _run(scheduler: str | None, **options: Any) -> None:
     from kedro.framework.cli.project import run
-    from kedro.framework.project import configure_project
     from kedro.utils import find_kedro_project
 
     from antsift.runtime.session import Session
 
-    configure_project("antsift")
     if scheduler:
         options["params"] = {**(options["params"] or {}), "scheduler": scheduler}
+    conf = own_conf()
+    options["conf_source"] = options["conf_source"] or conf
     project = find_kedro_project(Path.cwd())
     if project is None or declared_package(project) != "antsift":
-        # Another project's conf, here or above, is none of ours.
         Session.folder = Path.cwd()
-        options["conf_source"] = options["conf_source"] or str(packaged_conf())
     try:
         assert run.callback is not None
         run.callback(**options)

@@ -8,7 +8,7 @@ from antsift.studies.published import fixed_sizes
 
 def published_size(source: Source) -> int | None:
     """Return how many features the thesis keeps of a set. A user's wine.csv is not its Wine."""
-    return None if source.location else fixed_sizes().get(source.name)
+    return fixed_sizes().get(source.name) if source.is_builtin else None
 
 
 def stack_datasets(*frames: pd.DataFrame, names: list[str]) -> pd.DataFrame:

@@ -1,40 +1,51 @@
-"""The first node of every pipeline, and a helper for nodes with fixed arguments."""
+"""The first node of every pipeline."""
 
-from collections.abc import Callable
-from functools import partial, update_wrapper
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from kedro.pipeline import Node, Pipeline
+import pandas as pd
+from kedro.pipeline import Pipeline
 
 from antsift.errors import InputError
-from antsift.runtime.sources import Source
-from antsift.tables.builtin import load_builtin
+from antsift.pipelines.wiring import bind, stage
+from antsift.runtime.sources import Source, as_frame
+from antsift.tables.builtin import builtin_table
 from antsift.tables.loading import load_table
 from antsift.tables.table import Table
 from antsift.tables.target import check_target, infer_task
 
-
-class _Bound(partial[Any]):
-    """Keeps its name on the way to another process, where a plain `partial` loses it."""
+__all__ = ["bind", "ingest"]
 
 
-def bind(function: Callable[..., Any], **fixed: Any) -> Callable[..., Any]:
-    """Fix some of a node's arguments, keeping its name for logs and kedro-viz."""
-    bound = update_wrapper(_Bound(function, **fixed), function)
-    # Kedro checks a node's inputs against the signature of whatever `__wrapped__` names.
-    del bound.__wrapped__
-    return bound
+def read_source(
+    raw: pd.DataFrame | None = None, *, source: Source, classes: bool = False, **options: Any
+) -> Table:
+    """Split a table into features and a target.
 
+    Parameters
+    ----------
+    raw : DataFrame, optional
+        The catalog's `NAME.raw`, for a source that is no file.
+    source : Source
+    classes : bool, default=False
+        Whether to refuse a target that is a quantity.
+    **options
+        For `load_table`.
 
-def read_source(source: Source, *, classes: bool = False, **options: Any) -> Table:
-    """Load a built-in set or a user's file, whose target must be classes if `classes` is set.
-
-    `options` go to `load_table`.
+    Returns
+    -------
+    Table
     """
+    if source.is_builtin:
+        return builtin_table(source.name, raw)
     if source.location is None:
-        return load_builtin(source.name)
-    options.setdefault("encoding", source.encoding)
-    table = load_table(source.location, source.target, **options)
+        table = _as_table(raw, source, options)
+    else:
+        table = load_table(
+            source.location, source.target, **{"encoding": source.encoding} | options
+        )
     if classes:
         if table.y.dtype.kind == "f" and infer_task(table.y) == "regression":
             raise InputError(
@@ -45,7 +56,26 @@ def read_source(source: Source, *, classes: bool = False, **options: Any) -> Tab
     return table
 
 
+def _as_table(raw: Any, source: Source, options: dict[str, Any]) -> Table:
+    frame = as_frame(raw, source.entry).rename(columns=str)
+    if frame.columns.has_duplicates:
+        raise InputError(f"{source.entry} has two columns of one name. Rename one.")
+    mixed = [name for name in frame if pd.api.types.infer_dtype(frame[name]).startswith("mixed")]
+    # By way of Parquet, so that its columns are typed and screened exactly as a file's are.
+    with TemporaryDirectory() as folder:
+        path = Path(folder, f"{source.entry}.parquet")
+        frame.astype(dict.fromkeys(mixed, "string")).to_parquet(path, index=False)
+        try:
+            table = load_table(path, source.target, **options)
+        except InputError as error:
+            raise InputError(str(error).replace(path.name, source.entry)) from None
+    return replace(table, name=source.name, source=source.entry)
+
+
 def ingest(source: Source, **options: Any) -> Pipeline:
     """Return the node `NAME.ingest`, which makes `NAME.table`. See `read_source` for options."""
-    read = bind(read_source, source=source, **options)
-    return Pipeline([Node(read, None, "table", name="ingest")], namespace=source.name)
+    inputs = [] if source.location else ["raw"]
+    node = stage(
+        read_source, inputs, "table", name="ingest", tags=["data"], source=source, **options
+    )
+    return Pipeline([node], namespace=source.name)

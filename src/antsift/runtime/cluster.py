@@ -27,6 +27,7 @@ from antsift.runtime.installation import installed_packages
 
 _CONNECT_SECONDS = 4
 _WORKER_WAIT_SECONDS = 30
+_POLL_SECONDS = 1
 _SMALL_BYTES = 4096
 
 logger = logging.getLogger(__name__)
@@ -77,15 +78,34 @@ class Cluster:
             self.client.close()
             raise
         self.threads = sum(self.client.nthreads().values())
+        self._closed = threading.Event()
+        self._failure: str | None = None
+        threading.Thread(target=self._watch_workers, daemon=True).start()
+
+    def _watch_workers(self) -> None:
+        """End the run if the last worker goes and none comes; its tasks would wait for ever."""
+        # Whatever else breaks the connection also cancels the tasks, which report it.
+        with suppress(OSError, RuntimeError, CancelledError, AttributeError):
+            while not self._closed.wait(_POLL_SECONDS):
+                try:
+                    if not self.client.nthreads():
+                        self._check_workers()
+                except InputError as error:
+                    self._failure = f"{error} Then resume the run."
+                    self.client.close()
+                    return
 
     def _check_workers(self) -> None:
         try:
             if not self.client.nthreads():
-                logger.warning("Waiting %d seconds for a Dask worker.", _WORKER_WAIT_SECONDS)
+                logger.warning(
+                    "The Dask scheduler has no worker. Waiting %d seconds for one.",
+                    _WORKER_WAIT_SECONDS,
+                )
             self.client.wait_for_workers(1, timeout=_WORKER_WAIT_SECONDS)
         except TimeoutError as error:
             raise InputError(
-                f"The scheduler has no workers. Start one: dask worker {self.address}"
+                f"The scheduler has no workers. Start one: `dask worker {self.address}`."
             ) from error
         ours = installed_packages()
         for worker, theirs in self.client.run(installed_packages, on_error="return").items():
@@ -112,13 +132,15 @@ class Cluster:
         return ClusterBackend(self)
 
     def lost(self) -> InputError:
-        """Return the error for a connection that broke."""
+        """Return the error for a connection that broke, or was left without workers."""
         return InputError(
-            f"Lost the Dask scheduler at {self.address}. Start it again and resume the run."
+            self._failure
+            or f"Lost the Dask scheduler at {self.address}. Start it again and resume the run."
         )
 
     def close(self) -> None:
         """Disconnect, which frees what the cluster holds for this run."""
+        self._closed.set()
         _clusters.pop(self.address, None)
         with suppress(OSError):
             self.client.close()

@@ -1,17 +1,34 @@
 """Kedro's configuration and context, for a project that also runs outside its checkout."""
 
+import os
+import sys
+from copy import deepcopy
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import yaml
 from kedro.config import MissingConfigException, OmegaConfigLoader
 from kedro.framework.context import KedroContext
 from kedro.framework.project import pipelines
 from omegaconf.errors import OmegaConfBaseException
-from yaml import YAMLError
 
 from antsift.errors import InputError
 from antsift.runtime.installation import packaged_conf
 from antsift.runtime.plan import PIPELINE_NAMES, Plan
+from antsift.runtime.sources import builtin_entries
+
+LOADER_OPTIONS = {"merge_strategy": {"parameters": "soft"}}
+
+
+def check_conf_source(conf_source: str | Path | None) -> None:
+    """Refuse a configuration that was named and cannot be read."""
+    if conf_source is None:
+        return
+    if "://" in str(conf_source):
+        raise InputError("A remote --conf-source is not supported. Copy it to a folder; name that.")
+    if not Path(conf_source).exists():
+        raise InputError(f"There is no configuration at {conf_source}. Name a folder like conf/.")
 
 
 def _literal(value: Any) -> Any:
@@ -23,8 +40,21 @@ def _literal(value: Any) -> Any:
     return value.replace("${", r"\${") if isinstance(value, str) else value
 
 
+@cache
+def _packaged_catalog() -> dict[str, Any]:
+    catalog = builtin_entries()
+    for file in sorted(packaged_conf().glob("base/catalog*.yml")):
+        catalog |= yaml.safe_load(file.read_bytes())
+    return catalog
+
+
 class ConfigLoader(OmegaConfigLoader):
-    """The user's `conf`, with the packaged catalog beneath it so that an older one still works."""
+    """The user's `conf`, with the packaged catalog beneath it so that an older one still works.
+
+    A parameter that it lacks takes the default of its pipeline's `Parameters`.
+    """
+
+    project_path: Path | None = None
 
     def __init__(
         self, conf_source: str, env: str | None = None, runtime_params: Any = None, **options: Any
@@ -34,32 +64,77 @@ class ConfigLoader(OmegaConfigLoader):
         has_local = (Path(conf_source) / "local").is_dir()
         options.setdefault("base_env", "base")
         options.setdefault("default_run_env", "local" if has_local else "base")
-        super().__init__(conf_source, env, _literal(runtime_params), **options)
+        self._read: dict[str, dict[str, Any]] = {}
+        super().__init__(conf_source, env, _literal(runtime_params), **LOADER_OPTIONS | options)
 
     def __getitem__(self, key: str) -> dict[str, Any]:
-        if key not in ("catalog", "parameters"):
+        if key not in ("catalog", "parameters") or key in self.data:
             return super().__getitem__(key)
+        if key not in self._read:
+            self._read[key] = self._own(key)
+        if key == "parameters":
+            return deepcopy(self._read[key])
+        catalog = deepcopy(_packaged_catalog() | self._read[key])
+        if self.project_path and {"{", "}"} & set(str(self.project_path)):
+            _quote_paths(catalog, self.project_path)
+        return catalog
+
+    def _own(self, key: str) -> dict[str, Any]:
         try:
-            own = super().__getitem__(key)
-        except (MissingConfigException, YAMLError, OmegaConfBaseException, ValueError) as error:
-            if not str(error).startswith("No files of YAML"):
-                reason = " ".join(str(error).split()).rstrip(".")
-                raise InputError(f"Cannot read the {key}: {reason}. Mend conf.") from error
-            own = {}
-        if key == "parameters" or Path(self.conf_source) == packaged_conf():
-            return own
-        return ConfigLoader(str(packaged_conf()), env="base")[key] | own
+            return super().__getitem__(key)
+        except (
+            MissingConfigException,
+            yaml.YAMLError,
+            OmegaConfBaseException,
+            ValueError,
+        ) as error:
+            if str(error).startswith("No files of YAML"):
+                return {}
+            reason = " ".join(str(error).split()).rstrip(".")
+            raise InputError(f"Cannot read the {key}: {reason}. Mend conf.") from error
+
+
+def _quote_paths(catalog: dict[str, Any], project_path: Path) -> None:
+    """Keep Kedro from taking braces in the project's path for a pattern's placeholders."""
+    for entry in catalog.values():
+        path = entry.get("filepath", "") if str(entry.get("type")).startswith("antsift.") else ""
+        if path and "://" not in path and not Path(path).is_absolute():
+            entry["filepath"] = f"{project_path.as_uri()}/{path}"
+
+
+def plan_of(loader: OmegaConfigLoader, runtime_params: dict[str, Any] | None = None) -> Plan:
+    """Return the plan of a configuration, whose folder may hold the modules that it names."""
+    # Kedro drops run-time parameters when there is no parameters file to merge them into.
+    plan = Plan(loader["parameters"] or runtime_params or {}, loader["catalog"])
+    home = str(Path(loader.conf_source).absolute().parent)
+    if (plan.shared.estimators or plan.shared.colonies) and home not in sys.path:
+        sys.path.append(home)
+    return plan
+
+
+def project_plan(project_path: Path) -> Plan:
+    """Return the plan of a project's `conf`, for Kedro's commands that open no session."""
+    return plan_of(ConfigLoader(str(project_path / "conf"), os.environ.get("KEDRO_ENV")))
 
 
 class Context(KedroContext):
     """Hands the parameters to the registry, which Kedro gives no way to see them."""
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        # Kedro drops run-time parameters when there is no parameters file to merge them into.
-        self.plan = Plan(self.config_loader["parameters"] or self._runtime_params or {})
+    def __init__(self, *, hook_manager: Any, runtime_params: Any = None, **options: Any) -> None:
+        super().__init__(hook_manager=hook_manager, runtime_params=runtime_params, **options)
+        self.hook_manager = hook_manager
         self.sections = list(PIPELINE_NAMES)
-        Plan.current = self.plan
+        options["config_loader"].project_path = self.project_path
+        self.plan = plan_of(options["config_loader"], runtime_params)
+
+    @property
+    def plan(self) -> Plan:
+        """The pipelines that the parameters shape. Setting it tells Kedro's registry."""
+        return self._plan
+
+    @plan.setter
+    def plan(self, plan: Plan) -> None:
+        self._plan = Plan.current = plan
         pipelines.configure("antsift.pipeline_registry")
 
     @property

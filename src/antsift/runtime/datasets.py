@@ -1,30 +1,39 @@
 """Catalog entries that are versioned, saved atomically and marked with their format version."""
 
 import base64
-import glob
 import json
 from abc import abstractmethod
+from collections.abc import Callable
 from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.request import url2pathname
 from zipfile import BadZipFile
 
+import fsspec
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 from kedro.io import AbstractVersionedDataset, DatasetError, Version
-from kedro_datasets._typing import ImagePreview, JSONPreview, TablePreview
 from matplotlib.figure import Figure
 
 from antsift.errors import InputError
-from antsift.reports.page import figure_png
-from antsift.storage import FORMAT_VERSION, atomic_path, check_format_version, read_json, write_json
+from antsift.reports.page import figure_bytes
+from antsift.runtime import previews
+from antsift.runtime.previews import HTMLPreview, ImagePreview, JSONPreview, TablePreview
+from antsift.storage import (
+    FORMAT_VERSION,
+    atomic_path,
+    check_format_version,
+    read_json,
+    remove_partial_files,
+    write_json,
+)
 from antsift.tables.names import undefused
 from antsift.tables.table import Table
 from antsift.tables.writing import write_table
 
-_PREVIEW_ROWS = 30
-_PREVIEW_COLUMNS = 40
 # These hold users' names for things, which a CSV reader would take for numbers if it could.
 _NAME_COLUMNS = ("dataset", "column", "class")
 
@@ -34,14 +43,39 @@ class StorageError(InputError, DatasetError):
 
 
 class StoredDataset(AbstractVersionedDataset[Any, Any]):
-    """A local file under `filepath/VERSION/`. Subclasses say how to read and write it."""
+    """A file under `filepath/VERSION/`. Subclasses say how to read and write it locally.
+
+    Parameters
+    ----------
+    filepath : str
+        A local path, or a URL that fsspec knows, such as `s3://bucket/file`.
+    version : Version, optional
+    metadata : any, optional
+    credentials, fs_args : dict, optional
+        For fsspec's file system.
+    """
 
     versioned = True
 
     def __init__(
-        self, *, filepath: str, version: Version | None = None, metadata: Any = None
+        self,
+        *,
+        filepath: str,
+        version: Version | None = None,
+        metadata: Any = None,
+        credentials: dict[str, Any] | None = None,
+        fs_args: dict[str, Any] | None = None,
     ) -> None:
-        super().__init__(PurePosixPath(filepath), version or Version(None, None))
+        filepath = str(filepath)
+        if filepath.startswith("file://"):
+            filepath = url2pathname(filepath.removeprefix("file://"))
+        self._is_local = "://" not in filepath
+        if self._is_local:
+            self._fs, path = fsspec.filesystem("file"), Path(filepath).as_posix()
+        else:
+            self._fs, path = fsspec.url_to_fs(filepath, **(credentials or {}), **(fs_args or {}))
+        super().__init__(PurePosixPath(path), version or Version(None, None))
+        self._folder = PurePosixPath(path)
         self.metadata = metadata
 
     @abstractmethod
@@ -51,9 +85,14 @@ class StoredDataset(AbstractVersionedDataset[Any, Any]):
     def _write(self, data: Any, path: Path) -> None: ...
 
     def load(self) -> Any:
-        """Read the pinned version, or else the latest."""
+        """Return the pinned version, or else the latest."""
+        file = self._file(str(self.resolve_load_version()))
         try:
-            return self._read(self.path)
+            if self._is_local:
+                return self._read(Path(file))
+            with TemporaryDirectory() as folder:
+                self._fs.get_file(str(file), str(Path(folder, file.name)))
+                return self._read(Path(folder, file.name))
         except InputError as error:
             raise StorageError(str(error)) from error
         except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
@@ -62,17 +101,14 @@ class StoredDataset(AbstractVersionedDataset[Any, Any]):
             ) from error
 
     def save(self, data: Any) -> None:
-        """Write this run's version; a resumed run may replace its own file."""
-        try:
-            with atomic_path(self._path_of(str(self.resolve_save_version()))) as partial:
-                self._write(data, partial)
-        except InputError as error:
-            raise StorageError(str(error)) from error
+        """Write `data` as this run's version; a resumed run may replace its own file."""
+        self._store(str(self.resolve_save_version()), lambda path: self._write(data, path))
 
     @property
-    def path(self) -> Path:
-        """The file that `load` reads."""
-        return self._path_of(str(self.resolve_load_version()))
+    def path(self) -> Any:
+        """The file that `load` reads: a `Path`, or a URL if it is not local."""
+        file = self._file(str(self.resolve_load_version()))
+        return Path(file) if self._is_local else self._fs.unstrip_protocol(str(file))
 
     def pin(self, load: str, save: str) -> None:
         """Fix the versions, so that no other run's file can be picked up."""
@@ -80,26 +116,63 @@ class StoredDataset(AbstractVersionedDataset[Any, Any]):
 
     def stored_versions(self) -> list[str]:
         """Return the versions that were saved whole, newest first."""
-        return [Path(path).parent.name for path in self._get_versions()]
+        self._fs.invalidate_cache()
+        if not self._fs.isdir(str(self._folder)):
+            return []
+        names = (PurePosixPath(path).name for path in self._fs.ls(str(self._folder), detail=False))
+        return sorted(filter(self._has, names), reverse=True)
+
+    def copy_version(self, original: str, copy: str) -> None:
+        """Store the version `original` again as `copy`, with the files beside it."""
+
+        def fetch(path: Path) -> None:
+            for file in self._fs.ls(str(self._folder / original), detail=False):
+                name = PurePosixPath(file).name
+                target = path if name == self._folder.name else path.with_name(name)
+                self._fs.get_file(file, str(target))
+
+        self._store(copy, fetch)
+
+    def remove_partial_files(self) -> None:
+        """Delete what a killed save left in this run's version."""
+        if self._is_local:
+            remove_partial_files(Path(self._folder / str(self.resolve_save_version())))
+
+    def _store(self, version: str, write: Callable[[Path], None]) -> None:
+        file = self._file(version)
+        try:
+            if self._is_local:
+                with atomic_path(Path(file)) as partial:
+                    write(partial)
+                return
+            with TemporaryDirectory() as folder:
+                write(Path(folder, file.name))
+                self._fs.makedirs(str(file.parent), exist_ok=True)
+                # The entry's own file goes last, so a version that has it is whole.
+                for each in sorted(Path(folder).iterdir(), key=lambda f: f.name == file.name):
+                    self._fs.put_file(str(each), str(file.with_name(each.name)))
+        except InputError as error:
+            raise StorageError(str(error)) from error
+        except (OSError, NotImplementedError) as error:
+            url = self._fs.unstrip_protocol(str(file))
+            raise StorageError(f"Cannot write {url}: {error}. Check its catalog entry.") from error
+
+    def _file(self, version: str) -> PurePosixPath:
+        return self._folder / version / self._folder.name
+
+    def _has(self, version: str) -> bool:
+        return self._fs.isfile(str(self._file(version)))
 
     def _get_versions(self) -> list[str]:
-        folder = Path(self._filepath)
-        return sorted(map(str, folder.glob(f"*/{glob.escape(folder.name)}")), reverse=True)
-
-    def _path_of(self, version: str) -> Path:
-        return Path(self._get_versioned_path(version))
+        # Kedro's own would take brackets in the path for a wildcard.
+        return [str(self._file(version)) for version in self.stored_versions()]
 
     def _exists(self) -> bool:
         pinned = self._version and self._version.load
-        return self._path_of(pinned).is_file() if pinned else bool(self._get_versions())
+        return self._has(pinned) if pinned else bool(self.stored_versions())
 
     def _describe(self) -> dict[str, Any]:
-        return {"filepath": self._filepath, "version": self._version}
-
-
-def _preview_frame(frame: pd.DataFrame) -> TablePreview:
-    corner = frame.iloc[:_PREVIEW_ROWS, :_PREVIEW_COLUMNS]
-    return TablePreview(json.loads(corner.to_json(orient="split", date_format="iso")))
+        return {"filepath": self._folder, "version": self._version}
 
 
 def _write_parquet(frame: pd.DataFrame, path: Path, **facts: Any) -> None:
@@ -128,7 +201,7 @@ class FrameDataset(StoredDataset):
 
     def preview(self) -> TablePreview:
         """The first rows, for kedro-viz."""
-        return _preview_frame(self.load())
+        return previews.frame_preview(self.load())
 
 
 class CSVDataset(FrameDataset):
@@ -161,7 +234,7 @@ class TableDataset(StoredDataset):
     def preview(self) -> TablePreview:
         """The first rows, for kedro-viz."""
         table = self.load()
-        return _preview_frame(pd.concat([table.y, table.X], axis="columns"))
+        return previews.frame_preview(pd.concat([table.y, table.X], axis="columns"))
 
 
 class ArraysDataset(StoredDataset):
@@ -177,8 +250,8 @@ class ArraysDataset(StoredDataset):
         np.savez(path, allow_pickle=False, format_version=FORMAT_VERSION, **data)
 
     def preview(self) -> TablePreview:
-        """The corner of the largest array, for kedro-viz."""
-        return _preview_frame(pd.DataFrame(np.atleast_2d(max(self.load().values(), key=np.size))))
+        """A corner, with the features' names, for kedro-viz."""
+        return previews.arrays_preview(self.load())
 
 
 class JSONDataset(StoredDataset):
@@ -196,17 +269,23 @@ class JSONDataset(StoredDataset):
 
 
 class FigureDataset(StoredDataset):
-    """A matplotlib figure as PNG. It loads as bytes, which pages can embed."""
+    """A matplotlib figure as PNG, SVG or PDF, as its path says. It loads as the file's bytes."""
 
     def _read(self, path: Path) -> bytes:
         return path.read_bytes()
 
     def _write(self, data: Figure, path: Path) -> None:
-        path.write_bytes(figure_png(data))
+        file_format = path.suffix.lower().removeprefix(".")
+        if file_format not in ("png", "svg", "pdf"):
+            raise InputError(
+                f"Cannot write a figure as {self._folder.name}. Use .png, .svg or .pdf."
+            )
+        path.write_bytes(figure_bytes(data, file_format))
 
     def preview(self) -> ImagePreview:
-        """The picture, for kedro-viz."""
-        return ImagePreview(base64.b64encode(self.load()).decode("ascii"))
+        """The picture, for kedro-viz, which shows PNG only."""
+        picture = self.load() if self._folder.suffix.lower() == ".png" else b""
+        return ImagePreview(base64.b64encode(picture).decode("ascii"))
 
 
 class TextDataset(StoredDataset):
@@ -217,3 +296,7 @@ class TextDataset(StoredDataset):
 
     def _write(self, data: str, path: Path) -> None:
         path.write_bytes(data.encode("utf-8"))
+
+    def preview(self) -> HTMLPreview:
+        """The file's path and its text, for kedro-viz."""
+        return previews.text_preview(self.load(), self.path)

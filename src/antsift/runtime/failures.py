@@ -5,6 +5,7 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 
 import click
+from kedro.io import DatasetError
 
 from antsift.errors import InputError
 from antsift.storage import is_disk_full
@@ -33,9 +34,25 @@ def plain_errors() -> Iterator[None]:
         raise
 
 
+@contextmanager
+def catalog_errors() -> Iterator[None]:
+    """Report a catalog entry that cannot be made or loaded as a mistake in the user's `conf`."""
+    try:
+        with plain_errors():
+            yield
+    except (DatasetError, KeyError) as error:
+        if isinstance(error, KeyError) and "credentials" not in str(error):
+            raise
+        reason = " ".join(str(error).split()).strip(".")
+        raise InputError(f"{reason}. Mend that entry of the catalog.") from error
+
+
 def _explain(error: BaseException) -> str | None:
     if isinstance(error, InputError):
         return str(error)
+    # scikit-learn keeps this class private.
+    if type(error).__name__ == "InvalidParameterError":
+        return f"{error} Mend `params` of that estimator."
     if is_disk_full(error):
         return "The disk is full. Free some space and resume the run."
     if isinstance(error, MemoryError):

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self, TypeVar
 from pydantic import BeforeValidator, Field, model_validator
 
 from antsift.parameters import ParameterModel
+from antsift.runtime.definitions import Definition
 
 Item = TypeVar("Item")
 
@@ -20,7 +21,7 @@ Joined = Annotated[list[Item], BeforeValidator(_split_on_plus)]
 
 
 class SharedParameters(ParameterModel):
-    """The top-level keys: which tables, which seed, and where the work runs."""
+    """The top-level keys: the tables, the seed, where the work runs, and the user's classes."""
 
     datasets: Annotated[Joined[str], Field(min_length=1)] | None = None
     table: str | None = None
@@ -29,13 +30,13 @@ class SharedParameters(ParameterModel):
     seed: int = Field(default=0, ge=0, lt=2**31)
     n_jobs: int = -1
     scheduler: str | None = None
+    estimators: dict[str, Definition] = Field(default_factory=dict)
+    colonies: dict[str, Definition] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _check_combination(self) -> Self:
         if self.datasets and self.table:
             raise ValueError("give either `datasets` or `table`, not both")
-        if self.target and not self.table:
-            raise ValueError("`target` names a column of `table`; give table=PATH too")
         if self.n_jobs == 0:
             raise ValueError("`n_jobs` must be a number of workers, or -1 for one on each core")
         return self

@@ -2,13 +2,16 @@
 
 import pkgutil
 from collections.abc import Iterable, Iterator, Mapping
+from functools import reduce
 from importlib import import_module
+from inspect import signature
 from pathlib import Path
 from types import ModuleType
 from typing import Any, ClassVar
 
 from kedro.pipeline import Pipeline
 from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
 
 import antsift.pipelines
 from antsift.errors import InputError, suggest
@@ -20,6 +23,8 @@ PIPELINE_NAMES = tuple(
     module.name for module in pkgutil.iter_modules(antsift.pipelines.__path__) if module.ispkg
 )
 DEFAULT = "__default__"
+# Gives a pipeline that needs the user's file a graph to show while none is named.
+_PLACEHOLDER = Source("your_table", "your_table.csv")
 
 
 class Plan(Mapping[str, Pipeline]):
@@ -27,17 +32,25 @@ class Plan(Mapping[str, Pipeline]):
 
     A folder of `antsift.pipelines` is a pipeline. It exports `Parameters`, the model of the
     section that bears its name; `DEFAULT_DATASETS`; and `create_pipeline(sources, parameters)`.
+    If its graph depends on the user's own classes, that function also takes `shared`.
+
+    Parameters
+    ----------
+    raw : dict
+        The parameters, unchecked.
+    catalog : dict, optional
+        The catalog's configuration, for its entries `NAME.raw`.
     """
 
     # Kedro calls the registry with no arguments, so the context leaves its plan here.
     current: ClassVar["Plan | None"] = None
 
-    def __init__(self, raw: dict[str, Any]) -> None:
+    def __init__(self, raw: dict[str, Any], catalog: dict[str, Any] | None = None) -> None:
         known = [*SharedParameters.model_fields, *PIPELINE_NAMES]
         for key in raw:
             if key not in known:
                 raise InputError(f"There is no parameter {key!r}. {_advise(key, known)}")
-        self._raw = raw
+        self._raw, self._catalog = raw, catalog or {}
         shared = {key: value for key, value in raw.items() if key not in PIPELINE_NAMES}
         self.shared = validate(SharedParameters, shared)
         table = self.shared.table
@@ -45,6 +58,10 @@ class Plan(Mapping[str, Pipeline]):
             located = str(Path(table).expanduser().absolute())
             self.shared = self.shared.model_copy(update={"table": located})
         self._pipelines: dict[str, Pipeline] = {}
+
+    def updated(self, *changes: dict[str, Any]) -> "Plan":
+        """Return the plan with some parameters replaced, by each of `changes` in turn."""
+        return Plan(reduce(_merged, changes, self._raw), self._catalog)
 
     def resolve(self, name: str) -> str:
         """Return the pipeline that answers to `name`."""
@@ -61,11 +78,20 @@ class Plan(Mapping[str, Pipeline]):
 
     def sources(self, name: str) -> list[Source]:
         """Return the tables that one pipeline will read."""
-        return find_sources(self.shared, _module(name).DEFAULT_DATASETS)
+        return find_sources(self.shared, _module(name).DEFAULT_DATASETS, self._catalog)
+
+    def content_hashes(self, names: Iterable[str], catalog: Any) -> dict[str, str]:
+        """Return a hash of each table that the named pipelines read, by its name."""
+        sources = {source.name: source for name in names for source in self.sources(name)}
+        return {name: sources[name].content_hash(catalog) for name in sorted(sources)}
 
     def parameters(self, names: Iterable[str]) -> dict[str, Any]:
         """Return the shared parameters and the sections of the named pipelines."""
         return self.shared.model_dump() | {name: self.section(name) for name in names}
+
+    def plain_parameters(self, names: Iterable[str]) -> dict[str, Any]:
+        """Return `parameters` as JSON values."""
+        return to_jsonable_python(self.parameters(names))
 
     def __getitem__(self, name: str) -> Pipeline:
         if name not in self:
@@ -73,7 +99,9 @@ class Plan(Mapping[str, Pipeline]):
         name = self.resolve(name)
         if name not in self._pipelines:
             create = _module(name).create_pipeline
-            self._pipelines[name] = create(self.sources(name), self.section(name))
+            shared = {"shared": self.shared} if "shared" in signature(create).parameters else {}
+            sources = self.sources(name) or [_PLACEHOLDER]
+            self._pipelines[name] = create(sources, self.section(name), **shared)
         return self._pipelines[name]
 
     def __contains__(self, name: object) -> bool:
@@ -88,6 +116,12 @@ class Plan(Mapping[str, Pipeline]):
 
 def _module(name: str) -> ModuleType:
     return import_module(f"antsift.pipelines.{name}")
+
+
+def _merged(base: Any, changes: Any) -> Any:
+    if not isinstance(base, dict) or not isinstance(changes, dict):
+        return changes
+    return base | {key: _merged(base.get(key), value) for key, value in changes.items()}
 
 
 def _advise(key: str, known: list[str]) -> str:

@@ -21,8 +21,20 @@ PLACEMENT = ("n_jobs", "scheduler")
 class RunRecord(BaseModel):
     """What a run was asked to do, and with what.
 
-    `inputs` holds each table's SHA-256; `loaded` the version of each result that was taken from
-    an earlier run; `nodes` the nodes that were asked for, if not all.
+    Attributes
+    ----------
+    pipelines, nodes : list of str
+        What was asked for; `nodes` is None for all of them.
+    parameters, packages : dict
+    inputs : dict
+        A hash of each table.
+    loaded : dict
+        The version of each result that was taken from an earlier run.
+    fingerprints : dict
+        For each result, a hash of the parameters and inputs that it depends on.
+    contents : dict
+        A hash of each result that went to a dataset type other than antsift's.
+    finished : bool
     """
 
     pipelines: list[str]
@@ -31,12 +43,15 @@ class RunRecord(BaseModel):
     packages: dict[str, str]
     loaded: dict[str, str] = {}
     nodes: list[str] | None = None
+    fingerprints: dict[str, str] = {}
+    contents: dict[str, str] = {}
     finished: bool = False
 
     @property
     def fingerprint(self) -> str:
         """A hash that is equal for runs whose results must be equal."""
-        exclude: Any = {"finished": True, "parameters": set(PLACEMENT)}
+        exclude: Any = dict.fromkeys(["finished", "loaded", "contents"], True)
+        exclude["parameters"] = set(PLACEMENT)
         content = json.dumps(self.model_dump(exclude=exclude), sort_keys=True)
         return hashlib.sha256(content.encode()).hexdigest()
 
@@ -44,9 +59,33 @@ class RunRecord(BaseModel):
 def read_record(path: Path) -> RunRecord:
     """Open a stored record."""
     try:
-        return RunRecord.model_validate(read_json(path))
+        record = RunRecord.model_validate(read_json(path))
     except ValidationError as error:
         raise InputError(f"{path} is not the record of a run. Name a file in data/runs.") from error
+    for section in record.parameters.values():
+        # Format 1 knew the shortest route only.
+        if isinstance(section, dict) and isinstance(section.get("cosine"), dict):
+            section["cosine"].setdefault("route", "shortest")
+    return record
+
+
+def flatten(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Yield each value of nested dicts under its dotted name."""
+    for key, value in settings.items():
+        if isinstance(value, dict) and value:
+            yield from flatten(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
+
+
+def differences(earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, str]:
+    """Return a phrase for each setting that two runs both have and that differs, by dotted name."""
+    before, after = dict(flatten(earlier)), dict(flatten(later))
+    return {
+        key: f"{key} was {before[key]!r} and is {after[key]!r}"
+        for key in before
+        if key in after and key not in PLACEMENT and before[key] != after[key]
+    }
 
 
 class RecordFolder:
@@ -75,13 +114,21 @@ class RecordFolder:
             for folder in self._new_folders:
                 folder.rmdir()
 
+    def records(self) -> dict[str, RunRecord]:
+        """Return every record that can be read, by version, newest first."""
+        versions = sorted((path.stem for path in self.path.glob("[0-9]*.json")), reverse=True)
+        return {version: record for version in versions if (record := self.find(version))}
+
     def versions_like(self, record: RunRecord) -> list[str]:
-        """Return the versions made by runs just like this one, newest first."""
-        fingerprint = record.fingerprint
+        """Return the runs just like this one that it may take up, newest first.
+
+        A finished one qualifies only while it is the newest of all, so that the latest version of
+        a result is always that of the latest run.
+        """
         return [
-            path.stem
-            for path in sorted(self.path.glob("[0-9]*.json"), reverse=True)
-            if (earlier := self.find(path.stem)) and earlier.fingerprint == fingerprint
+            version
+            for age, (version, earlier) in enumerate(self.records().items())
+            if earlier.fingerprint == record.fingerprint and not (age and earlier.finished)
         ]
 
     def is_running(self, version: str) -> bool:

@@ -1,90 +1,199 @@
-"""Which earlier results a partial run takes, and whether they are still valid."""
+"""Which stored results a run may take, and which nodes that leaves to run.
+
+A result is taken only if its fingerprint and software are this run's. So a partial run gives what
+the whole run would, or else is refused.
+"""
 
 import logging
-from collections.abc import Iterator
-from functools import cache
-from typing import Any
+from functools import cache, cached_property
+
+from kedro.io import DataCatalog, DatasetError, MemoryDataset
+from kedro.pipeline import Node, Pipeline
 
 from antsift.errors import InputError, suggest
 from antsift.runtime.datasets import StoredDataset
-from antsift.runtime.records import PLACEMENT, RecordFolder, RunRecord
+from antsift.runtime.fingerprints import fingerprint, fingerprint_results
+from antsift.runtime.records import RecordFolder, RunRecord, differences
+from antsift.runtime.sources import data_hash
 
 logger = logging.getLogger(__name__)
 
 
-def choose_versions(
-    inputs: dict[str, StoredDataset],
-    asked: dict[str, str],
-    pipelines: list[str],
-    folder: RecordFolder,
-) -> dict[str, str]:
-    """Return a stored version for each input that this run does not compute.
+class StoredResults:
+    """What earlier runs stored, judged against the run that is about to start.
 
-    An input with no version in `asked` is the one that an asked-for run made or used. Failing
-    that it is the latest from a run that has ended, and of these `pipelines` if there is one:
-    others store `summary` and the tables too, each in its own way.
+    Parameters
+    ----------
+    whole : Pipeline
+        Every node of the run's pipelines, asked for or not.
+    catalog : DataCatalog
+    folder : RecordFolder
+    record : RunRecord
+        The new run's parameters, inputs and packages.
+    pinned : dict
+        The versions that the user asked to load.
+
+    Attributes
+    ----------
+    fingerprints : dict
+        What each result's fingerprint must be.
     """
-    find, is_running = cache(folder.find), cache(folder.is_running)
-    anchors = sorted(set(asked.values()), reverse=True)
-    chosen = {}
-    for name, dataset in sorted(inputs.items()):
-        stored = dataset.stored_versions()
-        ended = [version for version in stored if not is_running(version)]
-        if name in asked and stored and asked[name] not in stored:
+
+    def __init__(
+        self,
+        whole: Pipeline,
+        catalog: DataCatalog,
+        folder: RecordFolder,
+        record: RunRecord,
+        pinned: dict[str, str],
+    ) -> None:
+        self._whole, self._catalog, self._folder, self._record = whole, catalog, folder, record
+        self._record_of, self._is_running = cache(folder.find), cache(folder.is_running)
+        self._pinned = dict(pinned)
+        for name, version in pinned.items():
+            if version not in (stored := self._versions(name) or [version]):
+                raise InputError(f"{name!r} has no version {version}. {suggest(version, stored)}")
+        outside = {f"{name}.raw": content for name, content in record.inputs.items()}
+        others = sorted(n for n in whole.inputs() - outside.keys() if not n.startswith("params:"))
+        outside |= {name: self._take_latest(name) for name in others}
+        self.fingerprints = fingerprint_results(
+            whole, catalog, record.inputs, outside, self._check_pinned
+        )
+
+    def schedule(
+        self, asked: Pipeline, version: str, only_missing: bool
+    ) -> tuple[list[Node], dict[str, str]]:
+        """Decide what to run.
+
+        Parameters
+        ----------
+        asked : Pipeline
+            The nodes that the user asked for.
+        version : str
+            The run's own, which holds results already if it is resumed.
+        only_missing : bool
+            Whether an asked-for node is skipped if its results are stored.
+
+        Returns
+        -------
+        nodes : list of Node
+            Those, and any earlier ones whose results they need and cannot take.
+        taken : dict
+            The version of each result that need not be made.
+        """
+        nodes: list[Node] = []
+        wanted, needed, taken = set(asked.nodes), set(), {}
+        for node in reversed(self._whole.nodes):
+            outputs = [
+                n for n in node.outputs if n in needed or (node in wanted and self._lasts(n))
+            ]
+            if only_missing or node not in wanted:
+                found = {name: self._find(name, version, node in wanted) for name in outputs}
+                if all(found.values()):
+                    taken |= found
+                    continue
+            nodes.insert(0, node)
+            needed |= set(node.inputs)
+        earlier = sorted(asked.inputs() & self.fingerprints.keys())
+        if earlier and not any(self._catalog.exists(n) or not self._lasts(n) for n in earlier):
+            raise _nothing_stored(earlier[0])
+        pinned = {name: self._pinned[name] for name in asked.inputs() & self._pinned.keys()}
+        return nodes, {name: v for name, v in sorted((taken | pinned).items()) if v}
+
+    def content_hash(self, name: str) -> str | None:
+        """Return a hash of what an entry holds, or None if it cannot be loaded."""
+        try:
+            return data_hash(self._catalog.load(name, self._pinned.get(name)))
+        except (DatasetError, TypeError):
+            return None
+
+    def is_foreign(self, name: str) -> bool:
+        """Tell whether an entry is stored by a dataset type that keeps no version for each run."""
+        return self._lasts(name) and not isinstance(self._catalog.get(name), StoredDataset)
+
+    def _lasts(self, name: str) -> bool:
+        return not isinstance(self._catalog.get(name), MemoryDataset | None)
+
+    def _versions(self, name: str) -> list[str]:
+        dataset = self._catalog.get(name)
+        return dataset.stored_versions() if isinstance(dataset, StoredDataset) else []
+
+    def _take_latest(self, name: str) -> str:
+        if ended := [version for version in self._versions(name) if not self._is_running(version)]:
+            self._pinned.setdefault(name, ended[0])
+        if not self._catalog.exists(name):
+            raise _nothing_stored(name)
+        return data_hash(self._catalog.load(name, self._pinned.get(name)))
+
+    def _find(self, name: str, own: str, may_replace: bool) -> str | None:
+        if name in self._pinned:
+            return self._pinned[name]
+        if self.is_foreign(name):
+            candidates = self._writers(name, may_replace)
+        else:
+            stored = sorted(self._versions(name), key=lambda version: version != own)
+            candidates = [v for v in stored if v == own or not self._is_running(v)]
+        for version in candidates:
+            earlier = self._record_of(version)
+            if earlier and self._is_current(earlier, name, self.fingerprints[name]):
+                return version
+        return None
+
+    def _is_current(self, earlier: RunRecord, name: str, expected: str) -> bool:
+        same_software = earlier.packages == self._record.packages
+        return same_software and earlier.fingerprints.get(name) == expected
+
+    @cached_property
+    def _every_record(self) -> dict[str, RunRecord]:
+        return self._folder.records()
+
+    def _writers(self, name: str, may_replace: bool) -> list[str]:
+        """Return the runs that left in a foreign entry just what it holds now."""
+        content = self.content_hash(name)
+        writers = [v for v, r in self._every_record.items() if r.contents.get(name, "") == content]
+        if content and not writers and not may_replace:
             raise InputError(
-                f"{name!r} has no version {asked[name]}. {suggest(asked[name], stored)}"
+                f"{name!r} does not hold what any recorded run stored there, so its settings are "
+                "unknown. Run the whole pipeline, which replaces it."
             )
-        preferred = [
-            asked.get(name),
-            *anchors,
-            *(record.loaded.get(name) for record in map(find, anchors) if record),
-            *(v for v in ended if (record := find(v)) and set(record.pipelines) & set(pipelines)),
-            *ended,
-        ]
-        version = next((version for version in preferred if version in stored), None)
-        if version is None:
-            raise InputError(f"No {name!r} is stored yet. Run the pipeline that makes it first.")
-        chosen[name] = version
-    return chosen
+        return writers
 
-
-def check_reuse(record: RunRecord, folder: RecordFolder) -> None:
-    """Refuse results made from other data, and say what else has changed since they were made."""
-    for version in sorted(set(record.loaded.values())):
-        earlier = folder.find(version)
+    def _check_pinned(self, name: str, expected: str) -> str:
+        """Refuse a version that the user named if other settings made it."""
+        if name not in self._pinned:
+            return expected
+        version = self._pinned[name]
+        earlier, refused = self._record_of(version), f"Cannot use {name!r} of run {version}"
         if earlier is None:
-            logger.warning("Reusing results of %s, which has no record to check them by.", version)
-            continue
-        owners = {name.split(".")[0] for name, v in record.loaded.items() if v == version}
-        for table in sorted(owners & record.inputs.keys()):
-            same_target = earlier.parameters.get("target") == record.parameters.get("target")
-            if earlier.inputs.get(table) != record.inputs[table] or not same_target:
+            raise InputError(
+                f"{refused}: data/runs has no record of its settings. Leave out --load-versions."
+            )
+        if self._is_current(earlier, name, expected):
+            return expected
+        upstream = self._whole.to_outputs(name).datasets()
+        same_target = earlier.parameters.get("target") == self._record.parameters.get("target")
+        for table, content in self._record.inputs.items():
+            changed = earlier.inputs.get(table) != content or not same_target
+            if changed and f"{table}.table" in upstream:
                 raise InputError(
                     f"The table {table!r} or its target has changed since run {version}, so that "
                     "run's results cannot be reused. Run the whole pipeline again."
                 )
-        changes = _changes(earlier.parameters, record.parameters)
-        changes += _changes(earlier.packages, record.packages)
-        if owners - record.inputs.keys() and earlier.inputs != record.inputs:
-            changes.append(f"it read other data ({', '.join(earlier.inputs)})")
-        if changes:
-            logger.warning("Reusing results of run %s, although %s.", version, "; ".join(changes))
+        used = tuple(f"{n.removeprefix('params:')}." for n in upstream if n.startswith("params:"))
+        changes = differences(earlier.parameters, self._record.parameters)
+        if causes := [text for key, text in changes.items() if f"{key}.".startswith(used)]:
+            raise InputError(
+                f"{refused}: {'; '.join(causes)}. Give that run's values with --params, or leave "
+                "out --load-versions."
+            )
+        if earlier.packages == self._record.packages:
+            raise InputError(
+                f"{refused}: it was made from other inputs. Leave out --load-versions."
+            )
+        logger.warning("Using %r of run %s, which other software made.", name, version)
+        # No later run may take what is built on it for a result of this software.
+        return fingerprint(expected, version)
 
 
-def _changes(earlier: dict[str, Any], current: dict[str, Any]) -> list[str]:
-    # A section that only one of the runs has belongs to another pipeline.
-    keys = (earlier.keys() & current.keys()) - {*PLACEMENT, "datasets", "table"}
-    before, now = (dict(_flatten({key: side[key] for key in keys})) for side in (earlier, current))
-    return [
-        f"{key} was {before.get(key)!r} and is {now.get(key)!r}"
-        for key in sorted(before | now)
-        if before.get(key) != now.get(key)
-    ]
-
-
-def _flatten(parameters: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in parameters.items():
-        if isinstance(value, dict):
-            yield from _flatten(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
+def _nothing_stored(name: str) -> InputError:
+    return InputError(f"No {name!r} is stored yet. Run the pipeline that makes it first.")

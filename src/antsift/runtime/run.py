@@ -2,27 +2,37 @@
 
 import logging
 from contextlib import ExitStack
-from pathlib import Path
 from typing import Any
 
 from kedro.framework.hooks import hook_impl
 from kedro.io import DataCatalog
-from kedro.pipeline import Pipeline
-from pydantic_core import to_jsonable_python
+from kedro.pipeline import Node, Pipeline
 
 from antsift.runtime.configuration import Context
 from antsift.runtime.datasets import StoredDataset
+from antsift.runtime.failures import catalog_errors
 from antsift.runtime.installation import installed_packages
+from antsift.runtime.progress import Progress
 from antsift.runtime.records import RecordFolder, RunRecord
-from antsift.runtime.reuse import check_reuse, choose_versions
-from antsift.runtime.terminal import progress
-from antsift.storage import remove_partial_files
+from antsift.runtime.reuse import StoredResults
 
 logger = logging.getLogger(__name__)
 
 
 class Run:
-    """The hooks of one run, and afterwards its results.
+    """The plan and the hooks of one run, and afterwards its results.
+
+    Parameters
+    ----------
+    context : Context
+    names : list of str
+        The pipelines.
+    asked : Pipeline
+        The nodes of theirs that were asked for.
+    options : dict
+        The arguments of `KedroSession.run`.
+    held : ExitStack
+        Holds the run's version until the run ends.
 
     Attributes
     ----------
@@ -30,91 +40,119 @@ class Run:
         The version of everything that it stored.
     resumed : bool
         Whether it took up an earlier run, finished or not.
+    nodes : list of Node
+        Those that it had to run.
     catalog : DataCatalog
         Pinned to this run, so `catalog[NAME].path` is the file of one of its results.
     """
 
-    version: str
-    resumed: bool
-    catalog: DataCatalog
-
-    def __init__(self, context: Context, names: list[str], held: ExitStack) -> None:
-        self._plan = context.plan
-        self._names = names
-        self._held = held
-        self._folder = RecordFolder(context.project_path)
-        self._files: dict[str, Path] = {}
-
-    @hook_impl
-    def before_pipeline_run(
-        self, run_params: dict[str, Any], pipeline: Pipeline, catalog: DataCatalog
+    def __init__(
+        self,
+        context: Context,
+        names: list[str],
+        asked: Pipeline,
+        options: dict[str, Any],
+        held: ExitStack,
     ) -> None:
-        """Claim a version and pin every load and save to it, or to a checked earlier one."""
-        self.catalog = catalog
-        datasets = {name: catalog.get(name) for name in pipeline.datasets()}
-        stored = {name: d for name, d in datasets.items() if isinstance(d, StoredDataset)}
-        inputs = {name: stored[name] for name in pipeline.inputs() & stored.keys()}
-        asked = run_params["load_versions"] or {}
-        loaded = choose_versions(inputs, asked, self._names, self._folder)
-        self._record = self._describe(pipeline, loaded)
-        check_reuse(self._record, self._folder)
+        self._folder = RecordFolder(context.project_path)
+        self._progress = held.enter_context(Progress("checking the inputs"))
+        whole = Pipeline([context.plan[name] for name in names])
+        with catalog_errors():
+            self.catalog: DataCatalog = context.catalog  # type: ignore[assignment]
+            self._stored = _stored_datasets(self.catalog, whole)
+            self._record = RunRecord(
+                pipelines=names,
+                parameters=context.plan.plain_parameters(names),
+                inputs=context.plan.content_hashes(names, self.catalog),
+                packages=installed_packages(),
+                nodes=None if asked.nodes == whole.nodes else sorted(n.name for n in asked.nodes),
+            )
+            pinned = options.get("load_versions") or {}
+            self._results = StoredResults(whole, self.catalog, self._folder, self._record, pinned)
+        self._record.fingerprints = self._results.fingerprints
+        self._outputs = [name for node in asked.nodes for name in node.outputs]
 
-        self._claim(resume=run_params["only_missing_outputs"])
-        for name, dataset in stored.items():
-            dataset.pin(load=loaded.get(name, self.version), save=self.version)
-        outputs = [name for node in pipeline.nodes for name in node.outputs if name in stored]
-        self._files = {name: stored[name].path for name in outputs}
-        for file in self._files.values():
-            remove_partial_files(file.parent)
+        only_missing = bool(options.get("only_missing_outputs"))
+        resumable = self._folder.versions_like(self._record) if only_missing else []
+        self.version = held.enter_context(self._folder.claim(resumable))
+        self.resumed = self.version in resumable
+        held.callback(self._discard_if_empty)
+        self.nodes, taken = self._results.schedule(asked, self.version, only_missing)
+        self._record.loaded = {name: v for name, v in taken.items() if v != self.version}
+        self._prepare_entries()
         self._folder.write(self.version, self._record)
-        self._shown = self._held.enter_context(ExitStack())
-        self._shown.enter_context(progress(self._files))
+        self._announce(asked, only_missing)
 
     @hook_impl
-    def after_pipeline_run(self) -> None:
+    def before_pipeline_run(self, catalog: DataCatalog) -> None:
+        """Pin the runner's catalog like this run's own, and start counting results."""
+        for name in self._stored:
+            self._pin(name, catalog[name])
+        made = [name for node in self.nodes for name in node.outputs if name in self._stored]
+        self._progress.count({name: self._stored[name].exists for name in made})
+
+    def finish(self) -> None:
         """Mark the record as finished, and say where the pages are."""
-        self._shown.close()
-        self._folder.write(self.version, self._record.model_copy(update={"finished": True}))
-        pages = [file for file in self._files.values() if file.suffix == ".html"]
+        self._progress.close()
+        for name in {name for node in self.nodes for name in node.outputs}:
+            if self._results.is_foreign(name):
+                self.catalog.release(name)
+                if content := self._results.content_hash(name):
+                    self._record.contents[name] = content
+        self._record.finished = True
+        self._folder.write(self.version, self._record)
+        files = [str(self._stored[name].path) for name in self._outputs if name in self._stored]
+        pages = [file for file in files if file.endswith(".html")]
         for page in pages:
             logger.info("Report: %s", page)
         if not pages:
             logger.info("Results are in %s.", self._folder.path.parent)
 
-    def _claim(self, resume: bool) -> None:
-        resumable = self._folder.versions_like(self._record) if resume else []
-        self.version = self._held.enter_context(self._folder.claim(resumable))
-        self.resumed = self.version in resumable
-        self._held.callback(self._discard_if_empty)
-        if resume and not self.resumed:
-            reason = (
-                "The same run is still going in another process"
-                if resumable
-                else "No earlier run had this input, these parameters and this software"
-            )
-            logger.info("%s, so this one starts afresh.", reason)
+    def _pin(self, name: str, dataset: Any) -> None:
+        dataset.pin(load=self._record.loaded.get(name, self.version), save=self.version)
+
+    def _prepare_entries(self) -> None:
+        made = {name for node in self.nodes for name in node.outputs}
+        if self.resumed and (earlier := self._folder.find(self.version)):
+            self._record.contents = {n: c for n, c in earlier.contents.items() if n not in made}
+        for name, dataset in self._stored.items():
+            taken = self._record.loaded.get(name)
+            # Whoever loads the latest version afterwards must get this run's result.
+            if taken and name in self._outputs and taken != dataset.stored_versions()[0]:
+                dataset.copy_version(taken, self.version)
+                del self._record.loaded[name]
+            self._pin(name, dataset)
+            if name in made:
+                dataset.remove_partial_files()
+
+    def _announce(self, asked: Pipeline, only_missing: bool) -> None:
         tables = list(self._record.inputs)
         logger.info(
             "%s %s on %s as version %s",
             "Resuming" if self.resumed else "Running",
-            " and ".join(self._names),
+            " and ".join(self._record.pipelines),
             ", ".join(tables) if len(tables) <= 8 else f"{len(tables)} tables",
             self.version,
         )
+        wanted = set(asked.nodes)
+        if added := [node for node in self.nodes if node not in wanted]:
+            logger.info("Also running %s, whose stored results do not fit.", _listed(added))
+        if only_missing:
+            kept = len(wanted - set(self.nodes))
+            logger.info("%d of %d nodes have stored results that fit.", kept, len(wanted))
 
     def _discard_if_empty(self) -> None:
-        if not self.resumed and not any(file.is_file() for file in self._files.values()):
-            self._folder.discard(self.version)
+        if not self.resumed and not self._record.finished:
+            stored = (dataset.stored_versions() for dataset in self._stored.values())
+            if not any(self.version in versions for versions in stored):
+                self._folder.discard(self.version)
 
-    def _describe(self, pipeline: Pipeline, loaded: dict[str, str]) -> RunRecord:
-        sources = {source for name in self._names for source in self._plan.sources(name)}
-        everything = {node.name for name in self._names for node in self._plan[name].nodes}
-        asked = {node.name for node in pipeline.nodes}
-        return RunRecord(
-            pipelines=self._names,
-            parameters=to_jsonable_python(self._plan.parameters(self._names)),
-            inputs={s.name: s.content_hash() for s in sorted(sources, key=lambda s: s.name)},
-            packages=installed_packages(),
-            loaded=loaded,
-            nodes=None if asked == everything else sorted(asked),
-        )
+
+def _stored_datasets(catalog: DataCatalog, pipeline: Pipeline) -> dict[str, StoredDataset]:
+    datasets = {name: catalog.get(name) for name in sorted(pipeline.datasets())}
+    return {name: each for name, each in datasets.items() if isinstance(each, StoredDataset)}
+
+
+def _listed(nodes: list[Node]) -> str:
+    more = f" and {len(nodes) - 3} more" * (len(nodes) > 3)
+    return ", ".join(node.name for node in nodes[:3]) + more

@@ -10,11 +10,12 @@ from kedro.runner import ThreadRunner
 from kedro.utils import find_kedro_project
 from threadpoolctl import threadpool_limits
 
-from antsift.runtime.configuration import Context
+from antsift.runtime.configuration import Context, check_conf_source
 from antsift.runtime.failures import plain_errors
 from antsift.runtime.plan import DEFAULT, PIPELINE_NAMES
-from antsift.runtime.request import check_request, spell_out_nodes
+from antsift.runtime.records import RecordFolder
 from antsift.runtime.run import Run
+from antsift.runtime.slicing import SLICING_OPTIONS, asked_nodes
 from antsift.runtime.stopping import exit_on_interrupt
 from antsift.runtime.terminal import print_messages
 from antsift.runtime.workers import connect
@@ -33,12 +34,9 @@ class Session(KedroSession):
     folder: ClassVar[Path | None] = None
 
     def __init__(self, *args: Any, project_path: Path | str | None = None, **kwargs: Any) -> None:
+        with plain_errors():
+            check_conf_source(kwargs.get("conf_source"))
         super().__init__(*args, project_path=project_path or self.folder, **kwargs)  # type: ignore[misc]
-        if self._project_path != find_kedro_project(Path.cwd()):
-            # kedro-viz writes its statistics into whichever project holds the working directory.
-            for plugin, distribution in self._hook_manager.list_plugin_distinfo():
-                if distribution.project_name == "kedro-viz":
-                    self._hook_manager.unregister(plugin)
 
     def load_context(self) -> Context:
         """Return the session's one context."""
@@ -50,7 +48,18 @@ class Session(KedroSession):
     def run(  # type: ignore[override]
         self, pipeline_name: str | None = None, pipeline_names: Any = None, **options: Any
     ) -> dict[str, Any]:
-        """Run pipelines, taking the arguments of `KedroSession.run`."""
+        """Run pipelines.
+
+        Parameters
+        ----------
+        pipeline_name, pipeline_names, **options
+            As for `KedroSession.run`.
+
+        Returns
+        -------
+        dict
+            The datasets of the last results that were made.
+        """
         print_messages()
         with plain_errors(), ExitStack() as held:
             # Only a command may end the process; a notebook or a script gets KeyboardInterrupt.
@@ -58,18 +67,39 @@ class Session(KedroSession):
                 how = "again" if options.get(_RESUME) else "with --only-missing-outputs"
                 held.enter_context(exit_on_interrupt(f"Stopped. To resume, run the command {how}."))
             context = self.load_context()
-            asked = [pipeline_name] if pipeline_name else pipeline_names or [DEFAULT]
-            names = sorted({context.plan.resolve(name) for name in asked})
+            given = [pipeline_name] if pipeline_name else pipeline_names or [DEFAULT]
+            names = sorted({context.plan.resolve(name) for name in given})
             overridden = set(self.store.get("runtime_params") or {}) & set(PIPELINE_NAMES)
             context.sections = sorted({*names, *overridden})
-            options = spell_out_nodes(context.plan, names, options)
-            check_request(context.plan, names, options)
+            self._follow_format_1(context, options.get("load_versions") or {})
+            asked = asked_nodes(context.plan, names, options)
             self._place_work(context.plan.shared.scheduler, options, held)
 
-            self.last_run = Run(context, names, held)
-            self._hook_manager.register(self.last_run)
-            held.callback(self._hook_manager.unregister, self.last_run)
-            return super().run(pipeline_names=names, **options)
+            self.last_run = run = Run(context, names, asked, options, held)
+            self._register(run, context, held)
+            others = {k: v for k, v in options.items() if k not in (*SLICING_OPTIONS, _RESUME)}
+            nodes = [node.name for node in run.nodes]
+            outputs = super().run(None, names, node_names=nodes, **others) if nodes else {}
+            run.finish()
+            return outputs
+
+    def _follow_format_1(self, context: Context, pinned: dict[str, str]) -> None:
+        """Keep to the shortest route beside a result from before there was a choice."""
+        folder = RecordFolder(context.project_path)
+        records = [folder.find(version) for name, version in pinned.items() if ".cosine." in name]
+        if any(record and not record.fingerprints for record in records):
+            released = {"aco_fs": {"cosine": {"route": "shortest"}}}
+            context.plan = context.plan.updated(released, self.store.get("runtime_params") or {})
+
+    def _register(self, run: Run, context: Context, held: ExitStack) -> None:
+        hooks = context.hook_manager
+        hooks.register(run)
+        held.callback(hooks.unregister, run)
+        if context.project_path != find_kedro_project(Path.cwd()):
+            # kedro-viz writes its statistics into whichever project holds the working directory.
+            for plugin, distribution in hooks.list_plugin_distinfo():
+                if distribution.project_name == "kedro-viz" and hooks.is_registered(plugin):
+                    hooks.unregister(plugin)
 
     def _place_work(self, scheduler: str | None, options: dict[str, Any], held: ExitStack) -> None:
         # Workers get one thread each; the same here keeps sums, and so results, identical.

@@ -1,13 +1,52 @@
-"""The tables that a run works on: built-in sets, or the user's files."""
+"""The tables that a run works on: built-in sets, entries of the catalog, or the user's files."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+import joblib
+import pandas as pd
+from kedro.io import AbstractDataset, CatalogConfigResolver, DataCatalog
+
+from antsift.errors import InputError, suggest
 from antsift.runtime.parameters import SharedParameters
-from antsift.tables.builtin import THESIS_SETS, describe
+from antsift.tables.builtin import THESIS_SETS, builtin_frame, describe, descriptions
 from antsift.tables.loading import list_tables
+
+_BUILTIN = "antsift.runtime.sources.BuiltinDataset"
+
+
+class BuiltinDataset(AbstractDataset[None, pd.DataFrame]):
+    """A built-in set as a DataFrame with the target last, downloaded if need be."""
+
+    def __init__(self, *, name: str, metadata: Any = None) -> None:
+        self._name = name
+        self.metadata = metadata
+
+    def load(self) -> pd.DataFrame:
+        """Return the set."""
+        return builtin_frame(self._name)
+
+    def save(self, data: None) -> None:
+        """Refuse: the set is read-only."""
+        raise InputError(f"The built-in set {self._name} cannot be changed. Save to another entry.")
+
+    def _exists(self) -> bool:
+        return True
+
+    def _describe(self) -> dict[str, Any]:
+        return {"name": self._name}
+
+
+def builtin_entries() -> dict[str, Any]:
+    """Return the catalog's entry `NAME.raw` for each built-in set."""
+    return {
+        f"{name}.raw": {"type": _BUILTIN, "name": name, "metadata": {"kedro-viz": {"layer": "raw"}}}
+        for name in descriptions()
+    }
 
 
 @dataclass(frozen=True)
@@ -19,48 +58,134 @@ class Source:
     name : str
         Its namespace in the pipeline and its folder in the catalog: letters, digits, - and _.
     location : str or None
-        The user's file or `openml:ID`; None for a built-in set.
+        The user's file or `openml:ID`; None for a table that comes from the catalog.
     target, encoding : str or None
         As the user gave them.
+    own_entry : bool
+        Whether the user's `conf` defines its catalog entry.
     """
 
     name: str
     location: str | None = None
     target: str | None = None
     encoding: str | None = None
+    own_entry: bool = False
 
-    def content_hash(self) -> str:
-        """Return a SHA-256 that changes when the table's bytes do."""
+    @property
+    def entry(self) -> str:
+        """The catalog entry that holds it, if it is no file."""
+        return f"{self.name}.raw"
+
+    @property
+    def is_builtin(self) -> bool:
+        """Whether it is a built-in set, and not merely named like one."""
+        return self.location is None and not self.own_entry
+
+    def content_hash(self, catalog: DataCatalog) -> str:
+        """Return a hash that changes when the table does.
+
+        Parameters
+        ----------
+        catalog : DataCatalog
+            Where a table of the user's `conf` is loaded from.
+
+        Returns
+        -------
+        str
+        """
+        if self.own_entry:
+            return data_hash(as_frame(catalog.load(self.entry), self.entry))
         if self.location is not None:
-            path = Path(self.location)
-            return _file_hash(path) if path.is_file() else _text_hash(self.location)
+            return _path_hash(self.location)
         description = describe(self.name)
         files = [
-            _file_hash(file.local_path) if file.local_path.is_file() else file.sha256
+            _path_hash(file.local_path) if file.local_path.is_file() else file.sha256
             for file in (*description.uci, *description.uci_labels)
         ]
-        return _text_hash(" ".join([self.name, *files]))
+        return text_hash(" ".join([self.name, *files]))
 
 
-def find_sources(shared: SharedParameters, default_datasets: Sequence[str]) -> list[Source]:
-    """Return the tables that the parameters ask for, or else a pipeline's default ones."""
-    if shared.table is None:
-        asked = shared.datasets or default_datasets
-        names = [n for name in asked for n in (THESIS_SETS if name == "thesis" else [name])]
-        for name in names:
-            describe(name)
-        return [Source(name) for name in dict.fromkeys(names)]
+def find_sources(
+    shared: SharedParameters, default_datasets: Sequence[str], catalog: dict[str, Any]
+) -> list[Source]:
+    """Return the tables that the parameters ask for, or else a pipeline's default ones.
 
-    return [
-        Source(name, location, shared.target, shared.encoding)
-        for name, location in list_tables(shared.table).items()
-    ]
+    Parameters
+    ----------
+    shared : SharedParameters
+    default_datasets : sequence of str
+    catalog : dict
+        The catalog's configuration.
+
+    Returns
+    -------
+    list of Source
+    """
+    if shared.table is not None:
+        return [
+            Source(name, location, shared.target, shared.encoding)
+            for name, location in list_tables(shared.table).items()
+        ]
+    raw = {
+        key: {"type": entry.get("type"), "metadata": entry.get("metadata") or {}}
+        for key, entry in (builtin_entries() | catalog).items()
+        if key.endswith(".raw") and isinstance(entry, dict)
+    }
+    resolver = CatalogConfigResolver(raw, None, DataCatalog.default_runtime_patterns)
+    asked = shared.datasets or default_datasets
+    names = [n for name in asked for n in (THESIS_SETS if name == "thesis" else [name])]
+    sources = [_from_catalog(name, resolver, shared.target) for name in dict.fromkeys(names)]
+    if shared.target and all(source.is_builtin for source in sources):
+        raise InputError("`target` names a column of your own table; give table=PATH too.")
+    return sources
 
 
-def _file_hash(path: Path) -> str:
+def _from_catalog(name: str, resolver: CatalogConfigResolver, target: str | None) -> Source:
+    key = f"{name}.raw"
+    if key not in resolver.config and not resolver.match_dataset_pattern(key):
+        known = [*(each.removesuffix(".raw") for each in resolver.config), "thesis"]
+        raise InputError(
+            f"There is no built-in data set {name!r}. {suggest(name, known)} "
+            f"For your own, add {key} to the catalog."
+        )
+    if not re.fullmatch(r"[\w-]+", name):
+        raise InputError(f"Rename {key}: a data set's name may hold letters, digits, - and _.")
+    entry = resolver.resolve_pattern(key)
+    if entry["type"] == _BUILTIN and name in descriptions():
+        return Source(name)
+    return Source(name, target=entry["metadata"].get("target", target), own_entry=True)
+
+
+def as_frame(data: Any, entry: str) -> pd.DataFrame:
+    """Return what a catalog entry loaded as a pandas DataFrame; polars and Arrow are converted."""
+    frame = data.to_pandas() if hasattr(data, "to_pandas") else data
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(
+            f"{entry} loads a {type(data).__name__}. Give it a type that loads a DataFrame, "
+            "such as pandas.CSVDataset."
+        )
+    return frame
+
+
+def data_hash(data: Any) -> str:
+    """Return a hash of what a catalog entry loaded."""
+    if isinstance(data, pd.DataFrame):
+        # Equal frames need not pickle alike.
+        data = repr(list(data.dtypes.items())), pd.util.hash_pandas_object(data).to_numpy()
+    return str(joblib.hash(data, "sha1"))
+
+
+def text_hash(text: str) -> str:
+    """Return the SHA-256 of a text."""
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
+
+
+def _path_hash(location: str | Path) -> str:
+    path = Path(location)
+    if path.is_dir():
+        files = sorted(file for file in path.rglob("*") if file.is_file())
+        return text_hash(str([(f.relative_to(path).as_posix(), _path_hash(f)) for f in files]))
+    if not path.is_file():
+        return text_hash(str(location))
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _text_hash(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()

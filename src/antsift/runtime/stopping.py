@@ -7,8 +7,10 @@ import socket
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
+
+import psutil
 
 _INTERRUPTED = 130
 
@@ -56,8 +58,11 @@ def follow(parent: int) -> None:
     """In a worker: leave Ctrl-C to the process `parent`, and end when it does, even if killed."""
 
     def wait() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
+        # On Windows `os.getppid` goes on naming a parent that has died.
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -1,13 +1,9 @@
-"""What a run shows: its own messages and its progress, in place of Kedro's log."""
+"""What a run shows: its own messages, in place of Kedro's log."""
 
 import logging
 import os
 import sys
-import threading
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 
 import yaml
 from kedro.framework.project import configure_logging
@@ -16,9 +12,6 @@ from tqdm import tqdm
 
 from antsift.runtime.installation import packaged_conf
 from antsift.tables.names import printable
-
-_POLL_SECONDS = 0.25
-_BAR = "{percentage:3.0f}%|{bar:24}| {n}/{total} [{elapsed}] {desc}"
 
 logger = logging.getLogger("antsift")
 
@@ -56,33 +49,3 @@ def silence_kedro() -> None:
         os.environ["KEDRO_LOGGING_CONFIG"] = str(packaged)
         configure_logging(yaml.safe_load(packaged.read_bytes()) | {"root": {"handlers": []}})
         logging.captureWarnings(False)
-
-
-@contextmanager
-def progress(files: dict[str, Path]) -> Iterator[None]:
-    """Show how many of a run's results are stored: a bar on a terminal, else a line each tenth.
-
-    The files are watched because Kedro calls no hook here when a node runs in another process.
-    """
-    ended = threading.Event()
-    watcher = threading.Thread(target=_watch, args=(files, ended), daemon=True)
-    watcher.start()
-    try:
-        yield
-    finally:
-        ended.set()
-        watcher.join()
-
-
-def _watch(files: dict[str, Path], ended: threading.Event) -> None:
-    missing, total, tenths = list(files), len(files), 0
-    with tqdm(total=total, bar_format=_BAR, leave=False, disable=None, dynamic_ncols=True) as bar:
-        while missing := [name for name in missing if not files[name].is_file()]:
-            bar.n = stored = total - len(missing)
-            if not bar.disable:
-                bar.set_description_str(missing[0])
-            elif logger.isEnabledFor(logging.INFO) and 10 * stored // total > tenths:
-                tenths = 10 * stored // total
-                print(f"{stored} of {total} results stored", file=sys.stderr)
-            if ended.wait(_POLL_SECONDS):
-                break

@@ -14,6 +14,7 @@ from kedro.io import DataCatalog
 from threadpoolctl import threadpool_limits
 
 from antsift.errors import InputError
+from antsift.runtime.progress import compiling_marks, mark_compiling
 from antsift.runtime.stopping import follow
 from antsift.runtime.terminal import print_messages
 
@@ -30,6 +31,11 @@ def connect(scheduler: str) -> "Cluster":
     return cluster_at(scheduler)
 
 
+def _start_worker(parent: int, marks: str | None) -> None:
+    follow(parent)
+    mark_compiling(marks)
+
+
 class WorkerHooks:
     """Enters joblib's backend around each node, since a runner's threads do not inherit it."""
 
@@ -43,11 +49,11 @@ class WorkerHooks:
         """Choose the backend from the `scheduler` and `n_jobs` parameters."""
         scheduler, n_jobs = catalog.load("params:scheduler"), catalog.load("params:n_jobs")
         self._thread.entered = entered = ExitStack()
-        in_child = multiprocessing.parent_process() is not None
-        if in_child:
-            follow(os.getppid())
+        parent = multiprocessing.parent_process()
+        if parent is not None:
+            follow(parent.pid)
             print_messages()
-        if in_child or threading.current_thread() is not threading.main_thread():
+        if parent is not None or threading.current_thread() is not threading.main_thread():
             # The runner fills the cores with nodes. OpenMP's limit holds for one thread only.
             n_jobs = 1
             entered.enter_context(threadpool_limits(1))
@@ -56,8 +62,8 @@ class WorkerHooks:
                 "loky",
                 n_jobs=n_jobs,
                 inner_max_num_threads=1,
-                initializer=follow,
-                initargs=(os.getpid(),),
+                initializer=_start_worker,
+                initargs=(os.getpid(), compiling_marks()),
             )
         else:
             config = parallel_config(connect(scheduler).backend(), n_jobs=-1)

@@ -65,13 +65,37 @@ def describe(name: str) -> Description:
 
 
 def load_builtin(name: str) -> Table:
-    """Load a built-in set, downloading it if need be. Its labels are text."""
+    """Load a built-in set, downloading it if need be.
+
+    Parameters
+    ----------
+    name : str
+        Such as `"wine"`.
+
+    Returns
+    -------
+    Table
+        Its labels are text.
+    """
+    return builtin_table(name, builtin_frame(name))
+
+
+def builtin_table(name: str, frame: pd.DataFrame) -> Table:
+    """Return what `builtin_frame` gave as a `Table`."""
+    description, test_rows = describe(name), frame.attrs.get("test_rows", 0)
+    X, y = frame.drop(columns=description.label), frame[description.label].copy()
+    X.attrs, y.attrs = {}, {}
+    return Table(name, X, y, credit=description.credit, test_rows=test_rows)
+
+
+def builtin_frame(name: str) -> pd.DataFrame:
+    """Return a built-in set with its target last; `attrs` may give its own `test_rows`."""
     description = describe(name)
     if description.sklearn:
         bunch = getattr(datasets, description.sklearn)(as_frame=True)
-        labels = bunch.target_names[bunch.target]
-        y = pd.Series(labels, name=description.label).astype("str")
-        return Table(name, bunch.data, y, credit=description.credit)
+        return bunch.data.assign(
+            **{description.label: bunch.target_names[bunch.target].astype(str)}
+        )
 
     names = [name for pattern in description.columns for name in _expand(pattern)]
     if description.packaged:
@@ -88,13 +112,10 @@ def load_builtin(name: str) -> Table:
     frame = pd.concat(parts, ignore_index=True)
     if frame[description.label].isna().any():
         raise InputError(f"{name} has rows without a label. Delete its files to fetch them again.")
-    return Table(
-        name,
-        X=frame.drop(columns=[description.label, *description.drop]),
-        y=frame[description.label].replace(description.classes),
-        credit=description.credit,
-        test_rows=len(parts[-1]) if description.last_file_is_test else 0,
-    )
+    y = frame.pop(description.label).replace(description.classes)
+    frame = pd.concat([frame.drop(columns=description.drop), y], axis="columns")
+    frame.attrs["test_rows"] = len(parts[-1]) if description.last_file_is_test else 0
+    return frame
 
 
 def _packaged_path(member: str) -> Path:

@@ -1,0 +1,79 @@
+"""A hash for each result of a pipeline, of the parameters and inputs that it depends on."""
+
+import json
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from kedro.io import DataCatalog
+from kedro.pipeline import Node, Pipeline
+from pydantic_core import to_jsonable_python
+
+from antsift.pipelines.wiring import wiring_of
+from antsift.runtime.definitions import class_paths, code_of
+from antsift.runtime.sources import Source, text_hash
+
+DEFINED = ("params:estimators.", "params:colonies.")
+
+
+def fingerprint(*parts: Any) -> str:
+    """Return a short hash of plain values, dataclasses, pydantic models and functions."""
+
+    def by_name(value: Any) -> Any:
+        if isinstance(value, partial):
+            return fingerprint(value.func, value.args, value.keywords)
+        return getattr(value, "__qualname__", None) or repr(value)
+
+    return text_hash(json.dumps(to_jsonable_python(parts, fallback=by_name)))[:24]
+
+
+def fingerprint_results(
+    pipeline: Pipeline,
+    catalog: DataCatalog,
+    tables: dict[str, str],
+    outside: dict[str, str],
+    review: Callable[[str, str], str],
+) -> dict[str, str]:
+    """Return the fingerprint of everything that a pipeline makes, without running it.
+
+    Parameters
+    ----------
+    pipeline : Pipeline
+    catalog : DataCatalog
+        For the parameters' values, and the types that the results are stored as.
+    tables : dict
+        The content hash of each source, by name.
+    outside : dict
+        The content hash of each entry that the pipeline reads and does not make.
+    review : callable
+        Given an entry's name and fingerprint, returns the one that later nodes build on.
+
+    Returns
+    -------
+    dict
+    """
+    known = dict(outside)
+    for name in pipeline.inputs() - known.keys():
+        value = catalog.load(name)
+        code = [code_of(path) for path in class_paths(value)] if name.startswith(DEFINED) else []
+        known[name] = fingerprint(value, code)
+    made = {}
+    for node in pipeline.nodes:
+        recipe = node.func, _wiring(node, tables), [(name, known[name]) for name in node.inputs]
+        for name in node.outputs:
+            # Another type may hand on other values, as CSV does with a float's last digit.
+            known[name] = made[name] = review(
+                name, fingerprint(name, type(catalog.get(name)), recipe)
+            )
+    return made
+
+
+def _wiring(node: Node, tables: dict[str, str]) -> list[Any]:
+    def by_content(source: Source) -> tuple[Source, str]:
+        file = source.location and Path(source.location).name
+        return replace(source, location=file), tables[source.name]
+
+    fixed, layout = wiring_of(node)
+    return [layout, {k: by_content(v) if isinstance(v, Source) else v for k, v in fixed.items()}]
