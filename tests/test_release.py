@@ -1,0 +1,131 @@
+"""Programs, commands and a `conf/` that were written for release 0.1.0 keep working."""
+
+import inspect
+import json
+import pkgutil
+import shlex
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import yaml
+from click.testing import CliRunner
+from kedro.framework.cli.project import run as kedro_run
+from kedro.io import DataCatalog
+from sklearn.datasets import load_iris
+
+from antsift.commands.main import main
+from antsift.runtime.configuration import ConfigLoader
+from antsift.runtime.datasets import StoredDataset
+from antsift.runtime.plan import Plan
+
+RELEASE = Path(__file__).parent / "fixtures" / "release"
+NAMES = yaml.safe_load((RELEASE / "names.yml").read_text("utf-8"))
+CONF = str(RELEASE / "project" / "conf")
+EXAMPLES = sorted(RELEASE.glob("examples/*.txt"))
+KEDRO_PROJECT = '[tool.kedro]\npackage_name = "antsift"\nproject_name = "antsift"\n'
+KEDRO_PROJECT += 'kedro_init_version = "1.7.0"\nsource_dir = "."\n'
+
+
+@pytest.fixture
+def antsift(tmp_path, monkeypatch):
+    """Runs a command line in a folder as the release's `antsift init` and one run left it."""
+    shutil.copytree(RELEASE / "project", tmp_path, dirs_exist_ok=True)
+    (tmp_path / "pyproject.toml").write_text(KEDRO_PROJECT)
+    monkeypatch.chdir(tmp_path)
+
+    def call(line):
+        result = CliRunner().invoke(main, shlex.split(line)[1:], catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return result
+
+    return call
+
+
+def latest(entry):
+    return max(Path("data").glob(f"**/{entry}/*/[!.]*"))
+
+
+@pytest.mark.parametrize("path", NAMES["imports"])
+def test_an_import_path_takes_its_arguments(path):
+    released, found = NAMES["imports"][path].split(), pkgutil.resolve_name(path)
+    if released:
+        accepted = inspect.signature(found).parameters
+        assert [name for name in released if name not in accepted] == []
+
+
+@pytest.mark.parametrize("command", NAMES["flags"])
+def test_a_command_has_its_flags(command):
+    flags = {flag for option in main.get_command(None, command).params for flag in option.opts}
+    assert set(NAMES["flags"][command].split()) <= flags
+
+
+@pytest.mark.parametrize("name", NAMES["pipelines"])
+def test_a_pipeline_has_its_nodes_and_stores_its_entries(name):
+    conf = ConfigLoader(CONF, runtime_params={"datasets": "wdbc"})
+    pipeline, released = Plan(conf["parameters"])[name], NAMES["pipelines"][name]
+    assert set(released["nodes"].split()) <= {node.name for node in pipeline.nodes}
+    assert set(released["entries"].split()) <= pipeline.all_outputs()
+    catalog = DataCatalog.from_config(conf["catalog"])
+    assert all(isinstance(catalog.get(entry), StoredDataset) for entry in pipeline.all_outputs())
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
+def test_a_python_example_runs_and_prints(example, capsys):
+    exec(example.read_text("utf-8"), {"__name__": example.stem})
+    assert capsys.readouterr().out.strip()
+
+
+@pytest.mark.parametrize("line", [line for line in NAMES["commands"] if " run " in line])
+def test_a_run_of_the_manual_is_understood(line, wine_folder):
+    line = line.replace("NAME", "aco_fs").replace("ARFF_", "").replace("FOLDER", str(wine_folder))
+    options = kedro_run.make_context("run", shlex.split(line)[2:]).params
+    plan = Plan(ConfigLoader(CONF, runtime_params=options["params"])["parameters"])
+    assert plan[options["pipeline"] or "__default__"].filter(from_nodes=options["from_nodes"]).nodes
+
+
+@pytest.fixture(scope="module")
+def wine_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tables")
+    (folder / "wine.csv").write_text("a,b\n1,2\n")
+    return folder
+
+
+def test_the_commands_of_the_manual_run(antsift):
+    flowers = load_iris(as_frame=True).frame[::2].replace({"target": dict(enumerate("abc"))})
+    flowers.rename(columns={"target": "outcome"}).to_excel("patients.xlsx", index=False)
+    flowers.drop(columns="target").to_csv("new-patients.csv", index=False)
+    topics = flowers.pop("target").where(flowers.index % 3 == 0)
+    flowers.assign(topic=topics).to_excel("tickets.xlsx", index=False)
+    quick = "--workers 1 --json"
+
+    chosen = antsift(f"antsift select patients.xlsx --target outcome --folds 2 {quick}")
+    assert json.loads(chosen.stdout)["heldout"]["selected"] > 0.8
+    antsift("antsift apply antsift-patients new-patients.csv --out predicted.csv")
+    assert set(pd.read_csv("predicted.csv")["prediction"]) == {"a", "b", "c"}
+    antsift(f"antsift rules patients.xlsx --target outcome --max-conditions 8 --folds 2 {quick}")
+    assert "CASE" in next(Path().glob("antsift-*/result-*/rules.sql")).read_text("utf-8")
+    antsift(f"antsift label tickets.xlsx --target topic {quick}")
+    assert len(pd.read_csv(next(Path().glob("antsift-*/result-*/to_label.csv")))) == 10
+
+
+def test_a_list_that_the_release_stored_is_swept_with_another_classifier(antsift):
+    stored = latest("frequency_list.parquet")
+    quick = "n_jobs=1,aco_fs.protocols=holdout,aco_fs.holdouts=2,aco_fs.inner_folds=2"
+    antsift(
+        f"antsift run --from-nodes wine.cosine.sweep --params datasets=wine,{quick},"
+        "aco_fs.random_orders=1,aco_fs.classifiers=tree "
+        f"--load-versions wine.cosine.frequency_list:{stored.parent.name}"
+    )
+    chosen = pd.read_csv(latest("chosen_columns.csv")).query("metric == 'accuracy'")
+    kept = chosen.query("strategy == 'cosine' and classifier == 'tree'")["column"].tolist()
+    assert kept and kept == pd.read_parquet(stored)["column"][: len(kept)].tolist()
+    assert "route shortest" in latest("aco_fs.html").read_text("utf-8")
+
+
+def test_a_run_that_the_release_recorded_repeats_with_the_same_result(antsift):
+    stored = latest("frequency_list.parquet")
+    antsift(f"antsift repeat data/runs/{stored.parent.name}.json")
+    assert latest("frequency_list.parquet") != stored
+    pd.testing.assert_frame_equal(*map(pd.read_parquet, (latest(stored.name), stored)))
