@@ -10,3 +10,17 @@ summary:
   filepath: data/08_reporting/summary.csv
   versioned: true
   metadata: {kedro-viz: {layer: reporting}}
+
+"{study}_latex":
+  type: antsift.runtime.datasets.TextDataset
+  filepath: data/08_reporting/{study}.tex
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+# Each built-in set is an entry NAME.raw already. Add yours, of any type that loads a DataFrame,
+# and NAME may stand in `datasets`. Without `target`, the last column is the target.
+#
+# clinic.raw:
+#   type: pandas.CSVDataset
+#   filepath: data/01_raw/clinic.csv
+#   metadata: {target: outcome}
