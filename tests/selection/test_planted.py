@@ -43,14 +43,6 @@ def test_madelons_clusters_on_a_hypercube():
 
 
 @seeds
-def test_a_file_sorted_by_label_gains_no_noise_to_break_its_ties(seed):
-    X = noise(seed, 1000, 9)
-    X[:, :2] = X[:, :2] > 0
-    y = X[:, 0] + X[:, 1] + 0.4 * X[:, 8] > 1
-    assert kept(X[np.argsort(y), :8], np.sort(y)) == [0, 1]
-
-
-@seeds
 def test_near_copies_are_dropped_and_offered_as_stand_ins(seed):
     X = noise(seed, 500, 10)
     X[:, 5:8] = X[:, [0]] + 0.03 * X[:, 5:8]

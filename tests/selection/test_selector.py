@@ -36,13 +36,17 @@ def kept(X, y, groups=None, **options):
     return selector.get_feature_names_out().tolist()
 
 
-@pytest.mark.filterwarnings("ignore:These classes have only one row")
+@pytest.mark.filterwarnings("ignore:These classes have only")
 @parametrize_with_checks(
     [
         AntColonySelector(strategy=QUICK),
         AntColonySelector(strategy="cosine"),
         SubsetVotingClassifier(selector=AntColonySelector(strategy=QUICK)),
-    ]
+    ],
+    expected_failed_checks=lambda _: {
+        f"check_sample_weight_equivalence_on_{form}_data": "copies of a row fall in other folds"
+        for form in ("dense", "sparse")
+    },
 )
 def test_estimator_checks(estimator, check):
     check(estimator)
@@ -141,7 +145,7 @@ def test_reordered_columns_are_matched_by_name_and_missing_ones_refused(table):
     X, y = table
     selector = AntColonySelector(random_state=0).fit(X, y)
     pd.testing.assert_frame_equal(selector.transform(X.iloc[:, ::-1]), X[["b", "e"]])
-    with pytest.raises(ValueError, match="- e"):
+    with pytest.raises(ValueError, match=r"lacks \[.e.\]"):
         selector.transform(X.drop(columns="e"))
 
 

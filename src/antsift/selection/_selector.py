@@ -2,59 +2,73 @@
 
 import time
 from collections.abc import Iterator
+from copy import copy
 from functools import cache
 from typing import Any, Literal, Self
 
 import numpy as np
-import pandas as pd
-from pydantic import PositiveFloat
+from joblib import Parallel, delayed, effective_n_jobs
+from pydantic import Field, PositiveFloat
 from sklearn.base import BaseEstimator, MetaEstimatorMixin
-from sklearn.feature_selection import SelectorMixin
-from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
-from sklearn.utils import Tags, _safe_indexing, check_random_state
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils import Tags
+from sklearn.utils.metadata_routing import get_routing_for_object
 from threadpoolctl import ThreadpoolController
+from tqdm import tqdm
 
+from antsift import frames
 from antsift.errors import InputError, suggest
-from antsift.evaluation.batch_scores import CLASS_SCORES, NUMBER_SCORES
+from antsift.evaluation.splits import splits_within
 from antsift.parameters import ParameterModel, validate
-from antsift.selection import diagnostics, inputs
-from antsift.selection.choosing import Request, Selection, select
-from antsift.selection.constraints import Constraints, column_limit, read_constraints
+from antsift.selection import _arguments, diagnostics
+from antsift.selection._constraints import Constraints, column_limit, read_constraints
+from antsift.selection._heuristic import INTERACTION_ROWS, SHORTLIST
+from antsift.selection._mixin import ColumnSelectorMixin
 from antsift.selection.cosine import CosineColony
+from antsift.selection.feedback.estimator import Judge, family_of, with_fitting_table
 from antsift.selection.guided import GuidedColony
-from antsift.selection.heuristic import COMPANY_ROWS, SHORTLIST
-from antsift.selection.judge import Judge
-from antsift.selection.problem import Problem, Strategy
-from antsift.selection.sampling import MAX_ROWS, sample_rows, splits_within
-from antsift.selection.sizing import SWEEP_QUERIES, SWEEP_REFERENCES
+from antsift.selection.problem import MAX_ROWS, Arrays, Problem, Strategy
+from antsift.selection.stages import (
+    TOLERANCE,
+    Subset,
+    choose_subset,
+    make_problem,
+    sampled_rows,
+    seed_of,
+)
+from antsift.validation import check_weights, check_X, check_y, column_names
 
 STRATEGIES: dict[str, Strategy] = {"guided": GuidedColony(), "cosine": CosineColony()}
+# The share of a time budget that the colony runs may take.
+_SEARCH_SHARE = 0.5
 _thread_pools = cache(ThreadpoolController)
 
 
 class _Options(ParameterModel):
     task: Literal["auto", "classification", "regression"]
-    feedback: Literal["auto", "estimator", "compiled"]
+    feedback: Literal["auto", "trees", "linear", "neighbours", "estimator", "compiled"]
+    tolerance: float = Field(ge=0, le=1)
     time_budget: PositiveFloat | None
 
 
-class AntColonySelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
-    """Select features with ant colonies: heuristic, colony runs, frequency list, sweep.
+class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
+    """Select features with ant colonies: heuristic, colony runs, frequency list, sweep, subset.
 
-    `X` may be an array, a sparse matrix, or a DataFrame with gaps, text, booleans and dates. A
-    text column is kept or dropped whole. Columns are given by name or by position.
+    `X` may be an array, a sparse matrix, or a pandas, polars or Arrow frame with missing values,
+    text, booleans and dates. A column is kept or dropped whole, and is given by name or position.
 
     Parameters
     ----------
     estimator : scikit-learn estimator, optional
-        The model to select for. It gets numbers with gaps filled and text as 0/1 columns, not
-        rescaled. By default, compiled nearest neighbours on standardised columns.
+        The model to select for: it scores the sweep, and the ants follow its family. It gets the
+        columns as they are if it can fit them, and otherwise imputed and one-hot encoded.
     strategy : {"guided", "cosine"} or Strategy, default="guided"
         `"cosine"` is the published colony, which never sees the labels. To change a constant,
         pass for instance ``GuidedColony(iterations=30)``.
     n_features_to_select : "auto", int or float, default="auto"
-        A count, a share of the columns, or as many as the sweep can justify.
+        A count, a share of the columns, or the fewest that `tolerance` allows. The subset of a
+        given size is searched for, and need not be part of a larger one.
+    tolerance : float, default=0.005
+        The share of the best score's lead over guessing that may be given up for fewer features.
     max_features : int or float, optional
         A count or share of the columns that is never exceeded.
     always_keep : list of columns, optional
@@ -64,16 +78,16 @@ class AntColonySelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         Only ratios matter; a column left out of a dict costs 1.
     cv : int, splitter or iterable of (train, test), optional
         The ants and the sweep predict a row from its split's training rows only. An int means
-        shuffled folds, which keep `groups` whole. By default the compiled path leaves one row
-        out at a time, and an estimator gets shuffled folds.
+        shuffled folds, which keep `groups` whole; five by default.
     scoring : str or callable, optional
-        By default accuracy or R², or the estimator's own score.
+        By default the Brier score or the squared error, or the estimator's own score.
     task : {"auto", "classification", "regression"}, default="auto"
         `"auto"` asks the estimator, then the scorer's name, then `y`.
-    feedback : {"auto", "estimator", "compiled"}, default="auto"
-        What scores the ants. `"compiled"` leaves only the sweep to the estimator, and is far
-        faster. `"auto"` is compiled without an estimator, if `scoring` is accuracy, balanced
-        accuracy, macro F1, R², MSE or MAE.
+    feedback : {"auto", "trees", "linear", "neighbours", "estimator", "compiled"}, default="auto"
+        What scores the ants: boosted trees, ridge regression, nearest neighbours, or refits of
+        `estimator`. `"auto"` follows the estimator's family, and refits one of no known family;
+        without an estimator it takes what suits the table. `"compiled"` is `"auto"` that never
+        refits.
     time_budget : float, optional
         Seconds after which the best answer so far is returned; it then depends on the machine.
     n_jobs : int, optional
@@ -90,8 +104,11 @@ class AntColonySelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
     frequencies_ : ndarray of shape (n_features_in_,)
         The share of the runs that chose each column.
     sweep_ : DataFrame
-        For each `n_features`, the `score`, its `standard_error`, and the `criterion` whose
-        minimum is kept. These scores are not held out: cross-validate a pipeline for that.
+        For each `n_features`: the `score` (by default accuracy or R²) and its `standard_error`,
+        the `loss` as a share of the baseline's, and the `criterion` whose first minimum is kept.
+        The count is chosen on these scores: cross-validate a pipeline for a held-out one.
+    feedback_ : str
+        What scored the ants.
     run_supports_ : ndarray of bool of shape (n_runs, n_features_in_)
     stability_ : float
         The runs' agreement: 1 if they chose alike, about 0 if at random.
@@ -101,7 +118,7 @@ class AntColonySelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         Each run's iterations; fewer than the strategy's if it stalled or ran out of time.
     task_ : str
     notes_ : list of str
-        What was sampled, in words.
+        What was sampled, and whether no small subset would do, in words.
 
     Examples
     --------
@@ -117,6 +134,7 @@ class AntColonySelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         *,
         strategy: str | Strategy = "guided",
         n_features_to_select: str | float = "auto",
+        tolerance: float = TOLERANCE,
         max_features: float | None = None,
         always_keep: Any = None,
         feature_groups: Any = None,
@@ -133,6 +151,7 @@ class AntColonySelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         self.estimator = estimator
         self.strategy = strategy
         self.n_features_to_select = n_features_to_select
+        self.tolerance = tolerance
         self.max_features = max_features
         self.always_keep = always_keep
         self.feature_groups = feature_groups
@@ -146,71 +165,156 @@ class AntColonySelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         self.random_state = random_state
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Choose columns of `X`. Rows with equal `groups` never predict each other."""
+    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
+        """Choose columns of `X`.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or frame of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+            Classes or a quantity; rows go by position.
+        groups : array-like of shape (n_samples,), optional
+            Rows with equal groups never predict each other.
+        sample_weight : array-like of shape (n_samples,), optional
+            What each row counts for. A weight of zero leaves the row out.
+
+        Returns
+        -------
+        self
+        """
         options = validate(_Options, {name: getattr(self, name) for name in _Options.model_fields})
-        deadline = time.monotonic() + (options.time_budget or np.inf)
-        strategy = self._strategy()
-        X = inputs.as_table(X)
-        target = inputs.as_target(y, X.shape[0])
-        validate_data(self, X, skip_check_array=True)
+        seconds = options.time_budget or np.inf
+        deadline, strategy = time.monotonic() + seconds, self._strategy()
+        table = check_X(self, X, reset=True, min_rows=2)
+        own_table = X if frames.is_frame(X) else table
+        target = check_y(y, table.shape[0])
+        weights = check_weights(sample_weight, len(target))
+        names = column_names(self)
         constraints = read_constraints(
-            self._names(), self.always_keep, self.feature_groups, self.feature_costs
+            names, self.always_keep, self.feature_groups, self.feature_costs
         )
         max_columns = self._max_columns(constraints)
-        self.task_ = options.task
-        if self.task_ == "auto":
-            self.task_ = inputs.task_of(target, self.estimator, self.scoring)
-        codes = inputs.target_codes(target, self.task_)
 
-        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        splits = inputs.splits_of(self._reusable_cv(), X, codes, groups, seed)
-        rows = np.arange(len(codes))
-        if len(rows) > MAX_ROWS:
-            rows = np.sort(sample_rows(codes, MAX_ROWS, np.random.default_rng(seed)))
-            X, splits = _safe_indexing(X, rows), splits and splits_within(splits, rows, len(codes))
-        numbers, sources, indicators = inputs.encoded(
-            X, scale=strategy.scale and self.estimator is None
-        )
-        judge = self._judge(target.to_numpy()[rows])
-        problem = Problem(
-            numbers,
-            codes[rows],
-            constraints.features[sources],
+        seed = seed_of(self.random_state)
+        rows = np.arange(len(target)) if weights is None else np.flatnonzero(weights)
+        self.task_ = _arguments.task_of(options.task, target[rows], self.estimator, self.scoring)
+        codes, classes = _arguments.target_codes(target[rows], self.task_)
+        splits = _arguments.splits_of(self.cv, table, target, rows, codes, groups, seed)
+        n_rows = len(rows)
+        if n_rows > MAX_ROWS:
+            drawn = sampled_rows(codes, len(classes), seed)
+            rows, codes = rows[drawn], codes[drawn]
+            splits = splits and splits_within(splits, drawn, n_rows)
+        if len(rows) < len(target):
+            table, own_table = frames.take(table, rows), frames.take(own_table, rows)
+        weights = None if weights is None else weights[rows]
+
+        estimator, judge = self.estimator, None
+        if estimator is None and _arguments.needs_estimator(options.feedback, self.scoring):
+            estimator = _arguments.default_estimator(self.task_, len(rows))
+        if estimator is not None:
+            labels = target.to_numpy()[rows]
+            judge = Judge(estimator, self.scoring, own_table, constraints.features, labels, weights)
+            judge = with_fitting_table(judge, table)
+        problem, sources = make_problem(
+            table,
+            codes,
+            strategy,
             seed,
-            indicators=indicators,
+            constraints.features,
             prices=constraints.prices,
             required=constraints.required,
             splits=splits,
-            balanced=self.scoring in ("balanced_accuracy", "f1_macro"),
-            judge=None if options.feedback == "compiled" else judge,
-        )
-        request = Request(
-            strategy,
-            judge,
-            self.scoring or ("r2" if self.task_ == "regression" else "accuracy"),
-            max_columns,
-            exact=self.n_features_to_select != "auto",
-            deadline=deadline,
-            n_jobs=self.n_jobs,
-            verbose=bool(self.verbose),
+            balanced=self.task_ == "classification" and self.scoring in _arguments.BALANCED,
+            judge=judge,
+            run_seconds=_SEARCH_SHARE
+            * seconds
+            / -(-strategy.runs // effective_n_jobs(self.n_jobs)),
+            weights=weights,
+            feedback=self._feedback(options.feedback),
+            metric=_arguments.metric_of(self.scoring, classes),
+            wanted_size=0 if self.n_features_to_select == "auto" else max_columns,
         )
         # Sums then come out the same whatever the number of cores.
         with _thread_pools().limit(limits=1, user_api="blas"):
-            self._keep(select(problem, constraints, request), constraints, max_columns)
+            heuristic = strategy.heuristic(problem)
+            runs = self._run_colonies(strategy, problem, heuristic)
+            subset = choose_subset(
+                problem,
+                strategy,
+                heuristic,
+                runs,
+                strategy.frequency_list(runs, seed)["feature"].to_numpy(),
+                tolerance=options.tolerance,
+                constraints=constraints,
+                max_columns=max_columns,
+                deadline=deadline,
+                n_jobs=self.n_jobs,
+            )
+            self._set_attributes(subset, constraints, max_columns)
             found = diagnostics.stand_ins(problem, sources, self.support_)
-        names = self._names()
         self.stand_ins_ = {
             names[kept]: [(names[other], similarity) for other, similarity in others]
             for kept, others in found.items()
         }
-        self.notes_ = list(_sampling_notes(problem, request, len(codes)))
+        self.notes_ = list(self._notes(problem, strategy, n_rows))
         return self
 
-    def _names(self) -> pd.Index:
-        if hasattr(self, "feature_names_in_"):
-            return pd.Index(self.feature_names_in_, dtype=object)
-        return pd.Index([f"x{position}" for position in range(self.n_features_in_)], dtype=object)
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters; those like ``strategy__iterations`` go to a copy of the strategy.
+
+        Parameters
+        ----------
+        **params : dict
+
+        Returns
+        -------
+        self
+        """
+        nested = {key: params.pop(key) for key in list(params) if key.startswith("strategy__")}
+        super().set_params(**params)
+        if nested:
+            strategy = self._strategy()
+            changes = {key.removeprefix("strategy__"): value for key, value in nested.items()}
+            self.strategy = validate(type(strategy), strategy.get_params() | changes, "strategy")
+        return self
+
+    def get_metadata_routing(self) -> Any:
+        """Return the metadata requests, among which are `groups` if `cv` is a group splitter.
+
+        Returns
+        -------
+        MetadataRequest
+        """
+        requests = super().get_metadata_routing()
+        by_group = get_routing_for_object(self.cv).consumes("split", ["groups"])
+        if by_group and requests.fit.requests["groups"] is None:
+            requests.fit.add_request(param="groups", alias=True)
+        return requests
+
+    def __sklearn_clone__(self) -> Self:
+        # A generator of splits can be neither copied nor pickled, but the list of them can.
+        twin = copy(self)
+        return super(AntColonySelector, twin).__sklearn_clone__()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"cv": _arguments.listed(self.cv)}
+
+    def _feedback(self, asked: str) -> str:
+        if asked not in ("auto", "compiled"):
+            return asked
+        refits = asked == "auto" and self.estimator is not None
+        return family_of(self.estimator) or ("estimator" if refits else "auto")
+
+    def _run_colonies(
+        self, strategy: Strategy, problem: Problem, heuristic: Arrays
+    ) -> list[Arrays]:
+        # The kernels release the GIL; an estimator may not.
+        prefer = "processes" if problem.feedback == "estimator" else "threads"
+        runs = Parallel(self.n_jobs, prefer=prefer, return_as="generator")(
+            delayed(strategy.run)(problem, heuristic, number) for number in range(strategy.runs)
+        )
+        return list(tqdm(runs, "Colony runs", strategy.runs) if self.verbose else runs)
 
     def _strategy(self) -> Strategy:
         if isinstance(self.strategy, Strategy):
@@ -229,84 +333,43 @@ class AntColonySelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
             for name, value in limits.items()
         )
 
-    def _reusable_cv(self) -> Any:
-        if isinstance(self.cv, Iterator):
-            # Kept as a list, so that the selector can be refitted, cloned and pickled.
-            self.cv = list(self.cv)
-        return self.cv
-
-    def _judge(self, labels: np.ndarray) -> Judge | None:
-        if self.estimator is not None:
-            return Judge(self.estimator, self.scoring, labels)
-        regress = self.task_ == "regression"
-        known = (None, *(NUMBER_SCORES if regress else CLASS_SCORES))
-        if self.scoring in known and self.feedback != "estimator":
-            return None
-        kind = KNeighborsRegressor if regress else KNeighborsClassifier
-        return Judge(kind(int(np.clip(len(labels) // 4, 1, 5))), self.scoring, labels)
-
-    def _keep(self, selection: Selection, constraints: Constraints, max_columns: int) -> None:
-        features = constraints.features
-        places = np.argsort(selection.order)[features]
+    def _set_attributes(self, subset: Subset, constraints: Constraints, max_columns: int) -> None:
+        features, runs = constraints.features, subset.runs
+        places = np.argsort(subset.order)[features]
         self.order_ = np.argsort(places, kind="stable")
         self.ranking_ = np.argsort(self.order_) + 1
-        self.support_ = places < selection.n_kept
-        self.frequencies_ = np.mean([run["chosen"] for run in selection.runs], axis=0)[features]
+        self.support_ = places < subset.n_kept
+        self.frequencies_ = np.mean([run["chosen"] for run in runs], axis=0)[features]
         self.frequencies_[constraints.required[features]] = 1.0
-        self.run_supports_ = np.array(
-            [constraints.support_of(run, max_columns) for run in selection.runs]
-        )
+        self.run_supports_ = np.array([constraints.support_of(run, max_columns) for run in runs])
         self.stability_ = diagnostics.stability(self.run_supports_)
-        self.n_iterations_ = np.array([len(run["losses"]) for run in selection.runs])
-        self.sweep_ = selection.sweep
+        self.n_iterations_ = np.array([len(run["losses"]) for run in runs])
+        self.sweep_, self.feedback_ = subset.sweep, subset.feedback
 
-    def transform(self, X: Any) -> Any:
-        """Return the kept columns untouched; a DataFrame gives a DataFrame, matched by name."""
-        check_is_fitted(self)
-        if not isinstance(X, pd.DataFrame):
-            return super().transform(X)
-        names = getattr(self, "feature_names_in_", ())
-        if len(names) == X.shape[1] and set(names) == set(X.columns):
-            return X[names[self.support_]]
-        validate_data(self, X, reset=False, skip_check_array=True)
-        return X.iloc[:, self.support_]
-
-    def _get_support_mask(self) -> np.ndarray:
-        check_is_fitted(self)
-        return self.support_
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "support_")
+    def _notes(self, problem: Problem, strategy: Strategy, n_rows: int) -> Iterator[str]:
+        used, kept = len(problem.y), int(self.support_.sum())
+        if n_rows > used:
+            rare = ", in which rare classes have more than their share" if problem.n_classes else ""
+            yield f"Columns were chosen on a sample of {used:,} of the {n_rows:,} rows{rare}."
+        if isinstance(strategy, GuidedColony):
+            if used > INTERACTION_ROWS:
+                yield (
+                    "Columns that matter only together were sought in "
+                    f"{INTERACTION_ROWS:,} sampled rows."
+                )
+            if problem.X.shape[1] > SHORTLIST:
+                yield (
+                    f"Only the {SHORTLIST:,} columns that do best alone were also tested together "
+                    "with others."
+                )
+        if self.n_features_to_select == "auto" and kept > max(10, min(self.n_features_in_ / 2, 50)):
+            yield (
+                f"No small subset will do: fewer than {kept:,} columns scored worse. A larger "
+                "tolerance trades score for fewer columns."
+            )
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
         tags.input_tags.sparse = True
         tags.target_tags.required = True
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
-
-
-def _sampling_notes(problem: Problem, request: Request, n_rows: int) -> Iterator[str]:
-    strategy, used = request.strategy, len(problem.y)
-    if n_rows > used:
-        rare = ", in which rare classes have more than their share" if problem.n_classes else ""
-        yield f"Columns were chosen on a sample of {used:,} of the {n_rows:,} rows{rare}."
-    if isinstance(strategy, GuidedColony):
-        if used > COMPANY_ROWS:
-            yield f"Columns that matter only together were sought in {COMPANY_ROWS:,} sampled rows."
-        if problem.X.shape[1] > SHORTLIST:
-            yield (
-                f"Only the {SHORTLIST:,} columns that do best alone were also tested together "
-                "with others."
-            )
-        if problem.judge is None and used > strategy.references:
-            yield (
-                f"Each iteration scored the ants on {strategy.queries:,} newly sampled rows, "
-                f"predicted from up to {strategy.references:,}."
-            )
-    if request.judge is None and used > SWEEP_QUERIES:
-        yield (
-            f"The number of columns was chosen on {SWEEP_QUERIES:,} sampled rows, "
-            f"predicted from up to {SWEEP_REFERENCES:,}."
-        )

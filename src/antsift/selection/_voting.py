@@ -1,20 +1,19 @@
-"""The thesis's other proposal: a vote among models on the colony runs' subsets."""
+"""A vote among models on the colony runs' subsets."""
 
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
-from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.utils import Tags, _safe_indexing, check_array, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
 
-from antsift.errors import InputError
+from antsift import frames
 from antsift.selection._selector import AntColonySelector
-from antsift.tables.encoding import TableEncoder
+from antsift.selection.feedback.estimator import family_of, fit_weighted
+from antsift.tables.preprocessing import ScaledEncoder
+from antsift.validation import check_classes, check_weights, check_X, check_y, drop_zero_weights
 
 
 class SubsetVotingClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
@@ -25,8 +24,9 @@ class SubsetVotingClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator)
     Parameters
     ----------
     estimator : scikit-learn classifier, optional
-        It gets the columns untouched. By default 5-NN on filled, standardised columns.
+        It gets the columns untouched. By default 5-NN on imputed, scaled columns.
     selector : AntColonySelector, optional
+        By default one with the feedback of the classifier's family.
     random_state : int or RandomState, optional
         If given, it replaces the selector's.
 
@@ -37,6 +37,10 @@ class SubsetVotingClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator)
         One for each row of ``selector_.run_supports_``.
     support_ : ndarray of bool of shape (n_features_in_,)
         The columns that any voter needs.
+
+    References
+    ----------
+    Proposed in U. Akcan, MSc thesis, Bursa Uludağ University, 2022.
     """
 
     def __init__(
@@ -46,34 +50,59 @@ class SubsetVotingClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator)
         self.selector = selector
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Run the colonies, then fit the voters."""
-        selector = clone(self.selector or AntColonySelector()).set_params(task="classification")
-        if self.random_state is not None:
-            selector.set_params(random_state=self.random_state)
-        X = self._checked(X, reset=True)
-        if y is not None:
-            y = column_or_1d(y, warn=True)
-            check_classification_targets(y)
-        self.selector_ = selector.fit(X, y, groups)
-        self.support_ = selector.run_supports_.any(axis=0)
-        self.classes_ = np.unique(y)
+    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
+        """Run the colonies, then fit the voters.
+
+        Parameters
+        ----------
+        X : array-like or frame of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+        groups : array-like of shape (n_samples,), optional
+            Passed to the selector.
+        sample_weight : array-like of shape (n_samples,), optional
+            Voters that take no weights are fitted on rows drawn in proportion to them.
+
+        Returns
+        -------
+        self
+        """
+        X = check_X(self, X, reset=True, min_rows=2)
+        y = check_classes(check_y(y, len(X)))
+        weights, X, y, groups = drop_zero_weights(
+            check_weights(sample_weight, len(y)), X, y, groups
+        )
         voter = self.estimator
         if voter is None:
-            voter = make_pipeline(TableEncoder(), KNeighborsClassifier(min(5, len(y))))
+            voter = make_pipeline(ScaledEncoder(), KNeighborsClassifier(min(5, len(y))))
+        selector = self.selector or AntColonySelector(feedback=family_of(voter) or "auto")
+        selector = clone(selector).set_params(task="classification")
+        if self.random_state is not None:
+            selector.set_params(random_state=self.random_state)
+        self.selector_ = selector.fit(X, y, groups, weights)
+        self.support_ = selector.run_supports_.any(axis=0)
+        self.classes_ = np.unique(y)
         self.estimators_ = [
-            clone(voter).fit(_safe_indexing(X, support, axis=1), y)
+            fit_weighted(voter, frames.take(X, columns=support), y, weights)
             for support in selector.run_supports_
         ]
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Return each class's share of the vote."""
+        """Return each class's share of the vote.
+
+        Parameters
+        ----------
+        X : array-like or frame of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+        """
         check_is_fitted(self)
-        X = self._checked(X, reset=False)
+        X = check_X(self, X, reset=False)
         votes = []
         for voter, support in zip(self.estimators_, self.selector_.run_supports_, strict=True):
-            subset = _safe_indexing(X, support, axis=1)
+            subset = frames.take(X, columns=support)
             if hasattr(voter, "predict_proba"):
                 votes.append(voter.predict_proba(subset))
             else:
@@ -81,16 +110,18 @@ class SubsetVotingClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator)
         return np.mean(votes, axis=0)
 
     def predict(self, X: Any) -> np.ndarray:
-        """Return the class with the largest share of the vote."""
+        """Return the class with the largest share of the vote.
+
+        Parameters
+        ----------
+        X : array-like or frame of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+        """
         winners = self.predict_proba(X).argmax(axis=1)
         return self.classes_[winners]
-
-    def _checked(self, X: Any, *, reset: bool) -> Any:
-        if sparse.issparse(X):
-            raise InputError("The vote does not take sparse input. Pass X.toarray().")
-        if not isinstance(X, pd.DataFrame):
-            X = check_array(X, ensure_all_finite="allow-nan")
-        return validate_data(self, X, reset=reset, skip_check_array=True)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -3,7 +3,6 @@
 import numpy as np
 
 from antsift.selection.problem import Problem
-from antsift.selection.sampling import sample_rows, standardised
 
 _LEAST_SIMILARITY = 0.7
 _MOST_STAND_INS = 5
@@ -30,9 +29,9 @@ def stand_ins(
     `sources` gives the user's column for each column of the problem. Similarity is the absolute
     correlation; for text, each category's best, averaged by the categories' variances.
     """
-    rows = sample_rows(problem.y, _ROWS, problem.rng())
+    rows = problem.sample(_ROWS, problem.rng())
     kept, dropped = np.flatnonzero(support[sources]), np.flatnonzero(~support[sources])
-    own = standardised(problem, rows, kept)
+    own = problem.standardised(rows, kept)
     norms = np.linalg.norm(own, axis=0)
     owners = sources[kept][:, None] == np.flatnonzero(support)
     shares = owners * norms[:, None] ** 2
@@ -41,7 +40,7 @@ def stand_ins(
     # Cut between the user's columns, never within one.
     cuts = np.unique(np.searchsorted(sources[dropped], sources[dropped][::_COLUMNS_AT_ONCE]))
     for columns in np.split(dropped, cuts)[1:]:
-        other = standardised(problem, rows, columns)
+        other = problem.standardised(rows, columns)
         lengths = np.outer(norms, np.linalg.norm(other, axis=0))
         correlations = np.abs(own.T @ other) / np.maximum(lengths, 1e-12)
         candidates, starts = np.unique(sources[columns], return_index=True)

@@ -1,17 +1,32 @@
 """What a selection strategy is given, and what it must supply."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from antsift.evaluation.splits import Split
+from antsift.errors import InputError
+from antsift.evaluation.splits import Split, sample_rows, shuffled_folds, splits_within
 from antsift.parameters import ParameterModel
+from antsift.tables.encoding import TableEncoder
 
 Arrays = dict[str, np.ndarray]
+
+MAX_ROWS = 20_000
+N_FOLDS = 5
+
+
+@dataclass(frozen=True)
+class TreeColumns:
+    """`TreeEncoder`'s output, with the feature of each column and which hold categories."""
+
+    values: np.ndarray
+    features: np.ndarray
+    categorical: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -31,7 +46,7 @@ class Problem:
         The feature that each column belongs to, numbered from 0 with none skipped.
     seed : int
     indicators : ndarray of bool of shape (n_columns,), optional
-        The 0/1 columns that spell out text, which are never rescaled.
+        The one-hot and missing-value indicators, which are never rescaled.
     prices : ndarray of shape (n_features,), optional
         What each feature costs, relative to a typical one.
     required : ndarray of bool of shape (n_features,), optional
@@ -41,9 +56,19 @@ class Problem:
     balanced : bool
         Whether every class counts the same, however rare.
     judge : Judge, optional
-        The estimator and scorer that give the ants their feedback, in place of the kernel.
+        The user's estimator and scorer.
     run_seconds : float
         How long each colony run may search.
+    weights : ndarray of shape (n_rows,), optional
+        Positive row weights.
+    trees : TreeColumns, optional
+        The same table as trees take it; by default they take `X`.
+    feedback : str
+        What scores the ants: "auto", "trees", "linear", "neighbours" or "estimator".
+    metric : NamedMetric, optional
+        What the fast models are scored by, in place of a proper loss.
+    wanted_size : int
+        How many columns to keep; 0 leaves that to the sweep.
     """
 
     X: Any
@@ -57,6 +82,16 @@ class Problem:
     balanced: bool = False
     judge: Any = None
     run_seconds: float = np.inf
+    weights: np.ndarray | None = None
+    trees: TreeColumns | None = None
+    feedback: str = "auto"
+    metric: Any = None
+    wanted_size: int = 0
+    #: What the stages have derived from the problem, and need not derive again.
+    cache: dict[Any, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"cache": {}}
 
     @cached_property
     def n_features(self) -> int:
@@ -73,6 +108,45 @@ class Problem:
         """How many columns each feature has."""
         return np.bincount(self.features)
 
+    @property
+    def least_size(self) -> int:
+        """The fewest features that may be kept."""
+        return 1 if self.required is None else max(1, int(self.required.sum()))
+
+    @cached_property
+    def row_weights(self) -> np.ndarray:
+        """What each row counts for, 1 on average; equal for each class if `balanced`."""
+        weights = np.ones(len(self.y)) if self.weights is None else self.weights
+        if self.balanced:
+            weights = weights / np.bincount(self.y, weights)[self.y]
+        return weights / weights.mean()
+
+    @cached_property
+    def targets(self) -> np.ndarray:
+        """The classes' indicators, of the second only if there are two; or the standardised `y`."""
+        if self.n_classes:
+            first = int(self.n_classes == 2)
+            return (self.y[:, None] == np.arange(first, self.n_classes)).astype(np.float32)
+        quantity, centre, unit = self._quantity
+        return ((quantity - centre) / unit).astype(np.float32)[:, None]
+
+    @cached_property
+    def _quantity(self) -> tuple[np.ndarray, float, float]:
+        """`y` with wild values drawn in, so that no one row decides; its mean and deviation."""
+        cut = min(len(self.y) // 100 + 1, (len(self.y) - 1) // 2)
+        low, high = np.sort(self.y)[[cut, -1 - cut]]
+        quantity = np.clip(self.y, 2 * low - high, 2 * high - low) if high > low else self.y
+        return quantity, quantity.mean(), quantity.std() or 1.0
+
+    def probabilities(self, predicted: np.ndarray) -> np.ndarray:
+        """Return predictions of the `targets` with a column for every class."""
+        return np.hstack([1 - predicted, predicted]) if self.n_classes == 2 else predicted
+
+    def quantities(self, predicted: np.ndarray) -> np.ndarray:
+        """Return predictions of the `targets` in the units of `y`."""
+        _, centre, unit = self._quantity
+        return predicted[:, 0].astype(np.float64) * unit + centre
+
     def price_of(self, features: np.ndarray) -> np.ndarray:
         """Return what the given features cost."""
         return np.ones(len(features)) if self.prices is None else self.prices[features]
@@ -87,9 +161,88 @@ class Problem:
         place[features] = np.arange(len(features))
         return np.argsort(place[self.features], kind="stable")[: self.widths[features].sum()]
 
+    def standardised(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """Return a dense, centred, single-precision block of `X` whose numbers have variance 1."""
+        if sparse.issparse(self.X):
+            block = self.X[:, columns][rows].toarray().astype(np.float64)
+        else:
+            block = self.X[np.ix_(rows, columns)].astype(np.float64, copy=False)
+        means = block.mean(axis=0)
+        block -= means
+        spreads = np.sqrt(np.einsum("ij,ij->j", block, block) / len(block))
+        spreads[spreads <= 1e-12 * np.abs(means)] = np.inf
+        if self.indicators is not None:
+            spreads[self.indicators[columns]] = 1.0
+        block /= spreads
+        return block.astype(np.float32)
+
+    def tree_columns(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return the features' columns for trees, the feature of each, and which are categories."""
+        trees = self.trees or TreeColumns(self.X, self.features, np.zeros(len(self.features), bool))
+        columns = np.flatnonzero(np.isin(trees.features, features))
+        values = trees.values[:, columns]
+        values = values.toarray() if sparse.issparse(values) else values
+        return values, trees.features[columns], trees.categorical[columns]
+
+    def sample(self, limit: int, rng: np.random.Generator, rows: Any = slice(None)) -> np.ndarray:
+        """Return up to `limit` shuffled positions in `rows`, with enough of each rare class."""
+        least = limit // (2 * self.n_classes) if self.n_classes else 0
+        return sample_rows(self.y[rows], limit, rng, least_of_class=least)[:limit]
+
+    def run_splits(self, n_runs: int) -> list[Split]:
+        """Return, for each run, the rows that its subsets are fitted on and those it holds out.
+
+        They are shuffled folds, or the problem's own splits. If those are more than five, folds
+        are merged into five, and other splits are taken at even steps.
+        """
+        repeats = range(-(-n_runs // N_FOLDS) if self.splits is None else 1)
+        for repeat in repeats:
+            if ("splits", repeat) not in self.cache:
+                self.cache.setdefault(("splits", repeat), self._five_splits(repeat))
+        splits = [split for repeat in repeats for split in self.cache["splits", repeat]]
+        return [splits[number % len(splits)] for number in range(n_runs)]
+
+    def _five_splits(self, repeat: int) -> list[Split]:
+        if self.splits is None:
+            return shuffled_folds(self.y, N_FOLDS, self.seed + repeat)
+        if len(self.splits) <= N_FOLDS:
+            return self.splits
+        if not are_folds(self.splits, len(self.y)):
+            steps = np.linspace(0, len(self.splits) - 1, N_FOLDS).round().astype(int)
+            return [self.splits[step] for step in steps]
+        tests = [np.concatenate([t for _, t in self.splits[n::N_FOLDS]]) for n in range(N_FOLDS)]
+        return [(np.setdiff1d(np.arange(len(self.y)), test), test) for test in tests]
+
+    def inner_splits(self, held_out: np.ndarray, seed: int) -> tuple[np.ndarray, list[Split]]:
+        """Return the rows that a run sees, and splits of them that keep to the problem's own.
+
+        Where holding rows out would leave no such split, the run sees every row.
+        """
+        seen = np.setdiff1d(np.arange(len(self.y)), held_out)
+        if self.splits is None and len(seen) >= 2 * N_FOLDS:
+            within = shuffled_folds(self.y[seen], N_FOLDS, seed)
+        else:
+            within = splits_within(self.splits or [], seen, len(self.y))
+        splits = self._trainable([(seen[train], seen[test]) for train, test in within])
+        if splits:
+            return seen, splits
+        splits = self._trainable(self.run_splits(N_FOLDS))
+        if not splits and self.judge is not None:
+            raise InputError("No split has two classes to train on. Pass more rows, or another cv.")
+        return np.arange(len(self.y)), splits or self.run_splits(N_FOLDS)
+
+    def _trainable(self, splits: list[Split]) -> list[Split]:
+        return [split for split in splits if np.ptp(self.y[split[0]]) > 0]
+
     def rng(self, *stream: int) -> np.random.Generator:
         """Return a generator that depends on the seed and `stream` alone."""
         return np.random.default_rng([self.seed, len(stream), *stream])
+
+
+def are_folds(splits: list[Split], n_rows: int) -> bool:
+    """Tell whether each row is tested once, by a split that trains on all the others."""
+    sizes = {len(train) + len(test) for train, test in splits}
+    return sizes == {n_rows} and sum(len(test) for _, test in splits) == n_rows
 
 
 class Strategy(ParameterModel):
@@ -97,6 +250,17 @@ class Strategy(ParameterModel):
 
     runs: int
     scale: bool
+
+    def encoder(self) -> Any:
+        """Return the unfitted transformer whose output is the problem's `X`."""
+        return TableEncoder(scale=self.scale)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the fields, so that scikit-learn can clone and tune the strategy."""
+        return {name: getattr(self, name) for name in type(self).model_fields}
+
+    def __sklearn_clone__(self) -> "Strategy":
+        return self
 
     @abstractmethod
     def heuristic(self, problem: Problem) -> Arrays:
@@ -108,7 +272,8 @@ class Strategy(ParameterModel):
 
         `route` orders every feature, and `chosen` marks those that count towards the frequency.
         `losses` has what the ants minimise, one value for each iteration.
-        A run that leaves rows aside may list them as `unseen`, to help in choosing the count.
+        A run that holds out the test rows of `problem.run_splits(runs)[number]` lists them as
+        `unseen`; the count is then chosen on rows that the routes did not see.
         """
 
     @abstractmethod

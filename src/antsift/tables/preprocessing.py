@@ -63,17 +63,14 @@ class TreeEncoder(TransformerMixin, BaseEstimator):
         frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X, copy=False)
         trend_free = {*self.trend_free, *frame.attrs.get("trend_free", ())}
         self.n_features_in_ = frame.shape[1]
-        self.categories_: dict[int, pd.Index] = {}
+        self.categories_: dict[int, dict[str, int]] = {}
         parts = [["number"]] * frame.shape[1]
         for position, dtype in enumerate(frame.dtypes):
             if dtype.kind == "M":
                 column = frame.iloc[:, position]
                 parts[position] = _date_parts(column, with_trend=column.name not in trend_free)
             elif dtype.kind not in "biuf" and is_categorical(frame.iloc[:, position]):
-                counts = _as_text(frame.iloc[:, position]).value_counts().sort_index()
-                self.categories_[position] = counts.sort_values(
-                    ascending=False, kind="stable"
-                ).index
+                self.categories_[position] = _codes_by_frequency(frame.iloc[:, position])
                 parts[position] = ["category"]
         self.sources_ = np.repeat(np.arange(len(parts)), [len(each) for each in parts])
         self.parts_ = np.array([part for each in parts for part in each])
@@ -101,8 +98,9 @@ class TreeEncoder(TransformerMixin, BaseEstimator):
             source = self.sources_[place]
             column = frame.iloc[:, source]
             if self.categorical_[place]:
-                codes = self.categories_[source].get_indexer(_as_text(column))
-                encoded[:, place] = np.where(codes < 0, np.nan, codes.clip(0, self.max_categories))
+                rows, names = _factorize(column)
+                codes = [self.categories_[source].get(name, np.nan) for name in names]
+                encoded[:, place] = np.minimum([*codes, np.nan], self.max_categories)[rows]
             else:
                 encoded[:, place] = as_numbers(
                     getattr(pd.to_datetime(column).dt, self.parts_[place])
@@ -115,8 +113,16 @@ class TreeEncoder(TransformerMixin, BaseEstimator):
         return tags
 
 
-def _as_text(column: pd.Series) -> pd.Series:
-    return column.astype("str").mask(column.isna())
+def _factorize(column: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """Return each row's place among the distinct values, or -1 if missing, and those as text."""
+    rows, values = column.array.factorize()
+    return rows, [str(value) for value in np.asarray(values)]
+
+
+def _codes_by_frequency(column: pd.Series) -> dict[str, int]:
+    rows, names = _factorize(column)
+    counts = np.bincount(rows[rows >= 0], minlength=len(names))
+    return {name: code for code, (_, name) in enumerate(sorted(zip(-counts, names, strict=True)))}
 
 
 def _date_parts(column: pd.Series, *, with_trend: bool) -> list[str]:

@@ -1,4 +1,4 @@
-"""The compiled feedback: a subset's loss, and its loss with each feature added or dropped.
+"""Nearest neighbours: a subset's loss, and its loss with each feature added or dropped.
 
 The reference rows are dealt into a few groups, and a query's neighbours are its nearest row in
 each. That predicts about as well as that many nearest neighbours, and needs no sorting, so every
@@ -92,27 +92,6 @@ def nearest_by_flip(
                 _add_column(flipped, queries, references, first, column, sign)
             _keep_nearest(nearest, place, flipped, queries, references, first, last, sign)
         _keep_nearest(nearest, len(flips), distances, queries, references, first, 0, np.float32(0))
-    return _rows_of(nearest)
-
-
-@vector_kernel
-def nearest_by_prefix(
-    queries: np.ndarray,
-    references: np.ndarray,
-    ends: np.ndarray,
-    query_keys: np.ndarray,
-    reference_keys: np.ndarray,
-    jitter: np.ndarray,
-) -> np.ndarray:
-    """Like `nearest_by_flip`, under the first `end` columns for each of the rising `ends`."""
-    nearest = np.full((len(ends), queries.shape[1]), _FIRST_BARRED, dtype=np.int32)
-    distances = np.empty((TILE, queries.shape[1]), dtype=np.float32)
-    for first in range(0, len(references), TILE):
-        _start_distances(distances, first, query_keys, reference_keys, jitter)
-        for place in range(len(ends)):
-            for column in range(ends[place - 1] if place else 0, ends[place]):
-                _add_column(distances, queries, references, first, column, np.float32(1))
-            _keep_nearest(nearest, place, distances, queries, references, first, 0, np.float32(0))
     return _rows_of(nearest)
 
 

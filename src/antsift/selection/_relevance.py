@@ -11,16 +11,14 @@ _PAIR_TARGETS = 3
 _NEIGHBOUR_GROUPS = 10
 
 
-def targets_of(y: np.ndarray) -> np.ndarray:
-    """Return orthonormal, centred columns that span the classes, or a quantity."""
-    if y.dtype.kind == "f":
-        raw = y[:, None]
-    else:
-        counts = np.bincount(y)
-        by_size = np.argsort(-counts, kind="stable")[: max(np.count_nonzero(counts) - 1, 1)]
-        raw = y[:, None] == by_size
-    centred = raw - raw.mean(axis=0)
-    return np.linalg.qr(centred)[0] * (np.abs(centred).max() > 0)
+def targets_of(problem: Problem, rows: np.ndarray) -> np.ndarray:
+    """Return orthonormal, centred columns that span the rows' weighted classes or quantity."""
+    raw, weights = problem.targets[rows].astype(np.float64), problem.row_weights[rows]
+    if problem.n_classes > 2:
+        counts = raw.sum(axis=0)
+        raw = raw[:, np.argsort(-counts, kind="stable")[: max(np.count_nonzero(counts) - 1, 1)]]
+    centred = (raw - np.average(raw, axis=0, weights=weights)) * weights[:, None]
+    return np.linalg.qr(centred)[0] * (np.abs(centred).max() > 1e-9)
 
 
 def _z_of_share(share: np.ndarray, n_rows: int, n_targets: int) -> np.ndarray:
@@ -33,7 +31,7 @@ def _z_of_share(share: np.ndarray, n_rows: int, n_targets: int) -> np.ndarray:
 
 def single_scores(problem: Problem, rows: np.ndarray) -> np.ndarray:
     """Test each column alone, as ANOVA does; NaN for a constant one. Sparse input stays sparse."""
-    targets = targets_of(problem.y[rows])
+    targets = targets_of(problem, rows)
     X = problem.X[rows]
     if sparse.issparse(X):
         squares = np.asarray(X.multiply(X).sum(axis=0)).ravel()
@@ -48,10 +46,10 @@ def single_scores(problem: Problem, rows: np.ndarray) -> np.ndarray:
     return _z_of_share(explained / variation, len(rows), targets.shape[1])
 
 
-def stepwise_scores(X: np.ndarray, y: np.ndarray, n_steps: int) -> np.ndarray:
+def stepwise_scores(X: np.ndarray, targets: np.ndarray, n_steps: int) -> np.ndarray:
     """Add columns to a linear model one at a time, and test what each adds when it enters."""
     n_rows, n_columns = X.shape
-    targets = targets_of(y).astype(np.float32)
+    targets = targets.astype(np.float32)
     n_targets = targets.shape[1]
     # Everything below is kept free of the columns that have entered.
     covariance = (X.T @ targets).astype(np.float64)
@@ -75,7 +73,7 @@ def stepwise_scores(X: np.ndarray, y: np.ndarray, n_steps: int) -> np.ndarray:
     return scores
 
 
-def pair_scores(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+def pair_scores(X: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """Test each column's product with every other, and its square; return its best.
 
     This finds columns that matter only in pairs. The score is what exceeds the best of as many
@@ -87,7 +85,7 @@ def pair_scores(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     X = X - X.mean(axis=0)
     X /= np.maximum(X.std(axis=0), 0.7)
     best = np.zeros(n_columns)
-    targets = targets_of(y)[:, :_PAIR_TARGETS].astype(np.float32)
+    targets = targets[:, :_PAIR_TARGETS].astype(np.float32)
     for target in np.clip(targets.T, -3 / np.sqrt(n_rows), 3 / np.sqrt(n_rows)):
         weighted = X * (target - target.mean())[:, None]
         for start in range(0, n_columns, _COLUMNS_AT_ONCE):
@@ -98,10 +96,12 @@ def pair_scores(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.sqrt(np.maximum(best**2 - 2 * np.log(n_columns * targets.shape[1]), 0))
 
 
-def local_scores(X: np.ndarray, y: np.ndarray, weights: np.ndarray, n_queries: int) -> np.ndarray:
+def local_scores(
+    X: np.ndarray, problem: Problem, rows: np.ndarray, weights: np.ndarray, n_queries: int
+) -> np.ndarray:
     """Test whether, among a row's neighbours, those unlike it in a column differ in the target.
 
-    This is Relief's idea, and finds columns that matter only in company. Neighbours are found in
+    This is Relief's idea, and finds columns that matter only together. Neighbours are found in
     the columns scaled by `weights`; the rows must be shuffled, and the first ones are the queries.
     """
     n_groups = max(1, min(_NEIGHBOUR_GROUPS, len(X) // 4))
@@ -119,9 +119,11 @@ def local_scores(X: np.ndarray, y: np.ndarray, weights: np.ndarray, n_queries: i
         closeness[queries - start, queries] = -np.inf
         neighbours[queries] = closeness.reshape(len(queries), n_groups, size).argmax(axis=2)
     neighbours += size * np.arange(n_groups)
-    own = y[:n_queries, None]
+    y = problem.y[rows] if problem.n_classes else problem.targets[rows, 0]
+    own, counts = y[:n_queries, None], problem.row_weights[rows]
     unlike = np.abs(y[neighbours] - own) if y.dtype.kind == "f" else y[neighbours] != own
     unlike = (unlike - unlike.mean(axis=1, keepdims=True)) / (unlike.std() or 1)
+    unlike *= counts[:n_queries, None]
     totals, squares = relief_sums(X, neighbours, unlike.astype(np.float32))
     return np.maximum(totals / np.sqrt(squares + 1e-9), 0)
 

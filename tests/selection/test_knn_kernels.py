@@ -1,12 +1,14 @@
-"""The guided colony's kernels beside slow, plain twins."""
+"""The neighbour and Relief kernels beside slow, plain twins."""
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from antsift.selection import Problem, probing, relevance
-from antsift.selection.feedback import NeighbourFeedback
+from antsift.selection import Problem
+from antsift.selection import _relevance as relevance
+from antsift.selection.feedback import _knn_kernels as knn
+from antsift.selection.feedback.neighbours import NeighbourFlips
 
 seeds = st.integers(0, 2**32 - 1)
 WIDTHS = np.array([1, 3, 1, 2])
@@ -37,19 +39,11 @@ def assert_nearest(found, queries, references, keys, columns):
 def test_each_flip_finds_the_nearest_row_that_may_serve(seed, subset):
     queries, references, keys, jitter = sample(seed)
     subset, flips = np.array(subset), np.arange(4)
-    found = probing.nearest_by_flip(queries, references, STARTS, subset, flips, *keys, jitter)
+    found = knn.nearest_by_flip(queries, references, STARTS, subset, flips, *keys, jitter)
     for flip, nearest in enumerate(found):
         assert_nearest(
             nearest, queries, references, keys, np.repeat(subset ^ (flips == flip), WIDTHS)
         )
-
-
-@given(seeds)
-def test_each_prefix_finds_the_nearest_row_that_may_serve(seed):
-    queries, references, keys, jitter = sample(seed)
-    found = probing.nearest_by_prefix(queries, references, STARTS[1:], *keys, jitter)
-    for end, nearest in zip(STARTS[1:], found, strict=True):
-        assert_nearest(nearest, queries, references, keys, slice(end))
 
 
 @given(seeds, st.booleans())
@@ -58,7 +52,7 @@ def test_losses_are_the_brier_score_or_the_squared_error(seed, classify):
     answers = rng.integers(3, size=(5, 2, 7)).astype(np.float32)
     answers[1:][rng.random((4, 2, 7)) < 0.2] = np.nan
     truth = rng.integers(3, size=7).astype(np.float32)
-    found = probing.neighbour_losses(answers, truth, classify)
+    found = knn.neighbour_losses(answers, truth, classify)
     for subset, query in np.ndindex(found.shape):
         given = answers[:, subset, query][np.isfinite(answers[:, subset, query])]
         brier = sum((np.mean(given == code) - (truth[query] == code)) ** 2 for code in range(3))
@@ -86,19 +80,13 @@ def test_relief_sums_equal_their_twin(seed):
     ids=["one left out", "folds", "time"],
 )
 def test_a_row_is_predicted_only_from_its_splits_training_rows(splits):
-    # The target is the row's number, so each answer tells which row gave it.
-    rows = np.arange(60)
-    problem = Problem(rows[:, None] * 1.0, rows * 1.0, np.array([0]), 0, splits=splits)
-    feedback = NeighbourFeedback(
-        problem, rows, np.array([0]), n_neighbours=3, max_references=60, max_queries=60
+    # Each test row's twin, in the column and in the target, is in its own split's test rows.
+    twins = np.arange(60) // 2
+    y = np.random.default_rng(0).normal(size=30)[twins]
+    problem = Problem(twins[:, None] * 1.0, y, np.array([0]), 0, splits=splits)
+    flips = NeighbourFlips(
+        problem, np.arange(60), np.array([0]), n_neighbours=1, max_references=60, max_queries=60
     )
-    feedback.redraw(np.random.default_rng(0))
-    asked = np.arange(len(feedback.queries))
-    answers = feedback.prefix_answers(np.array([0]), np.array([1]), asked)[:, 0]
-    neighbours = np.round(answers * rows.std() + rows.mean()).T
-    allowed = {row: set(rows) - {row} for row in rows}
-    if splits:
-        allowed = {row: set(train) for train, test in splits for row in test}
-    assert set(feedback.queries) == set(allowed)
-    for query, found in zip(feedback.queries, neighbours, strict=True):
-        assert set(found) <= allowed[query]
+    flips.redraw(np.random.default_rng(0))
+    (loss,) = flips.losses(np.array([True]), np.empty(0, dtype=np.int64))
+    assert loss > 0.5 if splits else loss == 0

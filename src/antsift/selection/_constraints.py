@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from antsift.errors import InputError, suggest
+from antsift.errors import InputError
 from antsift.selection.problem import Arrays
+from antsift.validation import check_feature_count, column_position
 
 
 @dataclass(frozen=True)
@@ -66,12 +67,7 @@ def read_constraints(
 
 def column_limit(value: Any, argument: str, n_columns: int, constraints: Constraints) -> int:
     """Return a count, or a share of the columns, as a count that the constraints can meet."""
-    if isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 1:
-        limit = min(int(value), n_columns)
-    elif isinstance(value, float | np.floating) and 0 < value <= 1:
-        limit = max(1, int(value * n_columns))
-    else:
-        raise InputError(f"{argument} must be a count from 1, or a share up to 1.0, not {value!r}.")
+    limit = check_feature_count(argument, value, n_columns)
     needed = constraints.sizes[constraints.required].sum()
     if needed > limit:
         raise InputError(
@@ -88,21 +84,7 @@ def _positions(names: pd.Index, entries: Any, argument: str) -> list[int]:
         return []
     if isinstance(entries, str) or not isinstance(entries, Iterable):
         entries = [entries]
-    return [_position(names, entry, argument) for entry in entries]
-
-
-def _position(names: pd.Index, entry: Any, argument: str) -> int:
-    if isinstance(entry, Integral) and not isinstance(entry, bool):
-        if not -len(names) <= int(entry) < len(names):
-            raise InputError(
-                f"{argument} holds position {entry}, but X has {len(names)} columns. Count from 0."
-            )
-        return int(entry) % len(names)
-    if isinstance(entry, str) and entry in names:
-        return names.get_loc(entry)
-    raise InputError(
-        f"{argument} holds {entry!r}, which is no column of X. {suggest(entry, names)}"
-    )
+    return [column_position(names, entry, argument) for entry in entries]
 
 
 def _features_of_columns(names: pd.Index, groups: Any) -> np.ndarray:
@@ -125,7 +107,7 @@ def _costs(names: pd.Index, given: Any) -> np.ndarray:
     costs = np.ones(len(names), dtype=object)
     if isinstance(given, Mapping | pd.Series):
         for entry, cost in given.items():
-            costs[_position(names, entry, "feature_costs")] = cost
+            costs[column_position(names, entry, "feature_costs")] = cost
     elif given is not None:
         if np.shape(given) != costs.shape:
             raise InputError(

@@ -2,45 +2,56 @@
 
 import numpy as np
 
-from antsift.selection import relevance
-from antsift.selection.problem import Arrays, Problem
-from antsift.selection.sampling import MAX_ROWS, sample_rows, standardised
+from antsift.selection import _relevance as relevance
+from antsift.selection.problem import MAX_ROWS, Arrays, Problem
 
-# Only the columns that do best alone are also tested in company.
+# Only the columns that do best alone are also tested for interactions.
 SHORTLIST = 1024
-COMPANY_ROWS = 2000
+INTERACTION_ROWS = 2000
 _STEPWISE_CELLS = 4_000_000
 _STEPS = 40
 _LOCAL_QUERIES = 1000
 _LOCAL_COLUMNS = 32
 _LOCAL_PASSES = 2
 _CLEAR_EVIDENCE = 5.0
+_MOST_INTERACTING = 12
 # Evidence that ignores the other columns, or is the best of many tests, counts for less.
 _SINGLE_WEIGHT = 0.7
 _PAIR_WEIGHT = 0.6
 
 
 def guided_heuristic(problem: Problem, pool_size: int, copy_correlation: float) -> Arrays:
-    """Return each feature's `relevance` as a z-score, the `pool`, and which are `useless`.
+    """Return each feature's `relevance` as a z-score, and what follows from it.
 
-    Useless features are constants, and near-copies of a cheaper or more relevant feature.
+    `ranked` has the features that are not `useless`, most relevant first; useless ones are
+    constants, and near-copies of a cheaper or more relevant feature. `pool` is the head of that
+    list, and `interacting` has the few that clearly matter more together than alone.
     """
-    rows = sample_rows(problem.y, MAX_ROWS, problem.rng())
+    rows = problem.sample(MAX_ROWS, problem.rng())
     single = relevance.single_scores(problem, rows)
     useless = np.isnan(single)
     scores = np.nan_to_num(single) * _SINGLE_WEIGHT
     needed = problem.requires(problem.features)
     columns = np.lexsort((-scores, useless, ~needed))[: np.clip((~useless).sum(), 1, SHORTLIST)]
-    rows = rows[: max(COMPANY_ROWS, _STEPWISE_CELLS // len(columns))]
-    X = standardised(problem, rows, columns)
-    scores[columns] = _scores_in_company(X, problem.y[rows], scores[columns])
+    rows = rows[: max(INTERACTION_ROWS, _STEPWISE_CELLS // len(columns))]
+    X = problem.standardised(rows, columns)
+    additive = np.maximum(
+        scores[columns], relevance.stepwise_scores(X, relevance.targets_of(problem, rows), _STEPS)
+    )
+    scores[columns] = _with_interactions(
+        X[:INTERACTION_ROWS], problem, rows[:INTERACTION_ROWS], additive
+    )
+    joint = columns[scores[columns] > np.maximum(2 * additive, _CLEAR_EVIDENCE / 2)]
+    joint = joint[np.argsort(-scores[joint], kind="stable")[:_MOST_INTERACTING]]
 
     leading = np.argsort(-scores[columns], kind="stable")[: 3 * pool_size]
     # Of two copies, the one that comes first here stays.
     owners = problem.features[columns[leading]]
     leading = leading[np.lexsort((problem.price_of(owners), ~problem.requires(owners)))]
     owners = problem.features[columns[leading]]
-    useless[columns[leading]] |= _near_copies(X[:COMPANY_ROWS, leading], owners, copy_correlation)
+    useless[columns[leading]] |= _near_copies(
+        X[:INTERACTION_ROWS, leading], owners, copy_correlation
+    )
 
     by_feature = np.zeros(problem.n_features)
     np.maximum.at(by_feature, problem.features, scores)
@@ -48,17 +59,26 @@ def guided_heuristic(problem: Problem, pool_size: int, copy_correlation: float) 
     required = problem.requires(everything)
     useless = (np.bincount(problem.features, ~useless) == 0) & ~required
     ranked = np.lexsort((-by_feature, useless, ~required))
-    size = min(required.sum() + pool_size, max((~useless).sum(), 1))
-    return {"relevance": by_feature, "pool": ranked[:size], "useless": useless}
+    ranked = ranked[: max((~useless).sum(), 1)]
+    return {
+        "relevance": by_feature,
+        "useless": useless,
+        "ranked": ranked,
+        "pool": ranked[: required.sum() + pool_size],
+        "interacting": np.unique(problem.features[joint]),
+    }
 
 
-def _scores_in_company(X: np.ndarray, y: np.ndarray, single: np.ndarray) -> np.ndarray:
-    stepwise = relevance.stepwise_scores(X, y, _STEPS)
-    X, y = X[:COMPANY_ROWS], y[:COMPANY_ROWS]
-    known = np.max([single, stepwise, _PAIR_WEIGHT * relevance.pair_scores(X, y)], axis=0)
+def _with_interactions(
+    X: np.ndarray, problem: Problem, rows: np.ndarray, additive: np.ndarray
+) -> np.ndarray:
+    pairs = relevance.pair_scores(X, relevance.targets_of(problem, rows))
+    known = np.maximum(additive, _PAIR_WEIGHT * pairs)
     weights = np.ones(len(known))
     for _ in range(_LOCAL_PASSES):
-        scores = np.maximum(known, relevance.local_scores(X, y, weights, _LOCAL_QUERIES))
+        scores = np.maximum(
+            known, relevance.local_scores(X, problem, rows, weights, _LOCAL_QUERIES)
+        )
         # Clear evidence stands: among neighbours that all agree, the next pass would see none.
         known = np.where(scores > _CLEAR_EVIDENCE, scores, known)
         # The next pass finds neighbours in the columns that seem to matter.

@@ -1,0 +1,85 @@
+"""Backward elimination in which ants bring dropped features back for another trial."""
+
+import time
+from itertools import cycle
+
+import numpy as np
+
+from antsift.evaluation.splits import Split
+from antsift.selection.feedback.base import Feedback
+
+_SMALLEST = 2
+_CHALLENGE = 0.25
+
+
+def eliminate(
+    feedback: Feedback,
+    features: np.ndarray,
+    splits: list[Split],
+    rng: np.random.Generator,
+    *,
+    pool: int,
+    iterations: int,
+    ants: int,
+    rho: float,
+    alpha: float = 1.0,
+    deadline: float = np.inf,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Order `features`, best first, by how long they survive in a shrinking subset.
+
+    The subset is halved down to `pool` features, then shrinks over the `iterations`. In each, an
+    ant adds some dropped features, drawn by what they explain of the residuals, fits them all on
+    the next split, and lays on each feature its share of the fit. The pheromone picks the
+    survivors. Without `ants`, each step is one fit of the subset alone.
+
+    Returns
+    -------
+    route : ndarray of int
+    shares : ndarray of shape (n_features,)
+        Each feature's pheromone when it was last tried.
+    losses : ndarray
+        The ants' mean loss in each iteration.
+    """
+    problem, turns = feedback.problem, cycle(splits)
+    everything = np.arange(problem.n_features)
+    prices, required = np.maximum(problem.price_of(everything), 0.1), problem.requires(everything)
+    pheromone, promise = np.full(problem.n_features, np.nan), np.zeros(problem.n_features)
+    route, losses = features, []
+    sizes = _sizes(len(features), pool, iterations)
+    for size in sizes:
+        deposits = np.full((max(ants, 1) if size <= pool else 1, problem.n_features), np.nan)
+        dropped, step_losses = route[size:], []
+        for deposit in deposits:
+            n_drawn = min(int(np.ceil(_CHALLENGE * size)), len(dropped)) if ants else 0
+            odds = (np.maximum(promise[dropped], 0) + 0.1) ** 2 / prices[dropped]
+            drawn = dropped[np.argsort(rng.exponential(size=len(odds)) / odds)[:n_drawn]]
+            subset = np.concatenate([route[:size], drawn])
+            promise, loss = feedback.worth(subset, next(turns))
+            deposit[subset] = promise[subset] / (np.abs(promise[subset]).sum() or 1)
+            promise[subset] = 0
+            step_losses.append(loss)
+        tried = np.isfinite(deposits).any(axis=0)
+        laid = np.nanmean(deposits[:, tried], axis=0)
+        # A newcomer has no trail to mix with, and one trial flatters less than a trail does.
+        before = np.where(np.isnan(pheromone[tried]), laid, pheromone[tried])
+        pheromone[tried] = laid + (1 - rho) ** (_MEMORY / max(alpha, 1e-9)) * (before - laid)
+        rivals = route[tried[route]]
+        merit = np.where(required[rivals], np.inf, pheromone[rivals] / prices[rivals])
+        rivals = rivals[np.argsort(-merit, kind="stable")]
+        # A challenger that beats no member goes back to its place.
+        leaders = rivals[: np.flatnonzero(np.isin(rivals, route[:size]))[-1] + 1]
+        route = np.concatenate([leaders, route[~np.isin(route, leaders)]])
+        losses += [np.mean(step_losses)] * int(size <= pool)
+        if time.monotonic() > deadline:
+            break
+    return route, pheromone, np.array(losses[:iterations])
+
+
+_MEMORY = 3.0
+
+
+def _sizes(n_features: int, pool: int, iterations: int) -> np.ndarray:
+    first = min(n_features, pool)
+    halvings = np.geomspace(n_features, first, int(np.ceil(np.log2(n_features / first))) + 1)
+    steps = np.geomspace(first, min(first, _SMALLEST + 1), min(iterations, 4 * first))
+    return np.unique(np.round([*halvings, *steps]).astype(int))[::-1]

@@ -1,0 +1,111 @@
+"""The search for the best subset of one size, which need not be a prefix of any list."""
+
+import time
+
+import numpy as np
+
+from antsift.evaluation.splits import Split
+from antsift.selection.feedback.base import Feedback, paired_error
+
+_EVAPORATION = 0.2
+_RACE = 0.5
+_DOUBT = 0.5
+
+
+class SubsetSearch:
+    """Ants swap features of the best subset so far, and a swap stands if it wins every race.
+
+    A race scores the two subsets on one split after another, and ends once the challenger is
+    behind. To win it must lead, over all splits, by half a standard error.
+
+    Parameters
+    ----------
+    charges : ndarray of shape (n_features,)
+        What each feature adds to a subset's loss.
+    sizes : ndarray of shape (n_features,)
+        How many of the user's columns each feature has; a swap keeps their total.
+    """
+
+    def __init__(
+        self, feedback: Feedback, splits: list[Split], charges: np.ndarray, sizes: np.ndarray
+    ) -> None:
+        self._feedback, self._splits = feedback, splits
+        self._charges, self._sizes = charges, sizes
+        self._losses: dict[tuple[frozenset[int], int], np.ndarray] = {}
+        self._worths: dict[frozenset[int], np.ndarray] = {}
+        self._total_weight = sum(feedback.problem.row_weights[test].sum() for _, test in splits)
+
+    def run(
+        self,
+        starts: list[np.ndarray],
+        pheromone: np.ndarray,
+        rng: np.random.Generator,
+        *,
+        ants: int,
+        iterations: int,
+        patience: int,
+        deadline: float,
+    ) -> np.ndarray:
+        """Return the best subset found from the `starts`; in doubt, the first of them."""
+        best, pheromone = starts[0], pheromone.copy()
+        for start in starts[1:]:
+            best = start if self._beats(start, best) else best
+        seen = set(map(frozenset, starts))
+        last_change = 0
+        for iteration in range(iterations):
+            if iteration - last_change > patience:
+                break
+            for _ in range(ants):
+                if time.monotonic() > deadline:
+                    return best
+                drawn = (self._swapped(best, pheromone, rng) for _ in range(10))
+                challenger = next((each for each in drawn if frozenset(each) not in seen), None)
+                if challenger is not None:
+                    seen.add(frozenset(challenger))
+                    if self._beats(challenger, best):
+                        best, last_change = challenger, iteration
+            pheromone[best] += _EVAPORATION * (1 - pheromone[best])
+        return best
+
+    def _swapped(
+        self, subset: np.ndarray, pheromone: np.ndarray, rng: np.random.Generator
+    ) -> np.ndarray:
+        """Drop a member of little worth, and add a feature that explains what is then missed."""
+        free = subset[~self._feedback.problem.requires(subset)]
+        if not len(free):
+            return subset
+        by_worth = free[np.argsort(self._worth(subset)[free], kind="stable")]
+        odds = 1 / np.arange(2, len(free) + 2) + self._charges[by_worth] * 100
+        leaving = rng.choice(by_worth, p=odds / odds.sum())
+        rest, pool = subset[subset != leaving], self._feedback.pool
+        others = pool[~np.isin(pool, subset) & (self._sizes[pool] == self._sizes[leaving])]
+        if not len(others):
+            return subset
+        promise = np.maximum(self._worth(rest)[others], 0) if len(rest) else np.ones(len(others))
+        odds = pheromone[others] * (promise / (promise.max() or 1) + 0.1) ** 2
+        return np.append(rest, rng.choice(others, p=odds / odds.sum()))
+
+    def _worth(self, subset: np.ndarray) -> np.ndarray:
+        key = frozenset(subset)
+        if key not in self._worths:
+            self._worths[key] = self._feedback.worth(subset, self._splits[-1])[0]
+        return self._worths[key]
+
+    def _beats(self, challenger: np.ndarray, holder: np.ndarray) -> bool:
+        charge = self._charges[challenger].sum() - self._charges[holder].sum()
+        for n_splits in range(1, len(self._splits) + 1):
+            theirs, ours = (
+                np.concatenate([self._split_losses(subset, turn) for turn in range(n_splits)])
+                for subset in (challenger, holder)
+            )
+            share = n_splits / len(self._splits)
+            lead = ours.sum() - theirs.sum() - charge * self._total_weight * share
+            if lead < -_RACE * (1 - share) * paired_error(ours, theirs):
+                return False
+        return bool(lead > _DOUBT * paired_error(ours, theirs))
+
+    def _split_losses(self, subset: np.ndarray, turn: int) -> np.ndarray:
+        key = (frozenset(subset), turn)
+        if key not in self._losses:
+            self._losses[key] = self._feedback.evaluate(subset, self._splits[turn]).losses
+        return self._losses[key]

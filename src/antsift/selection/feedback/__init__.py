@@ -1,0 +1,1 @@
+"""What scores a subset of features: trees, a linear model, neighbours, or the user's estimator."""

@@ -1,0 +1,112 @@
+"""The interface that the ants and the sweep both use."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, Protocol
+
+import numpy as np
+
+from antsift.evaluation.splits import Split
+from antsift.selection.problem import Problem
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """How a subset did on one split's test rows.
+
+    Attributes
+    ----------
+    losses : ndarray
+        Weighted losses in units of the baseline's mean loss: one for each row under the proper
+        loss, and one for the whole split under a named metric.
+    weight : float
+        The test rows' total weight.
+    score : float
+        In the metric's own units; by default accuracy or R².
+    """
+
+    losses: np.ndarray
+    weight: float
+    score: float
+
+
+class Feedback(ABC):
+    """Scores subsets of a `pool` of features. A subset is an array of the problem's features."""
+
+    def __init__(self, problem: Problem, pool: np.ndarray) -> None:
+        self.problem, self.pool = problem, pool
+
+    @abstractmethod
+    def evaluate(self, subset: np.ndarray, split: Split) -> Evaluation:
+        """Fit a subset on the training rows, and score the test rows."""
+
+    def worth(self, subset: np.ndarray, split: Split) -> tuple[np.ndarray, float]:
+        """Return what each feature is worth to `subset`, and the subset's proper loss.
+
+        A member's worth is its part in the fit, and any other's is what it explains of the
+        residuals. The two are on different scales. A model that cannot tell gives all 1.
+        """
+        return np.ones(self.problem.n_features), np.nan
+
+
+class ModelFeedback(Feedback):
+    """Feedback from a fast model with one `setting`, which is tuned among `SETTINGS`."""
+
+    SETTINGS: ClassVar[tuple[float, ...]]
+
+    def __init__(self, problem: Problem, pool: np.ndarray, setting: float) -> None:
+        super().__init__(problem, pool)
+        self.setting = setting
+
+    @abstractmethod
+    def predict(self, subset: np.ndarray, split: Split) -> np.ndarray:
+        """Fit a subset on the training rows, and predict the test rows' `Problem.targets`."""
+
+    def evaluate(self, subset: np.ndarray, split: Split) -> Evaluation:
+        """Score a subset by the problem's metric, or else by the Brier score or squared error."""
+        problem, test = self.problem, split[1]
+        predicted, weights = self.predict(subset, split), problem.row_weights[test]
+        if problem.metric is not None:
+            score, loss = problem.metric.judge(problem, predicted, subset, test)
+            return Evaluation(np.array([loss * weights.sum()]), weights.sum(), score)
+        losses = self.row_losses(predicted, test)
+        if problem.n_classes:
+            hits = problem.probabilities(predicted).argmax(axis=1) == problem.y[test]
+            return Evaluation(losses, weights.sum(), float(np.average(hits, weights=weights)))
+        return Evaluation(losses, weights.sum(), 1 - losses.sum() / weights.sum())
+
+    def row_losses(self, predicted: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Return the rows' weighted squared errors, in units of the baseline's mean."""
+        errors = ((predicted - self.problem.targets[rows]) ** 2).sum(axis=1, dtype=np.float64)
+        return errors * self.problem.row_weights[rows] / self._baseline_loss
+
+    def mean_loss(self, predicted: np.ndarray, rows: np.ndarray) -> float:
+        """Return the proper loss of `rows` as a share of the baseline's."""
+        return float(self.row_losses(predicted, rows).sum() / self.problem.row_weights[rows].sum())
+
+    @cached_property
+    def _baseline_loss(self) -> float:
+        targets, weights = self.problem.targets, self.problem.row_weights
+        deviations = targets - np.average(targets, axis=0, weights=weights)
+        return max(float(np.average((deviations**2).sum(axis=1), weights=weights)), 1e-12)
+
+
+class Flips(Protocol):
+    """Losses of a subset of the pool, and of the same with one feature added or dropped."""
+
+    #: How many flips an ant can afford to try.
+    max_flips: int
+    #: How many rows' worth of evidence stands behind the losses.
+    n_rows: int
+
+    def redraw(self, rng: np.random.Generator) -> None:
+        """Change the rows that are scored, so that a search cannot settle on their luck."""
+
+    def losses(self, subset: np.ndarray, flips: np.ndarray) -> np.ndarray:
+        """Return the loss with each of `flips` made in the mask `subset`, and last its own."""
+
+
+def paired_error(first: np.ndarray, second: np.ndarray) -> float:
+    """Return the standard error of the difference between two sums of paired losses."""
+    return float(np.std(first - second) * np.sqrt(len(first)))

@@ -1,0 +1,196 @@
+"""Feedback from refitting the user's own estimator."""
+
+import warnings
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn import config_context
+from sklearn.base import clone, is_classifier
+from sklearn.metrics import check_scoring
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
+
+from antsift import frames
+from antsift.evaluation.splits import Split
+from antsift.selection.feedback.base import Evaluation, Feedback
+from antsift.selection.feedback.metric import as_loss, call_scorer
+from antsift.selection.problem import Problem
+from antsift.tables.encoding import TableEncoder
+
+_FLIPS = 5
+_FAMILIES = {
+    "trees": ("sklearn.tree", "sklearn.ensemble", "lightgbm", "xgboost", "catboost"),
+    "linear": ("sklearn.linear_model", "sklearn.discriminant_analysis", "sklearn.naive_bayes"),
+    "neighbours": (
+        "sklearn.neighbors",
+        "sklearn.svm",
+        "sklearn.gaussian_process",
+        "sklearn.kernel",
+    ),
+}
+
+
+def family_of(estimator: Any) -> str | None:
+    """Return the fast feedback that is most like an estimator, seen through its wrappers."""
+    if isinstance(estimator, Pipeline):
+        return family_of(estimator[-1])
+    kind = type(estimator)
+    if kind.__name__.startswith("LinearSV") or getattr(estimator, "kernel", None) == "linear":
+        return "linear"
+    for family, modules in _FAMILIES.items():
+        if any(base.__module__.startswith(modules) for base in kind.__mro__):
+            return family
+    inner = getattr(estimator, "estimator", getattr(estimator, "regressor", None))
+    return None if inner is None else family_of(inner)
+
+
+@dataclass(frozen=True)
+class Judge:
+    """The user's estimator and `scoring`, with the table and labels as the estimator gets them.
+
+    Attributes
+    ----------
+    table : frame, array or sparse matrix
+    features : ndarray of int
+        The feature that each of the table's columns belongs to.
+    needs_every_column : bool
+        Whether the estimator names its columns, so that a dropped one must stay, as a constant.
+    """
+
+    estimator: Any
+    scoring: Any
+    table: Any
+    features: np.ndarray
+    labels: np.ndarray
+    weights: np.ndarray | None = None
+    needs_every_column: bool = False
+
+    def columns(self, subset: np.ndarray) -> Any:
+        """Return the table cut down to a subset of the features."""
+        kept = np.isin(self.features, subset)
+        if not self.needs_every_column:
+            return frames.take(self.table, columns=kept)
+        table = frames.to_pandas(self.table).copy()
+        for position in np.flatnonzero(~kept):
+            column = table.iloc[:, position]
+            table.isetitem(position, column.array.take([column.notna().argmax()] * len(column)))
+        return table
+
+    def fit(self, X: Any, rows: np.ndarray) -> Any:
+        """Return a clone of the estimator, fitted on some rows of `X`."""
+        weights = None if self.weights is None else self.weights[rows]
+        return fit_weighted(self.estimator, frames.take(X, rows), self.labels[rows], weights)
+
+    def score(self, X: Any, split: Split) -> float:
+        """Score one split of `X`; NaN if its rows lack the classes that this needs."""
+        train, test = split
+        if is_classifier(self.estimator) and len(set(self.labels[train])) < 2:
+            return np.nan
+        model = self.fit(X, train)
+        weights = None if self.weights is None else self.weights[test]
+        scorer = check_scoring(model, self.scoring)
+        return call_scorer(scorer, model, frames.take(X, test), self.labels[test], weights)
+
+
+def fit_weighted(estimator: Any, X: Any, y: np.ndarray, weights: np.ndarray | None) -> Any:
+    """Fit a clone with row weights; if it takes none, on rows repeated in proportion to them."""
+    model = clone(estimator)
+    if weights is None:
+        return model.fit(X, y)
+    last, prefix = model, ""
+    while isinstance(last, Pipeline):
+        last, prefix = last[-1], f"{prefix}{last.steps[-1][0]}__"
+    if has_fit_parameter(last, "sample_weight"):
+        with config_context(enable_metadata_routing=False):
+            return model.fit(X, y, **{f"{prefix}sample_weight": weights})
+    copies = np.diff(np.rint(np.cumsum(weights / weights.mean())), prepend=0).astype(int)
+    # Each class keeps a row, so that the model knows them all.
+    firsts = np.unique(y, return_index=True)[1] if is_classifier(model) else []
+    copies[firsts] = np.maximum(copies[firsts], 1)
+    rows = np.repeat(np.arange(len(y)), copies)
+    return model.fit(frames.take(X, rows), y[rows])
+
+
+def with_fitting_table(judge: Judge, checked: Any) -> Judge:
+    """Keep the user's own columns if the estimator can fit them, and otherwise give it numbers.
+
+    `checked` is the same table as a pandas DataFrame, an array or a sparse matrix.
+    """
+
+    def fits(X: Any) -> bool:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                judge.fit(X, np.arange(len(judge.labels)))
+        except Exception:  # A true fault of the estimator's comes back when it gets numbers.
+            return False
+        return True
+
+    if sparse.issparse(checked):
+        return replace(judge, table=checked)
+    if fits(judge.table):
+        ends = (judge.columns(judge.features[[end]]) for end in (0, -1))
+        named = isinstance(checked, pd.DataFrame) and not all(map(fits, ends))
+        return replace(judge, needs_every_column=named)
+    encoder = TableEncoder(scale=False).fit(checked)
+    return replace(
+        judge, table=encoder.transform(checked), features=judge.features[encoder.sources_]
+    )
+
+
+class EstimatorFeedback(Feedback):
+    """Scores from refitting the problem's judge."""
+
+    def __init__(self, problem: Problem, pool: np.ndarray) -> None:
+        super().__init__(problem, pool)
+        self._judge: Judge = problem.judge
+        splits = problem.run_splits(3)
+        # The baseline is what the estimator scores on a feature whose rows are shuffled.
+        shuffled = frames.take(
+            self._judge.columns(pool[:1]), problem.rng().permutation(len(problem.y))
+        )
+        by_chance = [self._judge.score(shuffled, split) for split in splits]
+        leading = [self._judge.score(self._judge.columns(pool[:5]), split) for split in splits[:1]]
+        self._baseline = float(np.nan_to_num(pd.Series(by_chance).mean()))
+        # A perfect score is taken to be 0 for a negated error, and otherwise at least 1.
+        best = np.nanmax([self._baseline, *leading])
+        self._perfect = 0.0 if best <= 0 else max(float(best), 1.0)
+
+    def evaluate(self, subset: np.ndarray, split: Split) -> Evaluation:
+        """Score a subset by the user's scorer."""
+        score = self._judge.score(self._judge.columns(subset), split)
+        weight = self.problem.row_weights[split[1]].sum()
+        loss = as_loss(score, self._baseline, self._perfect)
+        return Evaluation(np.array([loss * weight]), weight, score)
+
+
+class RefitFlips:
+    """Flips scored by refitting, a few at a time, on one split after another."""
+
+    max_flips = _FLIPS
+
+    def __init__(self, feedback: Feedback, pool: np.ndarray, splits: list[Split]) -> None:
+        self._feedback, self._pool, self._splits = feedback, pool, splits
+        self.n_rows = len(splits[0][1])
+        self._losses: dict[tuple[int, bytes], float] = {}
+        self._turn = -1
+
+    def redraw(self, rng: np.random.Generator) -> None:
+        """Move on to the next split."""
+        self._turn = (self._turn + 1) % len(self._splits)
+
+    def losses(self, subset: np.ndarray, flips: np.ndarray) -> np.ndarray:
+        """Return the loss with each of `flips` made in the mask `subset`, and last its own."""
+        subsets = [subset ^ (np.arange(len(subset)) == flip) for flip in flips]
+        return np.array([*map(self._loss, subsets), self._loss(subset)])
+
+    def _loss(self, subset: np.ndarray) -> float:
+        if not subset.any():
+            return 1.0
+        key = (self._turn, subset.tobytes())
+        if key not in self._losses:
+            found = self._feedback.evaluate(self._pool[subset], self._splits[self._turn])
+            self._losses[key] = found.losses.sum() / found.weight
+        return self._losses[key]

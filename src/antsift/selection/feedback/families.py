@@ -1,0 +1,112 @@
+"""Which family of model scores the subsets of a table, and with what setting."""
+
+from copy import copy
+
+import numpy as np
+
+from antsift.evaluation.splits import Split
+from antsift.selection.feedback.base import Feedback, ModelFeedback, paired_error
+from antsift.selection.feedback.estimator import EstimatorFeedback
+from antsift.selection.feedback.linear import LinearFeedback
+from antsift.selection.feedback.neighbours import NeighbourFeedback
+from antsift.selection.feedback.trees import TreeFeedback
+from antsift.selection.problem import N_FOLDS, Arrays, Problem
+
+FAMILIES = ("trees", "linear", "neighbours")
+# How many columns of the most relevant features each family can afford, and in how many cells.
+_MOST_COLUMNS = {"trees": 1024, "linear": 8192, "neighbours": 256}
+_MOST_CELLS = 6_000_000
+_TESTED_ROWS = 1200
+_HEADS = (64, 16)
+_ERRORS = {"trees": 0.0, "linear": 1.0, "neighbours": 3.0}
+
+
+def feedback_for(problem: Problem, heuristic: Arrays, family: str | None = None) -> Feedback:
+    """Return the feedback that the heuristic names, or one of another `family`.
+
+    A strategy whose heuristic names none gets the problem's, or else neighbours.
+    """
+    default = problem.feedback if problem.feedback != "auto" else "neighbours"
+    family = family or str(heuristic.get("feedback", default))
+    if family not in problem.cache:
+        ranked = heuristic.get("ranked", np.arange(problem.n_features))
+        problem.cache[family] = _build(problem, family, ranked, heuristic.get("interacting", []))
+    feedback = copy(problem.cache[family])
+    if "setting" in heuristic and isinstance(feedback, ModelFeedback):
+        feedback.setting = float(heuristic["setting"])
+    return feedback
+
+
+def _build(problem: Problem, family: str, ranked: np.ndarray, interacting: np.ndarray) -> Feedback:
+    if family == "estimator":
+        return EstimatorFeedback(problem, ranked)
+    most = min(_MOST_COLUMNS[family], max(_MOST_CELLS // len(problem.y), 256))
+    widths = problem.widths[ranked] if family == "linear" else np.ones(len(ranked))
+    size = max(np.searchsorted(np.cumsum(widths), most, "right"), problem.least_size + 1)
+    pool = ranked[: max(size, problem.wanted_size)]
+    if family == "trees":
+        return TreeFeedback(problem, pool, TreeFeedback.SETTINGS[0], interacting)
+    kind = LinearFeedback if family == "linear" else NeighbourFeedback
+    return kind(problem, pool, kind.SETTINGS[0])
+
+
+def choose_feedback(problem: Problem, heuristic: Arrays) -> Arrays:
+    """Return the `feedback` family and its `setting`, by cross-validation on the problem's rows.
+
+    Each family is tried on all features and on those that it finds most important in the fold;
+    neighbours take the trees'. Trees stay unless another family is better by more than noise.
+    """
+    if problem.feedback in ("neighbours", "estimator"):
+        return {"feedback": np.array(problem.feedback)}
+    n_splits = np.clip(round(_TESTED_ROWS * N_FOLDS / len(problem.y)), 1, N_FOLDS)
+    splits = problem.run_splits(N_FOLDS)[::-1][:n_splits]
+    found: dict[str, tuple[np.ndarray, float]] = {}
+    subsets: dict[str, list[list[np.ndarray]]] = {}
+    for family in FAMILIES if problem.feedback == "auto" else [problem.feedback]:
+        feedback = feedback_for(problem, heuristic, family)
+        assert isinstance(feedback, ModelFeedback)
+        if family == "neighbours":
+            heads = [head[np.isin(head, feedback.pool)] for head in subsets["trees"][-1]]
+            fewest = [np.union1d(head[:2], heuristic["interacting"]) for head in heads]
+            subsets[family] = [heads, fewest] if all(map(len, heads)) else [fewest]
+        else:
+            subsets[family] = _important_subsets(feedback, splits)
+        found[family] = _best_setting(feedback, subsets[family], splits)
+    first = next(iter(found.values()))[0]
+    best = min(
+        found, key=lambda f: found[f][0].sum() + _ERRORS[f] * paired_error(found[f][0], first)
+    )
+    return {"feedback": np.array(best), "setting": np.array(found[best][1])}
+
+
+def _important_subsets(feedback: ModelFeedback, splits: list[Split]) -> list[list[np.ndarray]]:
+    """Return, for a few falling sizes, each split's most important features."""
+    subsets = [[feedback.pool] * len(splits)]
+    for size in _HEADS:
+        if size < len(feedback.pool):
+            worths = [feedback.worth(*each)[0] for each in zip(subsets[-1], splits, strict=True)]
+            subsets.append(
+                [
+                    subset[np.argsort(-worth[subset], kind="stable")[:size]]
+                    for subset, worth in zip(subsets[-1], worths, strict=True)
+                ]
+            )
+    # Trees gain little from the many weak features, and take long over them.
+    return subsets[-2:] if isinstance(feedback, TreeFeedback) else subsets
+
+
+def _best_setting(
+    feedback: ModelFeedback, subsets: list[list[np.ndarray]], splits: list[Split]
+) -> tuple[np.ndarray, float]:
+    """Return the rows' losses under the best setting and subset, and that setting."""
+
+    def losses(setting: float, by_split: list[np.ndarray]) -> np.ndarray:
+        feedback.setting = setting
+        pairs = zip(by_split, splits, strict=True)
+        return np.concatenate(
+            [feedback.row_losses(feedback.predict(s, at), at[1]) for s, at in pairs]
+        )
+
+    tried = {setting: losses(setting, subsets[0]) for setting in feedback.SETTINGS}
+    setting = min(tried, key=lambda each: tried[each].sum())
+    return min([tried[setting], *(losses(setting, s) for s in subsets[1:])], key=np.sum), setting

@@ -1,0 +1,160 @@
+"""Feedback from ridge regression, on a quantity or on the classes' indicators."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import lapack
+from scipy.special import expit
+
+from antsift.evaluation.splits import Split
+from antsift.selection.feedback.base import ModelFeedback
+from antsift.selection.problem import N_FOLDS, Problem
+
+_MOST_GRAM_COLUMNS = 1024
+
+
+@dataclass(frozen=True)
+class _Design:
+    """One split's columns, centred on its training rows, and those rows weighted."""
+
+    split: Split
+    train: np.ndarray
+    test: np.ndarray
+    targets: np.ndarray
+    means: np.ndarray
+
+    @cached_property
+    def gram(self) -> np.ndarray:
+        return self.train.T @ self.train
+
+    @cached_property
+    def moments(self) -> np.ndarray:
+        return self.train.T @ self.targets
+
+    @cached_property
+    def squares(self) -> np.ndarray:
+        return np.einsum("ij,ij->j", self.train, self.train)
+
+
+class LinearFeedback(ModelFeedback):
+    """Ridge regression, whose `setting` is the penalty for each feature of the subset.
+
+    A split's cross-products are taken once, so a subset costs one small solve, whatever the
+    number of rows. With more columns than rows, the dual form is solved instead.
+    """
+
+    SETTINGS = (1.0, 0.01, 0.1, 10.0)
+
+    def __init__(self, problem: Problem, pool: np.ndarray, setting: float) -> None:
+        super().__init__(problem, pool, setting)
+        columns = problem.columns_of(pool)
+        self._owners = problem.features[columns]
+        self._X = problem.standardised(np.arange(len(problem.y)), columns)
+        self._designs: dict[int, _Design] = {}
+
+    def predict(self, subset: np.ndarray, split: Split) -> np.ndarray:
+        """Fit on the training rows, and predict the test rows."""
+        design, columns = self._design(split), np.flatnonzero(np.isin(self._owners, subset))
+        return self._predictions(design, columns, self._solve(design, columns, len(subset))[0])
+
+    def worth(self, subset: np.ndarray, split: Split) -> tuple[np.ndarray, float]:
+        """Credit a member by the rise in penalised loss if it is dropped and the rest refitted.
+
+        The inverse gives that without refitting. Under grouped or forward splits, a feature gets
+        no more credit than the test rows lose without it.
+        """
+        design, columns = self._design(split), np.flatnonzero(np.isin(self._owners, subset))
+        owners, n_features = self._owners[columns], self.problem.n_features
+        slopes, factor = self._solve(design, columns, len(subset))
+        residuals = design.targets - design.train @ self._spread(slopes, columns)
+        noise = (residuals**2).sum() / len(residuals)
+        gains = ((design.train.T @ residuals) ** 2).sum(axis=1) / (design.squares + 1)
+        worth = np.zeros(n_features)
+        np.maximum.at(worth, self._owners, gains / (noise or 1))
+
+        credit = np.bincount(owners, (slopes**2).sum(axis=1), n_features)
+        if factor is None:
+            credit *= self.setting * len(subset)
+        else:
+            root = lapack.dtrtri(factor, lower=True)[0]
+            credit /= np.maximum(np.bincount(owners, (root**2).sum(axis=0), n_features), 1e-300)
+            for feature in subset[self.problem.widths[subset] > 1]:
+                block, own = root[:, owners == feature], slopes[owners == feature]
+                explained = (own * np.linalg.solve(block.T @ block, own)).sum()
+                credit[feature] = explained - noise * max(len(own) - 2, 0) / 2
+        if self.problem.splits is not None:
+            credit = np.minimum(credit, self._tested_credit(design, columns, slopes))
+        worth[subset] = credit[subset]
+        return worth, self.mean_loss(self._predictions(design, columns, slopes), split[1])
+
+    def _spread(self, slopes: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """Return slopes for every column, since a product with zeros is quicker than a copy."""
+        spread = np.zeros((len(self._owners), slopes.shape[1]), dtype=np.float32)
+        spread[columns] = slopes
+        return spread
+
+    def _tested_credit(
+        self, design: _Design, columns: np.ndarray, slopes: np.ndarray
+    ) -> np.ndarray:
+        X, test = design.test[:, columns], design.split[1]
+        residuals = self.problem.targets[test] - design.means - X @ slopes
+        lost = 2 * (slopes * (X.T @ residuals)).sum(axis=1)
+        lost += (slopes**2).sum(axis=1) * (X**2).sum(axis=0)
+        by_feature = np.bincount(self._owners[columns], lost, self.problem.n_features)
+        return by_feature * len(design.train) / len(test)
+
+    def _solve(
+        self, design: _Design, columns: np.ndarray, size: int
+    ) -> tuple[np.ndarray, np.ndarray | None]:
+        """Return the slopes, and the Cholesky factor unless the dual form was solved."""
+        dual = len(columns) > len(design.train)
+        if dual or len(self._owners) > _MOST_GRAM_COLUMNS:
+            X = design.train.take(columns, axis=1)
+            products = (X @ X.T if dual else X.T @ X).astype(np.float64)
+        else:
+            products = design.gram[np.ix_(columns, columns)].astype(np.float64)
+        # The second term outweighs the rounding of single-precision products.
+        products.flat[:: len(products) + 1] += self.setting * size + 1e-6 * products.trace()
+        factor = lapack.dpotrf(products, lower=True)[0]
+        solved = lapack.dpotrs(factor, design.targets if dual else design.moments[columns], 1)[0]
+        return (X.T @ solved.astype(np.float32), None) if dual else (solved, factor)
+
+    def _predictions(self, design: _Design, columns: np.ndarray, slopes: np.ndarray) -> np.ndarray:
+        fitted = design.test @ self._spread(slopes, columns)
+        if not self.problem.n_classes:
+            return design.means + fitted
+        truth = self.problem.targets[design.split[1]] - design.means
+        return discriminant_probabilities(fitted, truth, design.means)
+
+    def _design(self, split: Split) -> _Design:
+        design = self._designs.get(id(split))
+        if design is None:
+            train, test = split
+            weights = self.problem.row_weights[train].astype(np.float32)
+            X, targets = self._X[train], self.problem.targets[train]
+            centres, means = weights @ X / weights.sum(), weights @ targets / weights.sum()
+            roots = np.sqrt(weights)[:, None]
+            X -= centres
+            X *= roots
+            design = _Design(split, X, self._X[test] - centres, (targets - means) * roots, means)
+            # A design is as large as the table, so only one run's splits are kept.
+            self._designs = dict([*self._designs.items(), (id(split), design)][-N_FOLDS:])
+        return design
+
+
+def discriminant_probabilities(
+    fitted: np.ndarray, truth: np.ndarray, shares: np.ndarray
+) -> np.ndarray:
+    """Turn centred least-squares fits of class indicators into probabilities, as LDA would.
+
+    The slope of the log-odds follows from one number, the share of `truth` that the fit explains.
+    """
+    explained = np.clip(1 - ((truth - fitted) ** 2).sum() / ((truth**2).sum() or 1), 0, 0.98)
+    shares = np.clip(shares, 1e-6, 1 - 1e-6)
+    slopes = 1 / (shares * (1 - shares) * (1 - explained))
+    odds = (fitted - explained * (0.5 - shares)) * slopes + np.log(shares / (1 - shares))
+    probabilities = expit(np.maximum(odds, -30))
+    if len(shares) == 1:
+        return probabilities
+    return probabilities / probabilities.sum(axis=1, keepdims=True)

@@ -1,0 +1,152 @@
+"""Feedback from a small boosted model on binned columns."""
+
+import numpy as np
+
+from antsift.evaluation.splits import Split
+from antsift.selection.feedback._boosting_kernels import N_BINS, boost, residual_gains
+from antsift.selection.feedback.base import ModelFeedback
+from antsift.selection.problem import Problem
+
+_TREES, _TREES_A_CLASS, _MOST_TREES = 32, 4, 96
+_LEAVES = 8
+_PENALTY = 5.0
+_CHANCE = 1.0
+_MIX = (0.25, 1.0, 0.0)
+# More categories than this would let a row's own target choose its bin.
+_FEW_CATEGORIES = 16
+_PRIOR_ROWS = 10
+_PARTS = 5
+
+
+class TreeFeedback(ModelFeedback):
+    """Boosted trees, whose `setting` is the learning rate.
+
+    Missing values have a bin of their own, and categories are ordered by their mean target on
+    each split's training rows. Every fourth tree sees only the features in `interacting`, so that
+    those which matter only together, as in XOR, are found among any number of others.
+    """
+
+    SETTINGS = (0.2, 0.1, 0.4)
+
+    def __init__(
+        self, problem: Problem, pool: np.ndarray, setting: float, interacting: np.ndarray
+    ) -> None:
+        super().__init__(problem, pool, setting)
+        values, self._owners, categorical = problem.tree_columns(pool)
+        self._bins = np.column_stack([bin_column(column) for column in values.T])
+        self._codes = {
+            column: np.nan_to_num(values[:, column], nan=-1).astype(np.int64) + 1
+            for column in np.flatnonzero(categorical)
+        }
+        # The best of many cuts gains more by chance than a single cut does.
+        n_cuts = np.maximum(np.ptp(self._bins, axis=0), 1).astype(np.float32)
+        self._chance = _CHANCE * (1 + np.log(n_cuts))
+        self._hidden = ~np.isin(self._owners, interacting)
+        n_outputs = problem.targets.shape[1]
+        n_trees = min(_TREES + _TREES_A_CLASS * (n_outputs - 1), _MOST_TREES)
+        self._projections = _projections(n_trees, n_outputs, problem.rng(0, 2))
+        self._by_split: dict[int, tuple[Split, np.ndarray]] = {}
+
+    def predict(self, subset: np.ndarray, split: Split) -> np.ndarray:
+        """Fit on the training rows, and predict the test rows."""
+        return self._fit(self._columns(subset), split)[0][len(split[0]) :]
+
+    def worth(self, subset: np.ndarray, split: Split) -> tuple[np.ndarray, float]:
+        """Credit a member's splits mostly by their lead over the best split of any other column.
+
+        So a feature that another could replace is worth little. Under grouped or forward splits,
+        a feature gets no more credit than its splits earn on the test rows.
+        """
+        problem, (train, test), columns = self.problem, split, self._columns(subset)
+        predicted, (gains, leads, tested) = self._fit(columns, split)
+        residuals = (problem.targets[train] - predicted[: len(train)]).astype(np.float32)
+        weights = problem.row_weights[train].astype(np.float32)
+        by_column = residual_gains(self._bins_of(split), residuals, weights) - self._chance
+        worth = np.zeros(problem.n_features)
+        np.maximum.at(worth, self._owners, by_column)
+        tested = tested * len(train) / len(test)
+        credit = _MIX[0] * gains + _MIX[1] * leads + _MIX[2] * tested
+        if problem.splits is not None:
+            credit = np.minimum(credit, tested)
+        worth[subset] = np.bincount(self._owners[columns], credit, problem.n_features)[subset]
+        return worth, self.mean_loss(predicted[len(train) :], test)
+
+    def _columns(self, subset: np.ndarray) -> np.ndarray:
+        return np.flatnonzero(np.isin(self._owners, subset))
+
+    def _fit(self, columns: np.ndarray, split: Split) -> tuple[np.ndarray, np.ndarray]:
+        problem, rows = self.problem, np.concatenate(split)
+        chance, hidden = self._chance[columns], self._hidden[columns]
+        apart = np.where(hidden, np.float32(1e9), chance) if np.sum(~hidden) > 1 else chance
+        predicted, gains = boost(
+            self._bins_of(split).take(columns, axis=1),
+            np.ascontiguousarray(problem.targets[rows].T),
+            problem.row_weights[rows].astype(np.float32),
+            len(split[0]),
+            problem.n_classes > 0,
+            self._projections,
+            np.array([apart, chance, chance, chance]),
+            self.setting,
+            _LEAVES,
+            int(np.clip(len(split[0]) // 25, 1, 20)),
+            _PENALTY,
+        )
+        return predicted.T, gains
+
+    def _bins_of(self, split: Split) -> np.ndarray:
+        """Return the bins of the split's training rows, then of its test rows."""
+        if id(split) not in self._by_split:
+            rows, train = np.concatenate(split), split[0]
+            bins, weights = self._bins[rows], self.problem.row_weights[train]
+            targets = self.problem.targets[train]
+            deviations = (targets - np.average(targets, 0, weights)) * weights[:, None]
+            for column, codes in self._codes.items():
+                bins[:, column] = category_bins(codes[rows], deviations, weights)
+            # The split is kept too, so that no other takes its id.
+            self._by_split[id(split)] = split, bins
+        return self._by_split[id(split)][1]
+
+
+def bin_column(values: np.ndarray) -> np.ndarray:
+    """Return rising bins from 1, and 0 for a missing value. Rare values and tails get bins too."""
+    present = ~np.isnan(values)
+    ordered = np.sort(values[present])
+    edges = ordered[np.diff(ordered, prepend=-np.inf) > 0]
+    if len(edges) >= N_BINS:
+        by_rows = ordered[np.arange(1, 48) * len(ordered) // 48]
+        edges = np.union1d(by_rows, edges[np.arange(1, 16) * len(edges) // 16])
+    return ((np.searchsorted(edges, values) + 1) * present).astype(np.uint8)
+
+
+def category_bins(codes: np.ndarray, deviations: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Bin categories by their shrunken mean target, on the leading rows that have `deviations`.
+
+    Where there are many, each of those rows gets the mean of other rows only.
+    """
+    n_codes, known = codes.max() + 1, codes[: len(weights)]
+    if deviations.shape[1] > 1:
+        # The mix of classes along which the categories differ most.
+        sums = np.column_stack([np.bincount(known, column) for column in deviations.T])
+        sums /= np.sqrt(np.bincount(known, weights) + _PRIOR_ROWS)[:, None]
+        deviations = deviations @ np.linalg.svd(sums, full_matrices=False)[2][:1].T
+    parts = np.full(len(codes), _PARTS)
+    if n_codes > _FEW_CATEGORIES:
+        parts[: len(known)] = np.arange(len(known)) % _PARTS
+    cells, size = codes * (_PARTS + 1) + parts, n_codes * (_PARTS + 1)
+    totals = np.array(
+        [np.bincount(cells[: len(known)], of, size) for of in (deviations[:, 0], weights)]
+    )
+    totals = totals.reshape(2, n_codes, -1)
+    others = totals.sum(axis=2, keepdims=True) - totals * (np.arange(_PARTS + 1) < _PARTS)
+    means = others[0] / (others[1] + _PRIOR_ROWS)
+    if n_codes > _FEW_CATEGORIES:
+        return bin_column(means.ravel()[cells])
+    return np.argsort(np.argsort(means[:, -1], kind="stable"))[codes]
+
+
+def _projections(n_trees: int, n_outputs: int, rng: np.random.Generator) -> np.ndarray:
+    """Return, for each tree, the contrast of the classes that it is grown on, 1 wide."""
+    if n_outputs == 1:
+        return np.ones((n_trees, 1), dtype=np.float32)
+    contrasts = rng.normal(size=(n_trees, n_outputs)) ** 3
+    return (contrasts / np.ptp(contrasts, axis=1, keepdims=True)).astype(np.float32)

@@ -1,0 +1,197 @@
+"""The stages around a strategy's own, which `AntColonySelector.fit` and the pipelines share.
+
+A selection is `make_problem`, then the strategy's `heuristic`, `run` and `frequency_list`, then
+`choose_subset`.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel
+from scipy import sparse
+from sklearn.utils import check_random_state
+
+from antsift.evaluation.splits import sample_rows
+from antsift.selection._constraints import Constraints
+from antsift.selection._count import Sweep, counts_to_try
+from antsift.selection._subset_search import SubsetSearch
+from antsift.selection.feedback.base import Feedback
+from antsift.selection.feedback.families import feedback_for
+from antsift.selection.guided import GuidedColony
+from antsift.selection.problem import MAX_ROWS, N_FOLDS, Arrays, Problem, Strategy, TreeColumns
+from antsift.tables.preprocessing import TreeEncoder
+
+TOLERANCE = 0.005
+# The share of the baseline's loss that is charged for each typical cost beyond the first.
+_CHARGE = 0.002
+_SMALL_SUBSET = 12
+
+
+@dataclass(frozen=True)
+class Subset:
+    """Every feature in `order`, the `n_kept` ones first, and what they were chosen by."""
+
+    order: np.ndarray
+    n_kept: int
+    sweep: pd.DataFrame
+    feedback: str
+    runs: list[Arrays]
+
+
+def seed_of(random_state: Any) -> int:
+    """Return the seed of a fit with this `random_state`."""
+    return int(check_random_state(random_state).randint(2**31 - 2**16))
+
+
+def sampled_rows(y: np.ndarray, n_classes: int, seed: int) -> np.ndarray:
+    """Return the rising positions of the rows that columns are chosen on; all, if they are few."""
+    least = MAX_ROWS // (4 * n_classes) if n_classes else 0
+    drawn = sample_rows(y, MAX_ROWS, np.random.default_rng(seed), least_of_class=least)
+    return np.sort(drawn[:MAX_ROWS])
+
+
+def make_problem(
+    X: Any, y: np.ndarray, strategy: Strategy, seed: int, features: Any = None, **terms: Any
+) -> tuple[Problem, np.ndarray]:
+    """Encode a checked table for a strategy.
+
+    Parameters
+    ----------
+    X : DataFrame, array or sparse matrix of shape (n_rows, n_columns)
+    y : ndarray of shape (n_rows,)
+        Class codes from 0, or floats.
+    features : ndarray of shape (n_columns,), optional
+        The feature that each column belongs to; by default each is its own.
+    **terms
+        Further fields of `Problem`.
+
+    Returns
+    -------
+    problem : Problem
+    sources : ndarray of int
+        The column of `X` that each of the problem's came from.
+    """
+    features = np.arange(X.shape[1]) if features is None else features
+    if sparse.issparse(X):
+        X = sparse.csr_array(X, dtype=np.float64, copy=True)
+        X.data[np.isnan(X.data)] = 0.0
+        return Problem(X, y, features, seed, **terms), np.arange(X.shape[1])
+    encoder, coder = strategy.encoder().fit(X), TreeEncoder().fit(X)
+    trees = TreeColumns(coder.transform(X), features[coder.sources_], coder.categorical_)
+    numbers, sources = encoder.transform(X), encoder.sources_
+    problem = Problem(
+        numbers, y, features[sources], seed, encoder.indicators_, trees=trees, **terms
+    )
+    return problem, sources
+
+
+def choose_subset(
+    problem: Problem,
+    strategy: Strategy,
+    heuristic: Arrays,
+    runs: list[Arrays],
+    order: np.ndarray,
+    *,
+    tolerance: float = TOLERANCE,
+    constraints: Constraints | None = None,
+    max_columns: int | None = None,
+    deadline: float = np.inf,
+    n_jobs: int | None = None,
+) -> Subset:
+    """Take a count from a sweep of the runs' routes, then search for the best subset of that size.
+
+    Parameters
+    ----------
+    order : ndarray of int
+        The features of the frequency list, best first.
+    tolerance : float
+        The share of the best lead over the baseline that may be given up for fewer features.
+    constraints : Constraints, optional
+        Which columns form a feature; by default each is its own.
+    max_columns : int, optional
+        The most columns that may be kept. If the problem has a `wanted_size`, so many are kept.
+    deadline : float
+        The `time.monotonic` by which to finish.
+    """
+    everything = np.arange(problem.n_features)
+    required, prices = problem.requires(everything), problem.price_of(everything)
+    constraints = constraints or Constraints(everything, required, prices)
+    max_columns = max_columns or len(constraints.features)
+    useless = heuristic.get("useless", np.zeros(problem.n_features, dtype=bool))
+    order = order[np.lexsort((useless[order], ~required[order]))]
+    heuristic = {"ranked": order[: max(1, np.sum(~useless))]} | heuristic
+    ants = feedback_for(problem, heuristic)
+    judge = ants if problem.judge is None else feedback_for(problem, heuristic, "estimator")
+
+    def allowed(route: np.ndarray) -> np.ndarray:
+        route = route[np.lexsort((~np.isin(route, ants.pool), ~required[route]))]
+        fitting = constraints.within(route, max_columns)
+        return (
+            fitting if problem.wanted_size else fitting[: max(np.isin(fitting, ants.pool).sum(), 1)]
+        )
+
+    listed = allowed(order)
+    held_out = all("unseen" in run for run in runs)
+    routes = [allowed(run["route"]) for run in runs] if held_out else [listed] * N_FOLDS
+    charges = _CHARGE * np.maximum(prices - 1, 0)
+    # The kernels release the GIL; an estimator may not.
+    workers = Parallel(n_jobs, prefer="threads" if problem.judge is None else "processes")
+    sweep = Sweep(judge, routes, problem.run_splits(len(routes)), charges, workers)
+    counts = counts_to_try(min(problem.least_size, len(listed)), len(listed))
+    likely = np.mean([run["chosen"].sum() for run in runs])
+    found = sweep.evaluate(
+        counts[np.argsort(abs(np.log(counts / likely)), kind="stable")], deadline
+    )
+    table = sweep.table(found, tolerance)
+    n_kept = (
+        len(listed)
+        if problem.wanted_size
+        else int(table["n_features"][table["criterion"].argmin()])
+    )
+    table["n_features"] = np.cumsum(constraints.sizes[listed])[table["n_features"] - 1]
+
+    kept = listed[:n_kept]
+    if isinstance(strategy, GuidedColony) and np.isin(kept, ants.pool).all():
+        size = constraints.sizes[kept].sum()
+        starts = [
+            r[:n_kept] for r in [listed, *routes] if constraints.sizes[r[:n_kept]].sum() == size
+        ]
+        thorough = bool(problem.wanted_size) or size == max_columns
+        search = SubsetSearch(ants, problem.run_splits(N_FOLDS), charges, constraints.sizes)
+        kept = _search(strategy, ants, search, order, starts, thorough, deadline)
+    name = "estimator" if judge is ants and problem.judge else heuristic.get("feedback")
+    name = name or ("neighbours" if problem.feedback == "auto" else problem.feedback)
+    if held_out and name in ("trees", "linear"):
+        # These runs rank without choosing a size, so their agreement is taken at the common one.
+        runs = [run | {"chosen": np.argsort(run["route"]) < n_kept} for run in runs]
+    return Subset(
+        np.concatenate([kept, order[~np.isin(order, kept)]]), n_kept, table, str(name), runs
+    )
+
+
+def _search(
+    colony: GuidedColony,
+    feedback: Feedback,
+    search: SubsetSearch,
+    order: np.ndarray,
+    starts: list[np.ndarray],
+    thorough: bool,
+    deadline: float,
+) -> np.ndarray:
+    """Return the best subset found, in the list's order."""
+    size, places = len(starts[0]), np.argsort(order)
+    swaps = colony.swaps if thorough else colony.swaps // 4
+    if not colony.swaps or size == len(feedback.pool):
+        return starts[0]
+    best = search.run(
+        starts if thorough or size <= _SMALL_SUBSET else starts[:1],
+        size / (size + places),
+        feedback.problem.rng(0, 4),
+        ants=swaps,
+        iterations=min(colony.iterations, round(colony.iterations * _SMALL_SUBSET / size)),
+        patience=colony.patience,
+        deadline=deadline,
+    )
+    return best[np.argsort(places[best])]
