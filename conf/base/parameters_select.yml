@@ -4,10 +4,12 @@ select:
   ignore: []          # columns to leave out; on the command line, a+b
   keep: []            # columns that are always in the selection
   max_features: null  # keep at most this many
+  tolerance: null     # the share of the best score's lead over guessing to give up for fewer
   costs: {}           # column: cost; a column not listed costs 1
   group: null         # rows that share this column's value stay in one fold
   time: null          # later rows are predicted from earlier ones
-  model: neighbours   # or svm, linear, forest, boosting
+  weight: null        # the column that says how much each row counts
+  model: auto         # or linear, boosting, forest, svm, neighbours
   kernel: null        # for svm: rbf (the default), linear, poly or sigmoid
   metric: null        # accuracy, or r2 for regression
   positive: null      # the class that precision, recall, specificity, f1 and roc_auc are about

@@ -1,148 +1,216 @@
 """From the folds' held-out predictions to the facts that the terminal and the page report."""
 
 from dataclasses import asdict, replace
+from functools import partial
 from itertools import combinations
-from typing import Any
+from typing import Any, Literal, NotRequired, TypedDict
 
 import numpy as np
-from scipy.stats import rankdata
 
-from antsift.assessment.choosing import Choice
-from antsift.assessment.models import model_label
-from antsift.assessment.posing import source_of
-from antsift.assessment.question import Question
-from antsift.assessment.scoring import score_output, sizes_for, trivial_answer
-from antsift.assessment.trial import Trial
-from antsift.evaluation import metrics
-from antsift.evaluation.intervals import (
-    Estimate,
-    consecutive_blocks,
-    estimate,
-    jackknife,
-    random_blocks,
-    share_interval,
+from antsift.assessment.comparison import ModelComparison, compare_models
+from antsift.assessment.fold_predictions import (
+    ALL,
+    SELECTED,
+    FoldPredictions,
+    other_sizes,
+    select_and_predict,
+    size_key,
 )
+from antsift.assessment.fold_selection import Choice, Choices
+from antsift.assessment.heldout_errors import class_errors, range_summary, residuals
+from antsift.assessment.plan import SelectionPlan
+from antsift.assessment.ranges import RangeRule, fit_range
+from antsift.checks import run_checks
+from antsift.checks.roles import Label
+from antsift.evaluation.heldout import Predictions, rarer_class
 
-Arrays = dict[str, np.ndarray]
-
-_COMPARED = ("selected", "all_features", "trivial")
-_POINTS_PLOTTED = 1_500
+_MENU_SMALL = 3
 
 
-def conclude(trial: Trial, choices: dict[str, Any], folds: list[Arrays]) -> dict[str, Any]:
-    """Return the answer as plain values; docs/own-table.md describes its keys."""
-    question, sample = trial.question, trial.sample
-    final = Choice(**choices["final"])
-    by_fold = [Choice(**choice) for choice in choices["folds"]]
-    pooled = {key: np.concatenate([fold[key] for fold in folds]) for key in folds[0]}
-    y = sample.y.to_numpy()[pooled["rows"]]
-    rng = np.random.default_rng(question.seed)
-    units = trial.layout["units"][pooled["rows"]]
-    blocks = consecutive_blocks(len(y)) if question.time else random_blocks(units, rng)
-    scores = _scores(question, y, pooled, blocks, len(np.unique(units)) / len(y))
-    signals = {
-        name: _signal(question, y, pooled[f"{name}_ranks"], blocks) for name in _COMPARED[:2]
-    }
-    details = sample.details
+class CurvePoint(TypedDict):
+    """The held-out score with so many columns, and the first few that this size adds."""
+
+    size: int
+    added: list[str]
+    score: float
+    low: float
+    high: float
+    fold_scores: list[float]
+    range: NotRequired[RangeRule]
+
+
+class Scores(TypedDict):
+    """The held-out figures of the selection, of all columns, and of the baseline ("trivial")."""
+
+    verdict: Literal["predicts", "weak", "needs_more_columns", "nothing"]
+    heldout: dict[str, float]
+    intervals: dict[str, list[float]]
+    differences: dict[str, dict[str, float]]
+    trivial_answer: Label
+    scores: dict[str, float]
+    all_scores: dict[str, float]
+    score_intervals: dict[str, list[float]]
+
+
+class Answer(Scores, ModelComparison):
+    """What `antsift select --json` prints; docs/own-table.md describes the keys."""
+
+    table: str
+    credit: str
+    target: str
+    rows: int
+    rows_used: int
+    rows_tested: int
+    unlabelled_rows: int
+    duplicate_rows: int
+    candidates: int
+    task: str
+    task_inferred: bool
+    metric: str
+    metric_named: bool
+    positive: Label | None
+    positive_class: Label | None
+    model: str
+    strategy: str
+    tolerance: float | None
+    seed: int
+    folds: int
+    group: str | None
+    time: str | None
+    weight: str | None
+    selected: list[str]
+    ranking: list[str]
+    fold_columns: list[list[str]]
+    fold_sizes: list[int]
+    stability: float | None
+    columns: list[dict[str, Any]]
+    cost: dict[str, float] | None
+    curve: list[CurvePoint]
+    menu: list[dict[str, Any]]
+    errors: dict[str, Any]
+    range: dict[str, float] | None
+    sweep_best: dict[str, float]
+    ignored: dict[str, str]
+    suspicious: dict[str, str]
+    checks: dict[str, Any]
+    other_scores: list[dict[str, Any]]
+    warnings: list[str]
+    notes: list[str]
+    search_notes: list[str]
+
+
+def pool(folds: list[FoldPredictions]) -> dict[str, Predictions]:
+    """Join the folds' predictions of each kind."""
     return {
-        "table": source_of(sample),
-        "credit": sample.credit,
-        "target": sample.y.name,
-        "rows": details["rows"],
-        "rows_used": len(sample.X),
-        "rows_tested": len(y),
-        "candidates": sample.X.shape[1],
-        "task": question.task,
-        "task_inferred": details["task_inferred"],
-        "metric": question.metric,
-        "positive": question.positive,
-        "model": question.model,
-        "model_label": model_label(question),
-        "strategy": question.strategy,
-        "seed": question.seed,
-        "folds": len(folds),
-        "group": question.group,
-        "time": question.time,
-        "selected": sample.X.columns[final.kept].tolist(),
-        "verdict": _verdict(question, signals, scores["differences"]["trivial"]),
-        **scores,
-        "trivial_answer": _label(question, trivial_answer(question, sample.y.to_numpy())),
-        "stability": _overlap([set(choice.kept) for choice in by_fold]),
-        "fold_sizes": [len(choice.kept) for choice in by_fold],
-        "columns": _kept_columns(trial, final, by_fold),
-        "cost": _cost(trial, final),
-        "curve": _curve(trial, final, y, pooled, folds),
-        "errors": _class_errors(question, y, pooled)
-        if question.classes
-        else _residuals(y, pooled, rng),
-        "sweep_best": {"size": final.best_size, "score": final.best_score},
-        "ignored": details["ignored"],
-        "suspicious": details["suspicious"],
-        "duplicate_rows": details["duplicate_rows"],
-        "unlabelled_rows": details.get("unlabelled_rows", 0),
-        "notes": sample.notes,
-        "search_notes": final.notes,
+        name: Predictions.concatenate([fold.predictions[name] for fold in folds])
+        for name in folds[0].predictions
     }
 
 
-def _label(question: Question, value: float) -> Any:
-    return question.classes[int(value)] if question.classes else value
+def build_answer(plan: SelectionPlan, choices: Choices, folds: list[FoldPredictions]) -> Answer:
+    """Score the folds' predictions, run the checks of the data, and gather the facts.
 
+    Parameters
+    ----------
+    plan : SelectionPlan
+    choices : Choices
+    folds : list of FoldPredictions
 
-def _scores(
-    question: Question, y: np.ndarray, pooled: Arrays, blocks: np.ndarray, independent: float
-) -> dict[str, Any]:
-    def replicate(output: np.ndarray) -> np.ndarray:
-        return jackknife(lambda rows: score_output(question, y[rows], output[rows]), blocks)
-
-    replicates = {name: replicate(pooled[name]) for name in _COMPARED}
-    estimates = {
-        name: _bounded(estimate(each), question, y, independent)
-        for name, each in replicates.items()
-    }
-    return {
-        "heldout": {name: each.value for name, each in estimates.items()},
-        "intervals": {name: [each.low, each.high] for name, each in estimates.items()},
-        "differences": {
-            name: asdict(estimate(replicates["selected"] - replicates[name]))
-            for name in _COMPARED[1:]
-        },
-    }
-
-
-def _bounded(score: Estimate, question: Question, y: np.ndarray, independent: float) -> Estimate:
-    if question.metric == "r2":
-        return replace(score, high=min(score.high, 1.0))
-    if question.task == "regression":
-        return replace(score, low=max(score.low, 0.0))
-    rows = len(y)
-    if question.positive is not None and question.metric in ("precision", "recall", "f1"):
-        rows = int(np.count_nonzero(y == question.positive_code))
-    # Copies add no evidence. The rows of a group add some, which the jackknife has weighed.
-    return share_interval(score, rows if question.group else round(rows * independent))
-
-
-def _signal(question: Question, y: np.ndarray, ranks: np.ndarray, blocks: np.ndarray) -> bool:
-    """Tell whether the model orders held-out rows better than chance, whatever the metric.
-
-    Beating the trivial guess is no proof: on F1, tossing a coin beats it.
+    Returns
+    -------
+    Answer
+        Plain JSON values.
     """
-    # The covariance of each class's ranks with membership of it is that class's AUC, rescaled.
-    lean = ranks - 0.5
-    if question.classes:
-        shares = np.bincount(y, minlength=lean.shape[1]) / len(y)
-        merit = lean[np.arange(len(y)), y] - lean @ shares
-    else:
-        merit = lean[:, 0] * (rankdata(y) / (len(y) + 1) - 0.5)
-    return estimate(jackknife(lambda rows: float(merit[rows].mean()), blocks)).low > 0
+    question, sample, heldout = plan.question, plan.sample, plan.heldout
+    final, by_fold, names, pooled = choices["final"], choices["folds"], plan.X.columns, pool(folds)
+    scores, selected = _scores(plan, pooled), names[final["kept"]].tolist()
+    models, beaten = compare_models(plan, pooled, [fold.chosen for fold in folds])
+    checks = run_checks(
+        plan,
+        partial(select_and_predict, plan),
+        metric=question.metric,
+        positive=question.positive_code,
+        heldout=scores["heldout"][SELECTED],
+        used=selected,
+    )
+    curve, positive = _curve(plan, final, pooled), _positive_code(plan)
+    return Answer(
+        table=sample.label,
+        credit=sample.credit,
+        target=str(sample.y.name),
+        rows=plan.n_rows,
+        rows_used=len(plan.y),
+        rows_tested=len(heldout.rows),
+        unlabelled_rows=sample.unlabelled_rows,
+        duplicate_rows=plan.duplicate_rows,
+        candidates=len(names),
+        task=question.task,
+        task_inferred=plan.task_inferred,
+        metric=question.metric,
+        metric_named=question.metric_named,
+        positive=question.positive,
+        positive_class=None if positive is None else question.classes[positive],
+        model=question.model,
+        strategy=question.strategy,
+        tolerance=question.tolerance,
+        seed=question.seed,
+        folds=len(folds),
+        group=question.group,
+        time=question.time,
+        weight=question.weight,
+        selected=selected,
+        **scores,
+        **models,
+        ranking=names[final["order"]].tolist(),
+        fold_columns=[names[choice["kept"]].tolist() for choice in by_fold],
+        fold_sizes=[len(choice["kept"]) for choice in by_fold],
+        stability=_overlap([set(choice["kept"]) for choice in by_fold]),
+        columns=_kept_columns(plan, final, by_fold),
+        cost=_cost(plan, final),
+        curve=curve,
+        menu=_menu(curve, len(selected)),
+        errors=class_errors(heldout, pooled[SELECTED], question.classes, positive)
+        if question.classes
+        else residuals(heldout, pooled[SELECTED]),
+        range=None if question.classes else range_summary(heldout, pooled[SELECTED]),
+        sweep_best={"size": final["best_size"], "score": final["best_score"]},
+        ignored=plan.ignored,
+        suspicious=plan.suspicious,
+        checks=checks.model_dump(mode="json"),
+        other_scores=checks.other_scores,
+        warnings=[*checks.headlines, *beaten],
+        notes=[*checks.notes, *beaten, *plan.notes],
+        search_notes=final["notes"],
+    )
 
 
-def _verdict(question: Question, signals: dict[str, bool], over_trivial: dict[str, float]) -> str:
-    if not signals["selected"]:
-        return "needs_more_columns" if signals["all_features"] else "nothing"
-    higher = question.measure.greater_is_better
-    beats = over_trivial["low"] > 0 if higher else over_trivial["high"] < 0
-    return "predicts" if beats else "weak"
+def _positive_code(plan: SelectionPlan) -> int | None:
+    if plan.question.positive_code is None and len(plan.classes) == 2:
+        return rarer_class(plan.y)
+    return plan.question.positive_code
+
+
+def _scores(plan: SelectionPlan, pooled: dict[str, Predictions]) -> Scores:
+    heldout, selected = plan.heldout, pooled[SELECTED]
+    compared = {SELECTED: selected, ALL: pooled[ALL], "trivial": heldout.baseline}
+    estimates = {name: heldout.interval(each) for name, each in compared.items()}
+    verdict: Any = heldout.assess(selected).verdict
+    if verdict == "nothing" and heldout.has_signal(pooled[ALL]):
+        verdict = "needs_more_columns"
+    guess, scores = heldout.baseline.values[0], heldout.scores(selected)
+    every_metric = {name: replace(heldout, metric=name).interval(selected) for name in scores}
+    return Scores(
+        verdict=verdict,
+        heldout={name: each.value for name, each in estimates.items()},
+        intervals={name: [each.low, each.high] for name, each in estimates.items()},
+        differences={
+            name: asdict(heldout.difference(selected, compared[name])) for name in (ALL, "trivial")
+        },
+        trivial_answer=plan.classes[guess] if plan.classes else float(guess),
+        scores=scores,
+        all_scores=heldout.scores(pooled[ALL]),
+        score_intervals={name: [each.low, each.high] for name, each in every_metric.items()},
+    )
 
 
 def _overlap(selections: list[set[int]]) -> float | None:
@@ -150,88 +218,58 @@ def _overlap(selections: list[set[int]]) -> float | None:
     return float(np.mean(shared)) if shared else None
 
 
-def _kept_columns(trial: Trial, final: Choice, by_fold: list[Choice]) -> list[dict[str, Any]]:
-    names, question = trial.sample.X.columns, trial.question
+def _kept_columns(
+    plan: SelectionPlan, final: Choice, by_fold: list[Choice]
+) -> list[dict[str, Any]]:
+    names, question = plan.X.columns, plan.question
     return [
         {
             "name": names[column],
-            "folds": sum(column in choice.kept for choice in by_fold),
+            "folds": sum(column in choice["kept"] for choice in by_fold),
             "frequency": frequency,
             "forced": names[column] in question.keep,
             "cost": question.costs.get(names[column], 1.0) if question.costs else None,
-            "stand_ins": [list(pair) for pair in final.stand_ins.get(names[column], [])],
+            "stand_ins": [list(pair) for pair in final["stand_ins"].get(names[column], [])],
         }
-        for column, frequency in zip(final.kept, final.frequencies, strict=True)
+        for column, frequency in zip(final["kept"], final["frequencies"], strict=True)
     ]
 
 
-def _cost(trial: Trial, final: Choice) -> dict[str, float] | None:
-    if not trial.question.costs:
+def _cost(plan: SelectionPlan, final: Choice) -> dict[str, float] | None:
+    if not plan.question.costs:
         return None
-    costs = np.array([trial.question.costs.get(name, 1.0) for name in trial.sample.X.columns])
-    return {"selected": float(costs[final.kept].sum()), "all_features": float(costs.sum())}
+    costs = np.array([plan.question.costs.get(name, 1.0) for name in plan.X.columns])
+    return {SELECTED: float(costs[final["kept"]].sum()), ALL: float(costs.sum())}
 
 
-def _curve(
-    trial: Trial, final: Choice, y: np.ndarray, pooled: Arrays, folds: list[Arrays]
-) -> list[dict[str, Any]]:
-    question, target = trial.question, trial.sample.y.to_numpy()
-    points, before = [], 0
-    for step, size in enumerate(sizes_for(trial, len(final.kept))):
-        each = [
-            score_output(question, target[fold["rows"]], fold["curve"][:, step]) for fold in folds
-        ]
-        points.append(
-            {
-                "size": size,
-                "added": trial.sample.X.columns[final.order[before:size][:3]].tolist(),
-                "score": score_output(question, y, pooled["curve"][:, step]),
-                "fold_scores": [score for score in each if np.isfinite(score)],
-            }
+def _curve(plan: SelectionPlan, final: Choice, pooled: dict[str, Predictions]) -> list[CurvePoint]:
+    """Score each size. As in the headline, the folds' own lists stand for the recommended one."""
+    heldout, kept = plan.heldout, len(final["kept"])
+    keys = {size: size_key(size) for size in other_sizes(plan, kept)}
+    keys |= {len(final["order"]): ALL, kept: SELECTED}
+    points: list[CurvePoint] = []
+    for size, key in sorted(keys.items()):
+        score, before = heldout.interval(pooled[key]), points[-1]["size"] if points else 0
+        point = CurvePoint(
+            size=size,
+            added=plan.X.columns[final["order"][before:size][:3]].tolist(),
+            score=score.value,
+            low=score.low,
+            high=score.high,
+            fold_scores=[each for each in heldout.fold_scores(pooled[key]) if np.isfinite(each)],
         )
-        before = size
+        if not plan.classes:
+            point["range"] = fit_range(heldout.truth, pooled[key].values, heldout.row_weights)
+        points.append(point)
     return points
 
 
-def _class_errors(question: Question, y: np.ndarray, pooled: Arrays) -> dict[str, Any]:
-    predicted, ranks = pooled["selected_values"], pooled["selected_ranks"]
-    by_class = metrics.class_metrics(y, predicted)
-    codes = range(len(question.classes))
-    areas = [metrics.roc_auc(y, ranks, codes, code) for code in by_class.index]
-    labels = [question.classes[code] for code in by_class.index]
-    errors = {
-        "classes": [
-            {"class": label, **row, "roc_auc": None if np.isnan(area) else area}
-            for label, row, area in zip(labels, by_class.to_dict("records"), areas, strict=True)
-        ],
-        "confusion": metrics.confusion_matrix(y, predicted).to_numpy().tolist(),
-        "accuracy": metrics.accuracy(y, predicted),
-        "majority_accuracy": metrics.majority_accuracy(y),
-        "roc": None,
-    }
-    if len(codes) == 2 or question.positive is not None:
-        code = (
-            int(np.bincount(y).argmin())
-            if question.positive_code is None
-            else question.positive_code
-        )
-        curve = metrics.roc_curve(y, ranks[:, code], code)
-        curve = curve.iloc[np.unique(np.linspace(0, len(curve) - 1, 100).astype(int))]
-        errors["roc"] = {"class": question.classes[code]} | {
-            rate: curve[rate].round(4).tolist()
-            for rate in ("false_positive_rate", "true_positive_rate")
-        }
-    return errors
-
-
-def _residuals(y: np.ndarray, pooled: Arrays, rng: np.random.Generator) -> dict[str, Any]:
-    predicted = pooled["selected_values"]
-    shown = rng.permutation(len(y))[:_POINTS_PLOTTED]
-    scores = {
-        name: metrics.METRICS[name].function(y, predicted) for name in ("r2", "mae", "mse", "rmse")
-    }
-    return scores | {
-        "bias": float(np.mean(predicted - y)),
-        "within_90": float(np.quantile(np.abs(predicted - y), 0.9)),
-        "points": {"actual": y[shown].tolist(), "predicted": predicted[shown].tolist()},
-    }
+def _menu(curve: list[CurvePoint], kept: int) -> list[dict[str, Any]]:
+    offered = {min(kept - 1, _MENU_SMALL), max(kept // 2, min(kept, _MENU_SMALL))}
+    offered |= {kept, curve[-1]["size"]}
+    return [
+        {key: point[key] for key in ("size", "score", "low", "high")}  # type: ignore[literal-required]
+        | {"recommended": point["size"] == kept}
+        for point in curve
+        if point["size"] in offered
+    ]

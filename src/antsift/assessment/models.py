@@ -1,47 +1,55 @@
-"""The models that users can name."""
+"""The question's model, fitted to a table: the one function behind `select` and `apply`."""
 
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.compose import TransformedTargetRegressor
-from sklearn.ensemble import (
-    HistGradientBoostingClassifier,
-    HistGradientBoostingRegressor,
-    RandomForestClassifier,
-    RandomForestRegressor,
+import pandas as pd
+
+from antsift.assessment.auto.blend import CANDIDATES, Blend
+from antsift.assessment.auto.calibration import Calibration, smoothed
+from antsift.assessment.auto.candidates import Candidate
+from antsift.assessment.named_models import (
+    NEIGHBOURS,
+    WeightedNeighbours,
+    class_scores,
+    make_estimator,
+    quiet_fitting,
 )
-from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
-from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR
-
 from antsift.assessment.question import Question
+from antsift.evaluation.heldout import Predictions
+from antsift.evaluation.metrics import MetricScorer
+from antsift.evaluation.splits import Split, shuffled_folds
+from antsift.tables.preprocessing import ScaledEncoder, TreeEncoder
 
-NEIGHBOURS = 5
-_LABELS = {
+LABELS = {
+    "auto": "the model chosen in each fold",
     "neighbours": f"{NEIGHBOURS} nearest neighbours",
     "linear": "a linear model",
     "forest": "a random forest",
     "boosting": "gradient boosting",
+    "kernel": "a kernel model",
 }
 # The most rows that each model learns from by default: beyond them it takes too long.
 _ROWS = {
+    "auto": 200_000,
     "neighbours": 50_000,
     "svm": 10_000,
     "linear": 200_000,
     "forest": 20_000,
     "boosting": 100_000,
 }
+_INNER_FOLDS = 5
+# Further inner folds are fitted only while they have validated fewer rows than this.
+_VALIDATED_ROWS, _ROWS_FOR_A_SKETCH = 5_000, 60
+_CALIBRATION_ROWS = 1_500
+_PREDICTED_AT_ONCE = 20_000
 
 
 def model_label(question: Question) -> str:
     """Name the model in a sentence."""
-    return _LABELS.get(question.model) or f"a support vector machine ({question.kernel} kernel)"
+    return LABELS.get(question.model) or f"a support vector machine ({question.kernel} kernel)"
 
 
 def row_budget(question: Question) -> int:
@@ -49,122 +57,176 @@ def row_budget(question: Question) -> int:
     return question.max_rows or _ROWS[question.model]
 
 
-class EqualClasses(ClassifierMixin, BaseEstimator):
-    """Predict as if every class were equally common, which balanced accuracy rewards."""
-
-    def __init__(self, estimator: Any) -> None:
-        self.estimator = estimator
-
-    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        """Fit the estimator and count the classes."""
-        self.classes_, self.counts_ = np.unique(y, return_counts=True)
-        self.estimator_ = clone(self.estimator).fit(X, y)
-        return self
-
-    def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        """Return the estimator's own probabilities."""
-        return self.estimator_.predict_proba(X)
-
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        """Return the class whose probability most exceeds its share."""
-        return self.classes_[(self.predict_proba(X) / self.counts_).argmax(axis=1)]
-
-
-def make_model(question: Question, rows: int, *, quick: bool = False) -> Any:
-    """Return the unfitted model for about `rows` rows of standardised columns.
-
-    A `quick` one has fewer trees, or stops sooner: enough to compare sets of columns by.
-    """
-    classify, seed = question.task == "classification", question.seed
-    balanced = question.metric == "balanced_accuracy"
-    if question.model == "svm":
-        return _svm(question, class_weight="balanced" if balanced else None)
-    if question.model == "neighbours":
-        # Trees only beat brute force in very few dimensions, and break ties differently.
-        kind = KNeighborsClassifier if classify else KNeighborsRegressor
-        model = kind(NEIGHBOURS, algorithm="brute")
-    elif question.model == "linear":
-        model = (
-            LogisticRegression(tol=3e-3 if quick else 1e-4, max_iter=300) if classify else Ridge()
-        )
-    elif question.model == "forest":
-        kind = RandomForestClassifier if classify else RandomForestRegressor
-        model = kind(
-            20 if quick else 100, max_features="sqrt" if classify else 0.5, random_state=seed
-        )
-    else:
-        kind = HistGradientBoostingClassifier if classify else HistGradientBoostingRegressor
-        # The default leaf of 20 rows leaves a small table without a single split.
-        leaf = int(np.clip(rows // 20, 2, 20))
-        model = kind(
-            learning_rate=0.3 if quick else 0.1,
-            max_iter=20 if quick else 100,
-            min_samples_leaf=leaf,
-            early_stopping=False,
-            random_state=seed,
-        )
-    return EqualClasses(model) if balanced else model
-
-
-def _svm(question: Question, class_weight: str | None) -> Any:
-    # libsvm's linear kernel is a hundred times slower than liblinear.
-    if question.task == "classification":
-        if question.kernel == "linear":
-            return LinearSVC(dual=False, class_weight=class_weight)
-        return SVC(kernel=question.kernel, coef0=_offset(question), class_weight=class_weight)
-    if question.kernel == "linear":
-        model = LinearSVR(dual=False, loss="squared_epsilon_insensitive")
-    else:
-        model = SVR(kernel=question.kernel, coef0=_offset(question))
-    return TransformedTargetRegressor(model, transformer=StandardScaler(), check_inverse=False)
-
-
-def _offset(question: Question) -> float:
-    # Without an offset a cubic kernel has no linear or square terms.
-    return 1.0 if question.kernel == "poly" else 0.0
-
-
 @dataclass(frozen=True)
-class Predictions:
-    """A model's answers for some rows.
+class Model:
+    """A fitted model.
 
     Attributes
     ----------
-    values : ndarray of shape (rows,)
-        Class codes, or quantities.
-    scores : ndarray of shape (rows, classes)
-        How much each class is favoured; no columns for regression, or if they were not wanted.
+    outputs : callable
+        From a DataFrame to a column for each class's probability, or to one for the quantity.
+    emphasis : ndarray of shape (n_classes,)
+        The predicted class has the greatest product of this and its probability. Empty for
+        regression.
+    blend : Blend, optional
+        What `--model auto` chose.
     """
 
-    values: np.ndarray
-    scores: np.ndarray
+    outputs: Callable[[pd.DataFrame], np.ndarray]
+    emphasis: np.ndarray
+    blend: Blend | None = None
+
+    def predict(self, X: pd.DataFrame) -> Predictions:
+        """Predict rows.
+
+        Parameters
+        ----------
+        X : DataFrame
+            With the columns that the model learnt from, in their order.
+
+        Returns
+        -------
+        Predictions
+        """
+        starts = range(0, len(X), _PREDICTED_AT_ONCE)
+        outputs = np.vstack([self.outputs(X.iloc[at : at + _PREDICTED_AT_ONCE]) for at in starts])
+        if not len(self.emphasis):
+            return Predictions(outputs[:, 0])
+        return Predictions((outputs * self.emphasis).argmax(axis=1), outputs)
 
 
-@contextmanager
-def quiet_fitting() -> Iterator[None]:
-    """Silence advice to programmers, as on convergence; the held-out score is the check."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)
-        yield
+def fit_model(
+    question: Question,
+    X: pd.DataFrame,
+    y: np.ndarray,
+    weights: np.ndarray | None = None,
+    units: np.ndarray | None = None,
+    *,
+    sketch: bool = False,
+) -> Model:
+    """Fit the question's model, with all its tuning and calibration, on these rows alone.
+
+    Parameters
+    ----------
+    question : Question
+    X : DataFrame
+        In time order, if the question has a time column.
+    y : ndarray of shape (n_rows,)
+        Class codes or quantities.
+    weights : ndarray of shape (n_rows,), optional
+    units : ndarray of shape (n_rows,), optional
+        Rows with equal values never validate each other.
+    sketch : bool, default=False
+        Whether to fit fewer inner folds: several times faster, and a little worse.
+
+    Returns
+    -------
+    Model
+    """
+    weights = np.ones(len(y)) if weights is None else weights / weights.mean()
+    Y = np.eye(len(question.classes))[y] if question.classes else y.astype(np.float64)[:, None]
+    splits = _inner_splits(question, y, units, _ROWS_FOR_A_SKETCH if sketch else _VALIDATED_ROWS)
+    if question.model != "auto":
+        calibrate = not sketch or question.measure.needs == "probabilities"
+        return _fit_named(question, X, y, Y, weights, splits if calibrate else [])
+    blend = Blend.fit(X, Y, weights, splits, question.seed)
+    return _as_model(question, blend, blend.mixed)
 
 
-def class_scores(model: Any, X: np.ndarray, question: Question) -> np.ndarray:
-    """Return each class's probability, or for a support vector machine its decision value."""
-    known = model.decision_function(X) if question.model == "svm" else model.predict_proba(X)
-    # A rare class may be absent from the training rows.
-    scores = np.zeros((len(X), len(question.classes)))
-    scores[:, model.classes_] = np.column_stack([-known, known]) if known.ndim == 1 else known
-    return scores
+def candidate_models(question: Question, blend: Blend) -> dict[str, Model]:
+    """Return each candidate of a fitted blend as a model of its own."""
+    return {name: _as_model(question, blend, blend.candidate(name)) for name in CANDIDATES}
 
 
-def fit_and_predict(
-    question: Question, train: np.ndarray, y: np.ndarray, test: np.ndarray, with_scores: bool = True
-) -> Predictions:
-    """Fit the question's model on encoded rows and answer for `test`."""
+def _inner_splits(
+    question: Question, y: np.ndarray, units: np.ndarray | None, enough: int
+) -> list[Split]:
+    if units is None or np.ptp(units) == 0:
+        units = np.arange(len(y))
+    if question.time:
+        # Whole periods are held out, each unit in the period of its first row.
+        _, first, codes = np.unique(units, return_index=True, return_inverse=True)
+        periods = first[codes] * 2 * _INNER_FOLDS // len(y)
+        units = periods if np.ptp(periods) else units
+    # Large tables can spare a smaller share.
+    folds = shuffled_folds(y, _INNER_FOLDS * (1 + (len(y) > 50_000)), question.seed, groups=units)
+    needed = np.searchsorted(np.cumsum([len(rows) for _, rows in folds]), enough) + 1
+    rng = np.random.default_rng(question.seed)
+    return [(rng.permutation(train), rows) for train, rows in folds[:needed]]
+
+
+def _as_model(question: Question, blend: Blend, candidate: Candidate) -> Model:
+    training = blend.training
+    emphasis = _emphasis(question, training.Y, training.weights)
+    if question.metric == "f1":
+        # The best threshold for F1 lies between a half and the class's share.
+        rows, scorer = training.validated, MetricScorer("f1", question.positive_code)
+        truth, weights = training.Y[rows].argmax(axis=1), training.weights[rows]
+        leaning = _shares(training.Y, training.weights) ** -1.0
+        if question.positive_code is not None:
+            leaning = 1 + np.eye(len(leaning))[question.positive_code] * leaning
+        emphasis = max(
+            (leaning**power for power in (0, 0.25, 0.5, 0.75, 1)),
+            key=lambda each: scorer.of(
+                truth, (candidate.out_of_fold * each).argmax(axis=1), None, weights
+            ),
+        )
+    return Model(lambda X: candidate.predict(blend.encode(X)), emphasis, blend)
+
+
+def _shares(Y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Return each class's share; 1 for a class without rows, which nothing should favour."""
+    shares = weights @ Y / len(Y)
+    return np.where(shares > 0, shares, 1.0)
+
+
+def _emphasis(question: Question, Y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    macro_recall = question.metric == "recall" and question.positive is None
+    # A support vector machine has been given balanced class weights instead.
+    if (question.metric == "balanced_accuracy" and question.model != "svm") or macro_recall:
+        return 1 / _shares(Y, weights)
+    return np.ones(len(question.classes))
+
+
+def _fit_named(
+    question: Question,
+    X: pd.DataFrame,
+    y: np.ndarray,
+    Y: np.ndarray,
+    weights: np.ndarray,
+    splits: list[Split],
+) -> Model:
+    encoder: Any = TreeEncoder() if question.model == "boosting" else ScaledEncoder()
+    matrix, rng = encoder.fit_transform(X), np.random.default_rng(question.seed)
+
+    def fit(rows: np.ndarray) -> Any:
+        estimator = make_estimator(question, len(rows))
+        if question.model == "boosting":
+            estimator.set_params(categorical_features=encoder.categorical_)
+        weighted = {"sample_weight": weights[rows]} if np.ptp(weights) else {}
+        if question.model == "neighbours" and weighted:
+            return WeightedNeighbours(matrix[rows], Y[rows], weights[rows])
+        with quiet_fitting():
+            return estimator.fit(matrix[rows], y[rows], **weighted)
+
     # Equally near rows are preferred in their order, which in a sorted file favours one class.
-    order = np.random.default_rng(question.seed).permutation(len(train))
-    with quiet_fitting():
-        model = make_model(question, len(train)).fit(train[order], y[order])
-    if question.task == "regression" or not with_scores:
-        return Predictions(model.predict(test), np.empty((len(test), 0)))
-    return Predictions(model.predict(test), class_scores(model, test, question))
+    estimator = fit(rng.permutation(len(y)))
+    emphasis = _emphasis(question, Y, weights)
+    if not question.classes:
+        return Model(lambda X: estimator.predict(encoder.transform(X))[:, None], emphasis)
+
+    def scores(fitted: Any, rows: np.ndarray) -> np.ndarray:
+        found = class_scores(fitted, rows, Y.shape[1])
+        if question.model == "svm":
+            return found
+        return np.log(smoothed(found, NEIGHBOURS if question.model == "neighbours" else len(y)))
+
+    calibration = Calibration(1.0, np.zeros(Y.shape[1]))
+    splits = [(train[:_CALIBRATION_ROWS], rows[:_CALIBRATION_ROWS]) for train, rows in splits[:3]]
+    if splits := [(train, rows) for train, rows in splits if np.ptp(y[train])]:
+        held = np.concatenate([rows for _, rows in splits])
+        guessed = np.vstack([scores(fit(train), matrix[rows]) for train, rows in splits])
+        calibration = Calibration.fit(guessed, Y[held], weights[held], with_offsets=False)
+    return Model(
+        lambda X: smoothed(calibration(scores(estimator, encoder.transform(X))), len(y)), emphasis
+    )

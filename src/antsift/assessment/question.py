@@ -4,12 +4,13 @@ from typing import Literal
 
 from pydantic import Field, NonNegativeFloat
 
-from antsift.evaluation.metrics import METRICS, Metric, Task
+from antsift.checks.roles import Label
+from antsift.evaluation.metrics import METRICS, Metric
 from antsift.parameters import ParameterModel
+from antsift.tables.target import Task
 
-ModelName = Literal["neighbours", "svm", "linear", "forest", "boosting"]
+ModelName = Literal["auto", "neighbours", "svm", "linear", "forest", "boosting"]
 Kernel = Literal["rbf", "linear", "poly", "sigmoid"]
-Label = bool | int | float | str
 
 
 class SelectOptions(ParameterModel):
@@ -23,7 +24,7 @@ class SelectOptions(ParameterModel):
     group: str | None = None
     time: str | None = None
     weight: str | None = None
-    model: ModelName = "neighbours"
+    model: ModelName = "auto"
     kernel: Kernel | None = None
     metric: str | None = None
     positive: Label | None = None
@@ -38,12 +39,15 @@ class Question(SelectOptions):
 
     Attributes
     ----------
+    metric_named : bool
+        Whether the user chose the metric. If not, columns are chosen by a proper loss.
     classes : list
         The target's values; models see their positions here. Empty for regression.
     """
 
     task: Task
     metric: str
+    metric_named: bool = False
     classes: list[Label]
     seed: int
 

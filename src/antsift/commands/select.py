@@ -24,20 +24,30 @@ _REPORT_FILE = "report.html"
 @column_options
 @click.option("--max-features", type=int, metavar="N", help="Keep at most this many columns.")
 @click.option(
+    "--tolerance",
+    type=float,
+    metavar="SHARE",
+    help="The share of the best score's lead over guessing to give up for fewer columns.",
+)
+@click.option(
     "--cost", "cost_pairs", multiple=True, metavar="COLUMN=COST", help="Others cost 1. Repeatable."
 )
 @click.option("--costs", "cost_file", metavar="FILE", help="A table of columns and their costs.")
 @click.option("--group", metavar="COLUMN", help="Never test on a group that was trained on.")
 @click.option("--time", metavar="COLUMN", help="Predict later rows from earlier ones.")
+@click.option("--weight", metavar="COLUMN", help="How much each row counts.")
 @click.option(
-    "--model", metavar="NAME", help="neighbours (the default), svm, linear, forest or boosting."
+    "--model",
+    metavar="NAME",
+    help="auto (the default) chooses for you; or linear, boosting, forest, svm or neighbours.",
 )
 @click.option("--kernel", metavar="NAME", help="For svm: rbf (the default), linear, poly, sigmoid.")
 @click.option(
     "--metric",
     metavar="NAME",
     help="accuracy (the default), error_rate, balanced_accuracy, precision, recall, specificity, "
-    "f1 or roc_auc; for regression r2 (the default), mae, mse or rmse.",
+    "f1, roc_auc, average_precision, log_loss or brier; for regression r2 (the default), mae, "
+    "mse or rmse.",
 )
 @click.option("--positive", metavar="CLASS", help="The class that the metric is about.")
 @click.option("--task", metavar="NAME", help="classification or regression.  [default: inferred]")

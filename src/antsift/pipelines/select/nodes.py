@@ -1,16 +1,18 @@
-"""The steps from a table to its answer."""
+"""The steps from a table to its answer.
+
+The plan and each fold's predictions travel as the tables and arrays that the catalog stores.
+"""
 
 import logging
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from antsift.assessment.answer import Arrays, conclude
-from antsift.assessment.choosing import choose_everywhere
-from antsift.assessment.scoring import predict_fold, sizes_for
+from antsift.assessment.answer import Answer, build_answer
+from antsift.assessment.fold_predictions import Arrays, FoldPredictions, predict_fold
+from antsift.assessment.fold_selection import Choices, select_in_folds
+from antsift.assessment.plan import SelectionPlan, plan_selection
 from antsift.assessment.stored import StoredSelection, pack_selection
-from antsift.assessment.trial import Trial, plan_trial
 from antsift.pipelines.select.parameters import Parameters
 from antsift.reports.answer_page import answer_page
 from antsift.reports.answer_text import terminal_lines
@@ -21,39 +23,35 @@ logger = logging.getLogger(__name__)
 
 
 def lay_out_folds(table: Table, parameters: Parameters, seed: int) -> tuple[Table, Arrays]:
-    """Settle the question, sample a large table, look for leaks and split the rows."""
-    trial = plan_trial(table, parameters, seed)
-    return trial.sample, trial.layout
+    """Resolve the options, sample a large table, look for leaks and split the rows."""
+    return plan_selection(table, parameters, seed).to_entries()
 
 
-def choose_columns(sample: Table, layout: Arrays) -> dict[str, Any]:
-    """Run the selector on all rows, and on each fold's training rows."""
-    return choose_everywhere(Trial(sample, layout))
+def choose_columns(sample: Table, layout: Arrays) -> Choices:
+    """Run the selector on each fold's training rows, and on all rows."""
+    return select_in_folds(SelectionPlan.from_entries(sample, layout))
 
 
-def predict_held_out(sample: Table, layout: Arrays, choices: dict[str, Any], fold: int) -> Arrays:
+def predict_held_out(sample: Table, layout: Arrays, choices: Choices, fold: int) -> Arrays:
     """Predict one fold's test rows; nothing, if the table gave fewer folds than were asked for."""
     if fold >= len(choices["folds"]):
         return {}
-    trial, choice = Trial(sample, layout), choices["folds"][fold]
-    sizes = sizes_for(trial, len(choices["final"]["kept"]))
-    return predict_fold(trial, fold, np.array(choice["order"]), np.array(choice["kept"]), sizes)
+    plan, kept = SelectionPlan.from_entries(sample, layout), len(choices["final"]["kept"])
+    return predict_fold(plan, fold, choices["folds"][fold], kept).to_arrays()
 
 
-def draw_conclusions(
-    sample: Table, layout: Arrays, choices: dict[str, Any], *folds: Arrays
-) -> dict[str, Any]:
-    """Score the held-out predictions and gather the answer."""
-    answer = conclude(Trial(sample, layout), choices, [fold for fold in folds if fold])
+def draw_conclusions(sample: Table, layout: Arrays, choices: Choices, *folds: Arrays) -> Answer:
+    """Score the held-out predictions, check the data, and gather the answer."""
+    plan = SelectionPlan.from_entries(sample, layout)
+    predicted = [FoldPredictions.from_arrays(fold) for fold in folds if fold]
+    answer: Any = build_answer(plan, choices, predicted)
     logger.info("%s", printable("\n".join(terminal_lines(answer))), extra={"markup": False})
     return answer
 
 
-def store_selection(
-    table: Table, sample: Table, layout: Arrays, answer: dict[str, Any]
-) -> StoredSelection:
+def store_selection(table: Table, sample: Table, layout: Arrays, answer: Answer) -> StoredSelection:
     """Gather the reduced table and what `antsift apply` needs."""
-    return pack_selection(table, Trial(sample, layout), answer)
+    return pack_selection(table, SelectionPlan.from_entries(sample, layout), answer)
 
 
 def write_page(answer: dict[str, Any]) -> str:
@@ -61,7 +59,7 @@ def write_page(answer: dict[str, Any]) -> str:
     return answer_page(answer)
 
 
-def summarise(*answers: dict[str, Any], names: list[str]) -> pd.DataFrame:
+def summarise(*answers: Answer, names: list[str]) -> pd.DataFrame:
     """Return a row for each table, with the columns of `aco_fs`'s summary and a few more."""
     return pd.DataFrame(
         {
@@ -69,7 +67,8 @@ def summarise(*answers: dict[str, Any], names: list[str]) -> pd.DataFrame:
             "strategy": answer["strategy"],
             "classifier": "knn" if answer["model"] == "neighbours" else answer["model"],
             "protocol": f"{answer['folds']}fold"
-            + "".join(f"_by_{role}" for role in ("group", "time") if answer[role]),
+            + "_by_group" * bool(answer["group"])
+            + "_by_time" * bool(answer["time"]),
             "metric": answer["metric"],
             "all_features": answer["heldout"]["all_features"],
             "best_k": answer["sweep_best"]["size"],

@@ -20,7 +20,10 @@ def create_pipeline(sources: list[Source], parameters: Parameters) -> Pipeline:
     steps = _steps(parameters.folds)
     return Pipeline(
         [
-            *(ingest(source, **parameters.loading_options()) for source in sources),
+            *(
+                ingest(source, keep_ignored=True, **parameters.loading_options())
+                for source in sources
+            ),
             *(Pipeline(steps, namespace=name, parameters={"select", "seed"}) for name in names),
             summary,
         ]

@@ -1,0 +1,323 @@
+"""The candidates. Each is fitted once for each inner fold, and predicts by the mean of its fits."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import lightgbm
+import numpy as np
+from scipy.special import softmax
+from sklearn import config_context
+from sklearn.tree import ExtraTreeRegressor
+
+from antsift.assessment.auto.calibration import Calibration
+from antsift.assessment.auto.solvers import logistic_path, principal_axes, ridge_path
+from antsift.evaluation.splits import Split
+
+_RATE = 0.1
+_TREES, _MOST_FOREST_COLUMNS = 12, 100
+_LANDMARKS = 500
+_MOST_ROUNDS = 600
+_ROUNDS_A_CHECK, _PATIENCE = 5, 3
+_MOST_BOOSTED_COLUMNS = 500
+_MOST_FOREST_ROWS = _MOST_KERNEL_ROWS = 15_000
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """Rows as `TreeEncoder` and as `ScaledEncoder` give them."""
+
+    for_trees: np.ndarray
+    scaled: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "Encoded":
+        """Return some of the rows."""
+        return Encoded(self.for_trees[rows], self.scaled[rows])
+
+
+@dataclass(frozen=True)
+class Training:
+    """What every candidate learns from.
+
+    Attributes
+    ----------
+    Y : ndarray of shape (n_rows, n_outputs)
+        One-hot classes, or one column with a standardised quantity.
+    weights : ndarray of shape (n_rows,)
+        With a mean of 1.
+    splits : list of (train, validation)
+        The training rows are shuffled, so that the first few are a sample.
+    categorical : ndarray of bool
+        Which columns of `X.for_trees` are category codes.
+    tree_sources, scaled_sources : ndarray of int
+        The table's column behind each column of either matrix.
+    """
+
+    X: Encoded
+    Y: np.ndarray
+    weights: np.ndarray
+    splits: list[Split]
+    categorical: np.ndarray
+    tree_sources: np.ndarray
+    scaled_sources: np.ndarray
+    seed: int
+
+    @property
+    def has_classes(self) -> bool:
+        """Whether the target is classes."""
+        return self.Y.shape[1] > 1
+
+    @cached_property
+    def validated(self) -> np.ndarray:
+        """The validation rows, fold after fold."""
+        return np.concatenate([rows for _, rows in self.splits])
+
+    def squared_errors(self, out_of_fold: np.ndarray) -> np.ndarray:
+        """Return each validation row's weighted squared error."""
+        rows = self.validated
+        return self.weights[rows] * ((out_of_fold - self.Y[rows]) ** 2).sum(axis=1)
+
+    @cached_property
+    def correlations(self) -> list[np.ndarray]:
+        """For each fold, every table column's squared correlation with the target, at best."""
+        found = []
+        for train, _ in self.splits:
+            rows = train[:_MOST_KERNEL_ROWS]
+            X, Y = self.X.scaled[rows], self.Y[rows] - self.Y[rows].mean(axis=0)
+            explained = ((Y.T @ X) ** 2).sum(axis=0) / (X.var(axis=0) + 1e-9)
+            best = np.zeros(self.tree_sources[-1] + 1)
+            np.maximum.at(best, self.scaled_sources, explained)
+            found.append(best)
+        return found
+
+
+Predictor = Callable[[Encoded], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A fitted candidate. Its outputs are like `Training.Y`: probabilities, or the quantity."""
+
+    out_of_fold: np.ndarray
+    predict: Predictor
+
+    def then(self, convert: Callable[[np.ndarray], np.ndarray]) -> "Candidate":
+        """Return the candidate whose outputs have passed through `convert`."""
+        return Candidate(convert(self.out_of_fold), lambda X: convert(self.predict(X)))
+
+
+def _bagged(training: Training, fits: list[Predictor]) -> Candidate:
+    folds = zip(fits, training.splits, strict=True)
+    out_of_fold = np.concatenate([fit(training.X.take(rows)) for fit, (_, rows) in folds])
+    return Candidate(out_of_fold, lambda X: sum(fit(X) for fit in fits) / np.float64(len(fits)))
+
+
+def _largest(values: np.ndarray, count: int) -> np.ndarray:
+    return np.sort(np.argsort(-values, kind="stable")[:count])
+
+
+def fit_linear(training: Training) -> Candidate:
+    """Fit ridge or logistic regression, weakening the penalty for as long as that helps."""
+    centre = training.X.scaled.mean(axis=0)
+    axes = principal_axes(training.X.scaled - centre, training.seed)
+
+    def design(X: Encoded) -> np.ndarray:
+        return np.column_stack([(X.scaled - centre) @ axes, np.ones(len(X.scaled))])
+
+    X, Y, splits = design(training.X), training.Y, training.splits
+    # The last fit, on all rows, is the one that predicts.
+    weights = np.tile(training.weights, (len(splits) + 1, 1))
+    for fold, (_, rows) in enumerate(splits):
+        weights[fold, rows] = 0
+    penalty = np.r_[np.ones(axes.shape[1]), 1e-6]
+    alphas = 10 * max(len(centre), 100) / 4.0 ** np.arange(10)
+    if training.has_classes:
+        path: Any = logistic_path(X, Y, weights, penalty, alphas)
+    else:
+        alphas *= 4
+        by_fit = [ridge_path(X, Y, each, np.diag(penalty), alphas) for each in weights]
+        path = np.transpose(by_fit, (1, 3, 0, 2))
+
+    def outputs(scores: np.ndarray) -> np.ndarray:
+        return softmax(scores, axis=1) if training.has_classes else scores
+
+    least = np.inf
+    for step, coefficients in enumerate(path):
+        scores = [X[rows] @ coefficients[:, fold].T for fold, (_, rows) in enumerate(splits)]
+        guessed = outputs(np.concatenate(scores))
+        error = training.squared_errors(guessed).sum()
+        if error < least:
+            out_of_fold, best = guessed, coefficients[:, -1].T
+        if error > least * 0.999 and step > 2:
+            break
+        least = min(least, error)
+    return Candidate(out_of_fold, lambda X: outputs(design(X) @ best))
+
+
+def boosting_parameters(n_outputs: int, rows: int, seed: int) -> dict[str, Any]:
+    """Return LightGBM's parameters for so many classes, or 1 for a quantity."""
+    objective = {1: "l2", 2: "binary"}.get(n_outputs, "multiclass")
+    return {
+        "objective": objective,
+        "num_class": n_outputs if n_outputs > 2 else 1,
+        "learning_rate": _RATE,
+        "num_leaves": int(np.clip(rows**0.5 / 4, 4, 63)),
+        "min_data_in_leaf": int(np.clip(rows // 20, 2, 20)),
+        "min_data_per_group": int(np.clip(rows // 20, 2, 50)),
+        "min_data_in_bin": 1,
+        "feature_fraction_bynode": 0.5,
+        "lambda_l2": 1.0,
+        "max_bin": 63,
+        "feature_pre_filter": False,
+        "force_col_wise": True,
+        "deterministic": True,
+        "num_threads": 1,
+        "seed": seed,
+        "verbosity": -1,
+    }
+
+
+def booster_outputs(booster: lightgbm.Booster, X: np.ndarray, rounds: int = 0) -> np.ndarray:
+    """Return a column for each class, or one for a quantity."""
+    outputs = np.asarray(booster.predict(X, num_iteration=rounds, num_threads=1))
+    if booster.params["objective"] == "binary":
+        return np.column_stack([1 - outputs, outputs])
+    return outputs.reshape(len(X), -1)
+
+
+def fit_boosting(training: Training) -> tuple[Candidate, list[np.ndarray]]:
+    """Boost trees until the folds' mean validation loss stops falling.
+
+    Also return, for each fold, every table column's share of the relevance found in its training
+    rows, which steers the forest and the kernel.
+    """
+    X, Y, weights = training.X.for_trees, training.Y, training.weights
+    labels = Y.argmax(axis=1) if training.has_classes else Y[:, 0]
+    boosters, columns = [], []
+    for fold, (train, rows) in enumerate(training.splits):
+        used = _largest(training.correlations[fold][training.tree_sources], _MOST_BOOSTED_COLUMNS)
+        parameters = boosting_parameters(Y.shape[1], len(train), training.seed + fold)
+        known = lightgbm.Dataset(
+            X[np.ix_(train, used)],
+            labels[train],
+            weight=weights[train],
+            categorical_feature=np.flatnonzero(training.categorical[used]).tolist(),
+            params=parameters,
+        )
+        held = known.create_valid(
+            X[np.ix_(rows, used)], labels[rows], weights[rows], params=parameters
+        )
+        boosters.append(lightgbm.Booster(parameters, known).add_valid(held, "validation"))
+        columns.append(used)
+
+    losses: list[float] = []
+    while len(losses) < _MOST_ROUNDS // _ROUNDS_A_CHECK and (
+        len(losses) <= _PATIENCE or min(losses[-_PATIENCE:]) < 0.999 * min(losses[:-_PATIENCE])
+    ):
+        for booster in boosters:
+            for _ in range(_ROUNDS_A_CHECK):
+                booster.update()
+        losses.append(sum(booster.eval_valid()[0][2] for booster in boosters))
+    rounds = _ROUNDS_A_CHECK * (int(np.argmin(losses)) + 1)
+
+    def predictor(booster: lightgbm.Booster, used: np.ndarray) -> Predictor:
+        return lambda X: booster_outputs(booster, X.for_trees[:, used], rounds)
+
+    relevances = []
+    for booster, used, alone in zip(boosters, columns, training.correlations, strict=True):
+        gains = booster.feature_importance("gain", rounds)
+        gains = np.bincount(training.tree_sources[used], gains, len(alone))
+        relevances.append(0.8 * _shares(gains) + 0.2 * _shares(alone))
+    return _bagged(training, list(map(predictor, boosters, columns))), relevances
+
+
+def _shares(values: np.ndarray) -> np.ndarray:
+    return values / values.sum() if values.sum() > 0 else np.full(len(values), 1 / len(values))
+
+
+def fit_forest(training: Training, relevances: list[np.ndarray]) -> Candidate:
+    """Grow extremely randomised trees (Geurts et al., Machine Learning 63, 2006)."""
+    random_state = np.random.RandomState(training.seed)
+
+    def grow(train: np.ndarray, relevance: np.ndarray) -> Predictor:
+        rows = train[:_MOST_FOREST_ROWS]
+        used = _largest(relevance[training.scaled_sources], _MOST_FOREST_COLUMNS)
+        X = np.asfortranarray(training.X.scaled[np.ix_(rows, used)], dtype=np.float32)
+        Y, weights = training.Y[rows], training.weights[rows] if np.ptp(training.weights) else None
+        trees = [
+            ExtraTreeRegressor(
+                min_samples_leaf=max(2, len(rows) // 1000),
+                max_features=max(min(len(used), 2), len(used) // 3),
+                random_state=random_state,
+            ).fit(X, Y, weights, check_input=False)
+            for _ in range(_TREES)
+        ]
+
+        def predict(X: Encoded) -> np.ndarray:
+            numbers = np.ascontiguousarray(X.scaled[:, used], dtype=np.float32)
+            return np.mean([tree.tree_.predict(numbers) for tree in trees], axis=0).reshape(
+                len(numbers), -1
+            )
+
+        return predict
+
+    with config_context(skip_parameter_validation=True):
+        fits = [
+            grow(train, each) for (train, _), each in zip(training.splits, relevances, strict=True)
+        ]
+    return _bagged(training, fits)
+
+
+def fit_kernel(training: Training, relevances: list[np.ndarray]) -> Candidate:
+    """Fit kernel ridge regression on landmark rows, with relevant columns counting for more.
+
+    The kernel is Matérn's with ν = 3/2. Classes are fitted one-hot, and then calibrated.
+    """
+    alphas = (10.0, 1.0, 0.1, 0.01)
+
+    def solve(train: np.ndarray, relevance: np.ndarray) -> Predictor:
+        rows = train[:_MOST_KERNEL_ROWS]
+        stretch = relevance[training.scaled_sources] ** 0.5
+        used = _largest(stretch, _MOST_BOOSTED_COLUMNS)
+        X = training.X.scaled[np.ix_(rows, used)]
+        stretch = stretch[used] / np.sqrt(2 * X.var(axis=0) @ stretch[used] ** 2 + 1e-12)
+        landmarks = X[:_LANDMARKS] * stretch
+        similarities = _matern(X * stretch, landmarks)
+        Y, weights = training.Y[rows], training.weights[rows]
+        mean = np.average(Y, axis=0, weights=weights)
+        path = np.hstack(
+            ridge_path(similarities, Y - mean, weights, similarities[: len(landmarks)], alphas)
+        )
+        means = np.tile(mean, len(alphas))
+        return lambda X: _matern(X.scaled[:, used] * stretch, landmarks) @ path + means
+
+    fits = [
+        solve(train, each) for (train, _), each in zip(training.splits, relevances, strict=True)
+    ]
+    every_alpha = _bagged(training, fits)
+    errors = [
+        training.squared_errors(outputs).sum()
+        for outputs in np.hsplit(every_alpha.out_of_fold, len(alphas))
+    ]
+    best = every_alpha.then(lambda outputs: np.hsplit(outputs, len(alphas))[np.argmin(errors)])
+    if not training.has_classes:
+        return best
+    rows = training.validated
+    return best.then(
+        Calibration.fit(
+            best.out_of_fold, training.Y[rows], training.weights[rows], expected_slope=4.0
+        )
+    )
+
+
+def _matern(X: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
+    squares = X @ (-2 * landmarks.T)
+    squares += (X**2).sum(axis=1)[:, None]
+    squares += (landmarks**2).sum(axis=1)
+    distances = np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
+    distances *= np.sqrt(3)
+    similarities = np.exp(-distances)
+    distances += 1
+    similarities *= distances
+    return similarities
