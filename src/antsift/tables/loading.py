@@ -156,6 +156,7 @@ def load_table(
         details=details,
         source=label,
         ignored=ignored,
+        missing_shares=frame[list(ignored)].isna().mean().to_dict(),
         unlabelled_rows=int(unlabelled.sum()),
         guessed_dates=file.parser.notation.guessed_dates,
         conventions=file.conventions,

@@ -39,6 +39,7 @@ _READERS: dict[str, Callable[[Path, ReadingContext], Columns]] = {
 # What counts as a table in a folder, where a .txt file is more likely a read-me.
 TABLE_SUFFIXES = (".csv", ".tsv", ".arff", *_WORKBOOKS, *parquet.SUFFIXES, *statistical.FORMATS)
 _COLUMNS_COMPARED = 200
+_COLUMNS_AT_ONCE = 128
 _CELLS_COMPARED = 20_000
 
 
@@ -121,15 +122,23 @@ class TableFile:
         self, target: str | None = None, text_columns: Collection[str] | Callable[[str], bool] = ()
     ) -> pd.DataFrame:
         """Return the typed table, and let go of the cells. See `read_table` for the arguments."""
-        listed = set() if callable(text_columns) else set(map(match_key, text_columns))
-        is_text = text_columns if callable(text_columns) else lambda name: match_key(name) in listed
+        names = list(self.columns)
+        if callable(text_columns):
+            as_text = set(filter(text_columns, names))
+        else:
+            listed = set(map(match_key, text_columns))
+            as_text = {name for name in names if listed and match_key(name) in listed}
         as_typed = replace(self.parser, declared=DeclaredMissing())
         parsed = {}
-        for name in list(self.columns):
-            as_text = is_text(name)
-            is_copied = as_text and match_key(name) != match_key(target or "")
-            parser = as_typed if is_copied else self.parser
-            parsed[name] = parser.parse(name, self.columns.pop(name), as_text)
+        step = _COLUMNS_AT_ONCE if len(names) > len(self.context.rows) else 1
+        for start in range(0, len(names), step):
+            batch = {name: self.columns.pop(name) for name in names[start : start + step]}
+            others = {name: cells for name, cells in batch.items() if name not in as_text}
+            plain = self.parser.plain_numbers(others) if step > 1 else {}
+            for name, cells in batch.items():
+                is_copied = name in as_text and match_key(name) != match_key(target or "")
+                parse = (as_typed if is_copied else self.parser).parse
+                parsed[name] = plain[name] if name in plain else parse(name, cells, name in as_text)
         # Copying gathers the columns into blocks, which makes a wide table quick to work on.
         return pd.DataFrame(parsed, copy=len(self.context.rows) < 50_000)
 
@@ -259,7 +268,11 @@ def _transposed(columns: Columns, context: ReadingContext) -> Columns:
 def _without_margins(columns: Columns, context: ReadingContext, notation: Notation) -> Columns:
     """Leave out totals and footnotes, and learn the decimal mark on the way."""
     rows = max(5, _CELLS_COMPARED // len(columns))
-    heads = (chunk for cells in columns.values() for chunk in cells[:rows].chunks)
+    heads = (
+        chunk
+        for cells in islice(columns.values(), _CELLS_COMPARED // rows)
+        for chunk in cells[:rows].chunks
+    )
     sample = pd.Series(pa.concat_arrays(list(heads)), dtype=TEXT)
     notation.decimal = notation.decimal or decimal_mark(sample)
     if context.sep == ";" and (sample.str.contains(",").any() or not notation.usual_decimal):

@@ -42,6 +42,8 @@ class Table:
         The file's name; empty for a built-in set.
     ignored : dict
         The reason why each column of the file that is not in `X` was left out.
+    missing_shares : dict
+        The share of missing values in each of those columns.
     unlabelled_rows : int
         How many rows of the file have no target.
     guessed_dates : list of str
@@ -63,6 +65,7 @@ class Table:
     details: dict[str, Any] = field(default_factory=dict)
     source: str = ""
     ignored: dict[str, str] = field(default_factory=dict)
+    missing_shares: dict[str, float] = field(default_factory=dict)
     unlabelled_rows: int = 0
     guessed_dates: list[str] = field(default_factory=list)
     conventions: Conventions = field(default_factory=Conventions)

@@ -95,7 +95,7 @@ def _likely_separator(head: list[str], context: ReadingContext) -> str:
 
 def _restore_leading_spaces(head: list[str], context: ReadingContext) -> None:
     """Other programs keep the space in "a, b" as part of the second name."""
-    for cells in csv.reader(head, delimiter=context.sep or ","):
+    for cells in csv.reader((line for line in head if " " in line), delimiter=context.sep or ","):
         for position, cell in enumerate(cells):
             if cell.startswith(" ") and context.positions.get(tidy(cell)) == position:
                 context.forms[tidy(cell)]["header"] = cell

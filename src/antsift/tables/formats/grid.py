@@ -43,8 +43,16 @@ def read_grid(rows: Iterable[Row], context: ReadingContext, total_rows: int = 0)
     while batch := list(islice(fitted, max(HEAD_ROWS, _CELLS_PER_BATCH // len(titles)))):
         numbers.extend(number for number, _ in batch)
         limits.check_shape(name, len(numbers), len(titles))
-        columns = zip(*(cells for _, cells in batch), strict=True)
-        batches.append([pa.array(column, pa.large_string()) for column in columns])
+        by_row = pa.array(list(chain.from_iterable(row[1] for row in batch)), pa.large_string())
+        places = np.arange(len(by_row)).reshape(len(batch), -1).T
+        if len(batch) > len(titles):
+            # Each column has its own memory, which is freed once it is parsed.
+            batches.append([by_row.take(column) for column in places])
+        else:
+            by_column = by_row.take(places.ravel())
+            batches.append(
+                [by_column.slice(n * len(batch), len(batch)) for n in range(len(titles))]
+            )
     if not numbers:
         raise InputError(f"{name} has a header but no rows. Export the table again.")
 

@@ -14,8 +14,7 @@ from antsift.tables.parsing.missing import MISSING_AMONG_NUMBERS, MISSING_MARKS
 
 _COLUMNS_COMPARED = 200
 _FEW_ROWS = 10
-_LETTER = re.compile(r"[^\W\d_]")
-_MISSING = {mark.lower() for mark in (*MISSING_MARKS, *MISSING_AMONG_NUMBERS)}
+_MISSING = {mark.lower() for mark in MISSING_MARKS}
 # A number, a date or a time, with at most a short unit; 1/min is only a unit.
 _QUANTITY = re.compile(r"(?!.*/[a-z])\W*\d[\d\W]*([^\W\d][\d\W]*){0,4}")
 
@@ -24,10 +23,10 @@ def names_found(cells: Sequence[str], expected: Sequence[str]) -> int:
     """Count the `expected` column names among a row's cells."""
     if not expected:
         return 0
-    wanted = set(map(match_key, expected))
-    # A wide table's rows are mostly numbers, which can only match a name with no letter.
-    lettered = all(any(map(str.isalpha, name)) for name in wanted)
-    return len(wanted & set(map(match_key, filter(_LETTER.search, cells) if lettered else cells)))
+    # One call for the whole row, since a wide table has a hundred thousand cells in each.
+    keys = match_key("\1" + "\1".join(cells)).replace(" \1", "\1").replace("\1 ", "\1")
+    keys = re.sub("\1'(?=[-=+@].)", "\1", keys)
+    return len(set(map(match_key, expected)).intersection(keys.split("\1")[1:]))
 
 
 def filled(cells: Sequence[str]) -> int:
@@ -150,15 +149,21 @@ def _resemblance(row: Sequence[str], body: Sequence[Sequence[str]]) -> Iterator[
     for cell, column in zip(row, zip_longest(*body, fillvalue=""), strict=False):
         cell = cell.strip().lower()
         below = [each for each in map(str.lower, map(str.strip, column)) if each not in _MISSING]
-        if cell in _MISSING or not below:
+        if cell in MISSING_AMONG_NUMBERS and cell in below:
+            yield "unknown"
+        elif cell in _MISSING or not below:
             yield "blank" if len(below) == len(body) else "unknown"
-        elif sum(map(bool, map(_QUANTITY.fullmatch, below))) >= 0.8 * len(below):
+        elif _are_quantities([each for each in below if each not in MISSING_AMONG_NUMBERS]):
             yield "alike" if _QUANTITY.fullmatch(cell) else "word above numbers"
         elif cell in below:
             yield "alike"
         else:
             recurring = len(below) >= _FEW_ROWS and len(set(below)) <= len(below) / 3
             yield "new label" if recurring else "unknown"
+
+
+def _are_quantities(cells: list[str]) -> bool:
+    return sum(map(bool, map(_QUANTITY.fullmatch, cells))) >= max(1, 0.8 * len(cells))
 
 
 def _is_heading(row: list[str], titles: list[str], body: list[list[str]]) -> bool:
@@ -172,7 +177,9 @@ def _is_heading(row: list[str], titles: list[str], body: list[list[str]]) -> boo
 
 
 def _is_data(titles: list[str], body: list[list[str]]) -> bool:
-    votes = Counter(_resemblance(titles, body))
+    # A dash in place of a number is no name.
+    cells = ["" if title.strip().lower() in MISSING_AMONG_NUMBERS else title for title in titles]
+    votes = Counter(_resemblance(cells, body))
     numbers = [float(title) for title in titles if re.fullmatch(r"\d+(\.\d+)?", title)]
     steps = np.diff(numbers)
     # Years, wavelengths and 0, 1, 2 are names.

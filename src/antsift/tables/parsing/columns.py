@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from antsift.tables.formats.context import Column, ReadingContext
+from antsift.tables.formats.context import Column, Columns, ReadingContext
 from antsift.tables.forms import TEXT, StoredColumn
 from antsift.tables.names import counted, tidy, undefused
 from antsift.tables.parsing import numbers
@@ -50,7 +51,7 @@ class ColumnParser:
         `known` describes the same column in an earlier table, which settles what is in doubt.
         """
         if isinstance(column, pa.ChunkedArray):
-            plain = None if as_text else self._plain_numbers(name, column)
+            plain = None if as_text else self.plain_numbers({name: column}).get(name)
             return self._cells(name, column, as_text, known) if plain is None else plain
         if column.dtype.kind in "biufmM":
             return self._typed(name, column)
@@ -63,29 +64,48 @@ class ColumnParser:
             return labels.mask(labels.isin(missing)).array
         return self._cells(name, cells, as_text, known, declared_text=known is None)
 
-    def _plain_numbers(self, name: str, cells: pa.ChunkedArray) -> np.ndarray | None:
-        """The quick way for most columns; None where the cells need a closer look."""
-        bare = pc.if_else(marked := pc.is_in(cells, _MARKS), _NO_CELL, cells)
-        if self.notation.decimal != "." and pc.any(pc.match_substring(bare, ".")).as_py():
-            return None
-        commas = self.notation.decimal == "," and pc.any(pc.match_substring(bare, ",")).as_py()
+    def plain_numbers(self, columns: Columns) -> dict[str, np.ndarray]:
+        """Return those of `columns` that are bare numbers. Many at once is the quick way."""
+        text = {
+            name: cells for name, cells in columns.items() if isinstance(cells, pa.ChunkedArray)
+        }
+        if not text:
+            return {}
+        chunks = [chunk for cells in text.values() for chunk in cells.chunks]
+        written = pa.chunked_array(chunks, pa.large_string()).combine_chunks()
+        digits = pc.ascii_trim_whitespace(written)
+        digits = pc.if_else(pc.is_in(digits, _MARKS), _NO_CELL, digits)
+
+        def any_cell(test: Callable[..., Any], pattern: str, wanted: Any) -> np.ndarray:
+            if not np.any(wanted):
+                return np.zeros(len(text), dtype=bool)
+            found = test(digits, pattern).fill_null(False).to_numpy(zero_copy_only=False)
+            return wanted & found.reshape(len(text), -1).any(axis=1)
+
+        commas = any_cell(pc.match_substring, ",", self.notation.decimal == ",")
         try:
-            digits = pc.replace_substring(bare, ",", ".") if commas else bare
-            values = digits.cast(pa.float64()).to_numpy()
+            pointed = pc.replace_substring(digits, ",", ".") if commas.any() else digits
+            values = pointed.cast(pa.float64()).to_numpy(zero_copy_only=False)
         except pa.ArrowInvalid:
-            return None
-        if not (values != np.rint(values))[~np.isnan(values)].any():
-            may_be_codes = pc.any(pc.match_substring_regex(bare, r"^0\d|\d{16}")).as_py()
-            if may_be_codes:
-                return None
-        if commas:
-            self.context.forms[name] |= {"decimal": ",", "plain": False}
-            self._remember_shapes(name, bare.drop_null())
-        missing = self.declared.among(values)
-        if bare.null_count or missing.any():
-            written = cells.filter(missing | marked.to_numpy()).unique().drop_null()
-            self._remember_missing(name, written.to_pylist())
-        return _narrowed(np.where(missing, np.nan, values))
+            return {}
+        values = values.reshape(len(text), -1)
+        missing = np.isnan(values) | self.declared.among(values)
+        whole = ((values == np.rint(values)) | missing).all(axis=1)
+        # Unless the table shows its decimal point, 1.250 may be a thousand; 007 is a code.
+        doubtful = any_cell(pc.match_substring, ".", self.notation.decimal != ".")
+        doubtful |= any_cell(pc.match_substring_regex, r"^(0\d|\d{16})", whole)
+        values, rows, plain = np.where(missing, np.nan, values), values.shape[1], {}
+        for position, (name, lacks) in enumerate(zip(text, missing.any(axis=1), strict=True)):
+            if doubtful[position]:
+                continue
+            plain[name] = _narrowed(values[position]) if whole[position] else values[position]
+            if lacks:
+                cells = written.slice(position * rows, rows).filter(missing[position])
+                self._remember_missing(name, cells.unique().to_pylist())
+            if commas[position]:
+                self.context.forms[name] |= {"decimal": ",", "plain": False}
+                self._remember_shapes(name, digits.slice(position * rows, rows).drop_null())
+        return plain
 
     def _typed(self, name: str, column: pd.Series) -> Any:
         form = self.context.forms[name]

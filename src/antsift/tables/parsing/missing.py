@@ -41,4 +41,4 @@ class DeclaredMissing:
         if values.dtype.kind in "iuf" and self._numbers:
             kind = values.dtype if values.dtype.kind == "f" else np.float64
             return np.isin(values, np.array(self._numbers, dtype=kind))
-        return np.zeros(len(values), dtype=bool)
+        return np.zeros(values.shape, dtype=bool)
