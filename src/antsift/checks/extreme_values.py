@@ -116,8 +116,8 @@ def _wild_cells(values: np.ndarray, least_ratio: float, significance: float) -> 
     spacings = np.log(ratios) * np.arange(1, size)
     for cells in range(min(_MOST_WILD_CELLS, size // 4), 0, -1):
         tail = spacings[cells:]
-        # Tied values would make the tail look lighter than any that occurs.
-        total = max(tail.sum(), 0.1 * len(tail))
+        # Tied values, as small counts have, would make the tail look lighter than it is.
+        total = max(tail.sum(), np.count_nonzero(tail == 0) / 4)
         p = (1 + spacings[cells - 1] / total) ** -len(tail)
         if ratios[cells - 1] >= least_ratio and p * cells**2 < significance:
             return np.sort(furthest[:cells])

@@ -1,6 +1,7 @@
 """Hidden groups: rows that share a person, a site or a batch which the folds do not keep apart."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,11 @@ _FEWEST_GROUPS = 6
 # With fewer values a column is usually an ordinary category, all of which new rows will share.
 _MANY_GROUPS = 20
 _LARGEST_SHARE = 0.25
+_ALIKE_FEATURES = 0.1
+_ROWS_OF_GROUP = 5
 _ROWS_MATCHED = 100
+# How much likelier rows must be to agree in one trait when they agree in the others.
+_LEAST_LIFT = 4
 
 
 def group_codes(values: pd.Series | np.ndarray) -> np.ndarray:
@@ -69,41 +74,60 @@ def find_hidden_groups(
     keys = _repeating_columns(whole, rows)
     if not keys:
         return None
-    compared = X.iloc[rows, np.sort(rng.permutation(X.shape[1])[:_FEATURES_COMPARED])]
-    target, features = quick_model.target_matrix(y[rows]), quick_model.rank_matrix(compared)
-    ranked = []
-    for columns, codes in _groupings(whole, keys, rows):
-        ordered = len(columns) == 1 and not is_categorical(whole[columns[0]])
-        others = features[:, ~compared.columns.isin(columns)]
-        of_target = _likeness(codes, target, ordered)
-        of_features = _likeness(codes, others, ordered) if others.size else 0.0
-        if of_target > 0.05 or of_features > 0.15 or len(columns) > 1:
-            ranked.append((of_target + of_features, of_target, columns))
-    ranked.sort(key=lambda each: -each[0])
-
     found = []
-    for _, of_target, columns in ranked[:_KEYS_TRIED]:
-        codes = (
-            group_codes(whole[columns[0]]) if len(columns) == 1 else row_patterns(whole[columns])
-        )
+    for key in _likeliest_keys(whole, X, y, keys, rows, rng):
+        first, several = whole[key.columns[0]], len(key.columns) > 1
+        codes = row_patterns(whole[key.columns]) if several else group_codes(first)
         groups = join_units(codes, units)
         if not _could_be_groups(np.bincount(groups)):
             continue
-        many = groups.max() + 1 >= _MANY_GROUPS
-        usable = X if many or len(columns) > 1 else X.drop(columns=columns, errors="ignore")
-        gain = _gain(usable, y, units, groups, rng) if usable.shape[1] else 0.0
+        many, gain = groups.max() + 1 >= _MANY_GROUPS, 0.0
+        if many or several:
+            gain = _gain(X, y, units, groups, rng)
+        elif key.of_features > _ALIKE_FEATURES:
+            gain = _gain(X.drop(columns=key.columns, errors="ignore"), y, units, groups, rng)
         # A forest is slow to learn many names, where other models look each one up.
-        if columns[0] in X and of_target > (0.15 if many else 0.5):
-            gain = max(gain, of_target)
-        if gain:
-            found.append(Suspicion(columns, groups, gain))
+        if first.name in X and key.of_target > (0.15 if many else 0.5):
+            gain = max(gain, key.of_target)
+        named = not several and is_name(first)
+        if gain > (0 if several or (many and named) else 0.1):
+            found.append((named, Suspicion(key.columns, groups, gain)))
     # A column that names the groups is more use than the traits that its groups share.
-    best = max((each.gain for each in found), default=0.0)
-    return min(
-        (each for each in found if each.gain > best / 2),
-        key=lambda each: (len(each.columns) > 1, not is_name(whole[each.columns[0]]), -each.gain),
-        default=None,
-    )
+    best = max((each.gain for _, each in found), default=0.0)
+    ranked = sorted(found, key=lambda pair: (not pair[0], -pair[1].gain))
+    return next((each for _, each in ranked if each.gain > best / 2), None)
+
+
+class _Key(NamedTuple):
+    """Columns that could name groups, and how alike their groups' targets and features are."""
+
+    columns: list[str]
+    of_target: float
+    of_features: float
+
+
+def _likeliest_keys(
+    whole: pd.DataFrame,
+    X: pd.DataFrame,
+    y: np.ndarray,
+    keys: dict[str, np.ndarray],
+    rows: np.ndarray,
+    rng: np.random.Generator,
+) -> list[_Key]:
+    compared = X.iloc[rows, np.sort(rng.permutation(X.shape[1])[:_FEATURES_COMPARED])]
+    target, features = quick_model.target_matrix(y[rows]), quick_model.rank_matrix(compared)
+    found = []
+    for columns, codes in _groupings(whole, keys, rows):
+        first, several = whole[columns[0]], len(columns) > 1
+        ordered = not (several or is_categorical(first))
+        others = features[:, ~compared.columns.isin(columns)]
+        key = _Key(columns, *(_likeness(codes, each, ordered) for each in (target, others)))
+        # A fraction is a measurement, unless the evidence that it marks a person is strong.
+        strength = max(2 * key.of_target, key.of_features) / _ALIKE_FEATURES
+        if several or strength > (1 if is_name(first) else 5):
+            found.append(key)
+    found.sort(key=lambda key: (len(key.columns) == 1, -key.of_target - key.of_features))
+    return found[:_KEYS_TRIED]
 
 
 def is_name(column: pd.Series) -> bool:
@@ -141,20 +165,25 @@ def _groupings(
     frame: pd.DataFrame, keys: dict[str, np.ndarray], rows: np.ndarray
 ) -> Iterator[tuple[list[str], np.ndarray]]:
     """Yield the single columns, and the one set of columns, whose values could name groups."""
-    for name, codes in keys.items():
-        # Rows that share a date are a matter of time.
-        if frame[name].dtype.kind != "M" and _could_be_groups(np.bincount(codes[codes >= 0])):
-            yield [name], codes
     traits = [list(keys)[at] for at in _constant_traits(np.array(list(keys.values())) + 1)]
-    if len(traits) > 1:
-        codes = row_patterns(frame[traits].iloc[rows])
-        if _could_be_groups(np.bincount(codes)):
-            yield traits, codes
+    finest = 0
+    if traits and _could_be_groups(np.bincount(codes := row_patterns(frame[traits].iloc[rows]))):
+        finest = codes.max()
+        yield traits, codes
+    for name, codes in keys.items():
+        # Rows that share a date are a matter of time, and one trait of several names nobody.
+        if frame[name].dtype.kind == "M" or (name in traits and codes.max() < 0.8 * finest):
+            continue
+        if np.mean(codes < 0) <= 0.5 and _could_be_groups(np.bincount(codes[codes >= 0])):
+            yield [name], codes
 
 
 def _could_be_groups(sizes: np.ndarray) -> bool:
-    enough = np.count_nonzero(sizes > 1) >= _FEWEST_GROUPS
-    return bool(enough and sizes.max() <= _LARGEST_SHARE * sizes.sum())
+    sizes = sizes[sizes > 0]
+    if np.count_nonzero(sizes > 1) < max(_FEWEST_GROUPS, len(sizes) / 10):
+        return False
+    even = len(sizes) >= _MANY_GROUPS or sizes.max() <= 3 * np.median(sizes)
+    return bool(even and sizes.max() <= _LARGEST_SHARE * sizes.sum())
 
 
 def _constant_traits(codes: np.ndarray) -> np.ndarray:
@@ -175,11 +204,21 @@ def _constant_traits(codes: np.ndarray) -> np.ndarray:
     traits = np.flatnonzero((codes[:, best] == codes[:, matches[best]]).mean(axis=1) >= 0.9)
     if len(traits) < 2:
         return traits[:0]
-    sizes = np.bincount(row_patterns(pd.DataFrame(codes[traits].T)))
-    chance = np.prod([np.sum((np.bincount(each) / len(each)) ** 2) for each in codes[traits]])
-    by_chance = chance * codes.shape[1] ** 2
-    recur = sizes[sizes > 1].sum() > 0.3 * sizes.sum() and sizes @ (sizes - 1) > 3 * by_chance + 20
-    return traits if recur else traits[:0]
+    frame = pd.DataFrame(codes[traits].T)
+    patterns = row_patterns(frame)
+    # Ordinary categories combine in a few common ways and a great many rare ones.
+    if np.mean(np.bincount(patterns) == 1) > 0.5:
+        return traits[:0]
+    chances = [_agreement(each) for each in codes[traits]]
+    finest = int(np.argmin(chances))
+    given_the_rest = _agreement(patterns) / _agreement(row_patterns(frame.drop(columns=finest)))
+    return traits if given_the_rest > _LEAST_LIFT * chances[finest] else traits[:0]
+
+
+def _agreement(codes: np.ndarray) -> float:
+    """Return the share of pairs of rows that have the same code."""
+    sizes = np.bincount(codes)
+    return float(sizes @ (sizes - 1) / (len(codes) * (len(codes) - 1)))
 
 
 def _likeness(codes: np.ndarray, values: np.ndarray, ordered: bool) -> float:
@@ -188,13 +227,16 @@ def _likeness(codes: np.ndarray, values: np.ndarray, ordered: bool) -> float:
     If the codes are `ordered`, groups next to each other must differ about as much as any two.
     That tells a number which names a group from a measurement that has a smooth effect.
     """
-    rows = np.flatnonzero(codes >= 0)
+    # A few rows of each group, so that one common value does not speak for all.
+    place = pd.Series(codes).groupby(codes).cumcount().to_numpy()
+    most = max(_ROWS_OF_GROUP, 2 * np.median(np.bincount(codes[codes >= 0])))
+    rows = np.flatnonzero((codes >= 0) & (place < most))
     members = csr_array((np.ones(len(rows)), (codes[rows], rows)), (codes.max() + 1, len(codes)))
     members = members[members.sum(axis=1) > 1]
     sizes = members.sum(axis=1)
     means = members @ values / sizes[:, None]
     squares = members @ (values**2).sum(axis=1) - sizes * (means**2).sum(axis=1)
-    within, variance = squares.sum() / (sizes - 1).sum(), values.var(axis=0).sum()
+    within, variance = squares.sum() / (sizes - 1).sum(), values[members.indices].var(axis=0).sum()
     if not variance:
         return 0.0
     share = 1 - within / variance - 3 * np.sqrt(2 / (sizes @ (sizes - 1))) * within / variance

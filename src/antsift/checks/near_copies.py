@@ -8,6 +8,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from sklearn.neighbors import NearestNeighbors
 
+from antsift.checks.quick_model import target_matrix
 from antsift.tables.encoding import is_categorical
 from antsift.tables.matrices import ordinal_matrix
 
@@ -23,38 +24,62 @@ _CLOSENESS = 1 / 3
 _SIGNIFICANCE = 0.01
 # Below this share of the rows, near-copies cannot move a score.
 _LEAST_SHARE = 0.03
+_LARGE_SHARE = 0.25
 
 
-def find_near_copies(X: pd.DataFrame, rng: np.random.Generator) -> np.ndarray:
+def find_near_copies(X: pd.DataFrame, y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Number the rows so that near-copies share a number.
 
     Parameters
     ----------
     X : DataFrame
         Without exact duplicates.
+    y : ndarray of shape (rows,)
     rng : Generator
 
     Returns
     -------
     ndarray of shape (rows,)
         All different, unless there are clearly more near-copies than the same columns give
-        when each is shuffled.
+        when each is shuffled, and they are many or share their target more than other neighbours.
     """
     alone = np.arange(len(X))
     if len(X) < 2 * _OUTER_NEIGHBOURS:
         return alone
     points, sources = _as_points(X, rng)
-    first = points[next(_blocks(points, alone, rng))]
-    shuffled = np.hstack([rng.permutation(first[:, sources == each]) for each in set(sources)])
-    found = len(np.unique(_links(first)))
-    if found < max(4, _LEAST_SHARE * len(first)) or found < 4 * len(np.unique(_links(shuffled))):
+    if not _are_worth_joining(points, sources, y, next(_blocks(points, alone, rng)), rng):
         return alone
     passes = _PASSES if len(X) > _BLOCK_ROWS else 1
     links = np.hstack(
-        [rows[_links(points[rows])] for _ in range(passes) for rows in _blocks(points, alone, rng)]
+        [
+            rows[_links(points[rows])[:2]]
+            for _ in range(passes)
+            for rows in _blocks(points, alone, rng)
+        ]
     )
     graph = coo_array((np.ones(links.shape[1]), tuple(links)), shape=(len(X), len(X)))
     return connected_components(graph, directed=False)[1]
+
+
+def _are_worth_joining(
+    points: np.ndarray,
+    sources: np.ndarray,
+    y: np.ndarray,
+    rows: np.ndarray,
+    rng: np.random.Generator,
+) -> bool:
+    points, target = points[rows], target_matrix(y[rows])
+    links = _links(points)
+    row, copy, beyond = links[:, np.unique(links[0], return_index=True)[1]]
+    if len(row) < max(4, _LEAST_SHARE * len(rows)):
+        return False
+    to_copy, to_next = (((target[row] - target[each]) ** 2).sum(axis=1) for each in (copy, beyond))
+    gains = to_next - to_copy
+    leaks = gains.mean() > max(to_copy.mean(), 2 * gains.std() / np.sqrt(len(row)))
+    if not leaks and len(row) < _LARGE_SHARE * len(rows):
+        return False
+    shuffled = np.hstack([rng.permutation(points[:, sources == each]) for each in set(sources)])
+    return len(row) >= 4 * len(np.unique(_links(shuffled)[0]))
 
 
 def _as_points(X: pd.DataFrame, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -94,7 +119,7 @@ def _blocks(points: np.ndarray, rows: np.ndarray, rng: np.random.Generator) -> I
 
 
 def _links(points: np.ndarray) -> np.ndarray:
-    """Return the pairs of near-copies, of shape (2, pairs).
+    """Return rows, their near-copies, and the nearest rows that are not, of shape (3, pairs).
 
     Among evenly scattered points in d dimensions, the j-th neighbour is under r times as far as
     the next with probability r^(jd). Each row's d is estimated from the neighbours beyond.
@@ -111,4 +136,4 @@ def _links(points: np.ndarray) -> np.ndarray:
     row, rank = np.nonzero(np.arange(most) < copies[:, None])
     other = neighbours[row, rank]
     mutual = copies[other] > 0
-    return np.stack([row[mutual], other[mutual]])
+    return np.stack([row, other, neighbours[row, copies[row]]])[:, mutual]

@@ -14,7 +14,8 @@ ROWS = 1_500
 FOLDS = 3
 _COLUMNS = 30
 _CLASSES = 10
-_TREES = 16
+_TREES = 12
+_COLUMNS_A_SPLIT = 10
 # The gain that calls for extra scoring: a share of the target's variance, and standard errors.
 _LEAST_GAIN = 0.03
 _LEAST_Z = 3.0
@@ -96,7 +97,13 @@ def sample_groups(groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def gain_from_related_rows(
-    X: pd.DataFrame, y: np.ndarray, units: np.ndarray, splits: list[Split], rng: np.random.Generator
+    X: pd.DataFrame,
+    y: np.ndarray,
+    units: np.ndarray,
+    splits: list[Split],
+    rng: np.random.Generator,
+    *,
+    levels: bool = False,
 ) -> float:
     """Measure how much better each split's test rows are predicted from other test rows.
 
@@ -111,43 +118,56 @@ def gain_from_related_rows(
         Rows that are known to belong together, and so stay in one half.
     splits : list of (train, test)
     rng : Generator
+    levels : bool, default=False
+        Whether it also counts if the first half's mean error corrects the second, which shows a
+        drifting target even where no column does.
 
     Returns
     -------
     float
         The fall in squared error as a share of the target's variance; 0 if it is small, within
-        noise, or still leaves the forest no better than a constant.
+        noise, or the forest finds no signal even so.
     """
     features, target = rank_matrix(X), target_matrix(y)
     strongest = np.argsort(-((features.T @ target) ** 2).sum(axis=1), kind="stable")[:_COLUMNS]
     features = np.ascontiguousarray(features[:, strongest], dtype=np.float32)
 
-    def errors(train: np.ndarray, test: np.ndarray) -> np.ndarray:
-        predicted = _forest(features[train], target[train], features[test], rng)
-        return ((target[test] - predicted) ** 2).sum(axis=1)
+    def predict(train: np.ndarray, test: np.ndarray) -> np.ndarray:
+        return _forest(features[train], target[train], features[test], rng)
 
-    apart, together = np.full((2, len(y)), np.nan)
+    apart, together, shifted = np.full((3, *target.shape), np.nan)
     for train, test in splits:
         codes = pd.factorize(units[test])[0]
         in_first = (rng.permutation(codes.max() + 1) % 2 == 0)[codes]
         if in_first.all():
             continue
-        apart[test] = errors(train, test)
+        apart[test] = predict(train, test)
         for seen, unseen in ((test[in_first], test[~in_first]), (test[~in_first], test[in_first])):
-            together[unseen] = errors(np.r_[seen, rng.permutation(train)[len(seen) :]], unseen)
-    tested = ~np.isnan(apart)
+            together[unseen] = predict(np.r_[seen, rng.permutation(train)[len(seen) :]], unseen)
+            shifted[unseen] = apart[unseen] + (target[seen] - apart[seen]).mean(axis=0)
+    tested = ~np.isnan(apart[:, 0])
     if tested.sum() < 20:
         return 0.0
-    gains = (apart - together)[tested]
-    clear = gains.mean() > max(_LEAST_GAIN, _LEAST_Z * gains.std() / np.sqrt(len(gains)))
-    learnt = together[tested].mean() < (target[tested] ** 2).sum(axis=1).mean()
-    return float(gains.mean()) if clear and learnt else 0.0
+    truth = target[tested] - target[tested].mean(axis=0)
+    if not _clear_mean((truth * together[tested]).sum(axis=1)):
+        return 0.0
+    errors = ((target - np.array([apart, together, shifted])) ** 2).sum(axis=2)[:, tested]
+    gain = max(_clear_mean(errors[0] - each) for each in errors[1 : 2 + levels])
+    # Where little is left to explain, a small gain can still double the error.
+    return gain if gain > np.clip(errors[1].mean(), _LEAST_GAIN / 5, _LEAST_GAIN) else 0.0
+
+
+def _clear_mean(values: np.ndarray) -> float:
+    clear = values.mean() > _LEAST_Z * values.std() / np.sqrt(len(values))
+    return float(values.mean()) if clear else 0.0
 
 
 def _forest(X: np.ndarray, y: np.ndarray, new: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     # On so few rows, scikit-learn's forest spends most of its time copying and checking its trees.
     state = np.random.RandomState(rng.integers(2**31))
-    tree = ExtraTreeRegressor(max_features=0.5, min_samples_leaf=2, random_state=state)
+    tree = ExtraTreeRegressor(
+        max_features=min(X.shape[1], _COLUMNS_A_SPLIT), min_samples_leaf=3, random_state=state
+    )
     trees = (tree.fit(X, y, check_input=False) for _ in range(_TREES))
     return (
         sum(each.predict(new, check_input=False) for each in trees).reshape(len(new), -1) / _TREES

@@ -77,7 +77,7 @@ def relate_rows(
                 f"Duplicate rows: {repeats:,}, each equal to an earlier row in every column used. "
                 "No row was scored by a model that had seen its copy."
             )
-        near = find_near_copies(compared.iloc[originals], rng)[copies]
+        near = find_near_copies(compared.iloc[originals], y[originals], rng)[copies]
 
     units = join_units(group_codes(unused[options.group]), copies) if options.group else copies
     keys = unused.drop(columns=[options.group, options.time, options.weight], errors="ignore")

@@ -65,7 +65,8 @@ def find_hidden_time(
     found = []
     for columns, times, forward in _orders(pd.concat([unused, X], axis=1), y):
         # Runs of rows, since a thinner sample would hide how alike neighbours in time are.
-        place = np.argsort(np.argsort(times, kind="stable"), kind="stable")
+        order = times if columns else _without_class_runs(times, y)
+        place = np.argsort(np.argsort(order, kind="stable"), kind="stable")
         rows, together = quick_model.sample_groups(place // _RUN, rng), units
         if (
             groups
@@ -73,12 +74,12 @@ def find_hidden_time(
         ):
             together = groups.values
         if forward:
-            splits = later_folds(times[rows], together[rows], quick_model.FOLDS)
+            splits = later_folds(order[rows], together[rows], quick_model.FOLDS)
         else:
             blocks = place[rows] * _BLOCKS // len(y)
             splits = shuffled_folds(y[rows], quick_model.FOLDS, 0, groups=blocks, stratify=False)
         gain = quick_model.gain_from_related_rows(
-            X.iloc[rows], y[rows], together[rows], splits, rng
+            X.iloc[rows], y[rows], together[rows], splits, rng, levels=forward
         )
         if gain:
             found.append(Suspicion(columns, times, gain))
@@ -114,8 +115,18 @@ def _sorted_by_target(y: np.ndarray) -> bool:
     """Allow for a few sorted files one after another, such as a training and a test set."""
     steps = np.diff(y)
     if y.dtype.kind == "f":
-        return min(np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)) < 3
+        return not 0.05 < np.mean(steps[steps != 0] > 0) < 0.95
     return np.count_nonzero(steps) < 3 * len(np.unique(y))
+
+
+def _without_class_runs(times: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Long runs of one class may be sorting, so then only drift within the classes counts."""
+    if y.dtype.kind == "f":
+        return times
+    by_chance = 1 - np.sum((np.bincount(y) / len(y)) ** 2)
+    if np.mean(np.diff(y) != 0) > by_chance / 5:
+        return times
+    return pd.Series(times).groupby(y).rank(pct=True).to_numpy()
 
 
 def _counts_time(column: pd.Series) -> bool:
