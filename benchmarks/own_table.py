@@ -1,31 +1,34 @@
 """How long `antsift select` takes, and whether its intervals and verdicts can be trusted.
 
-python -m benchmarks.own_table speed models large honesty peers
+python -m benchmarks.own_table speed models large wide honesty ranges
 """
 
 import argparse
+import contextlib
+import itertools
 import json
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import psutil
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.preprocessing import StandardScaler
+from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
 
-from antsift.assessment.stored import TRAINING_FILE, pack_selection, predict_stored
-from antsift.assessment.trial import Trial
-from antsift.pipelines.select import Parameters, nodes
+from antsift.assessment.fold_selection import plan_rows, select_in_folds
+from antsift.assessment.models import fit_model
+from antsift.assessment.plan import SelectionPlan, plan_selection
+from antsift.assessment.question import SelectOptions
+from antsift.assessment.ranges import fit_range, half_widths
+from antsift.evaluation.heldout import Predictions
+from antsift.evaluation.metrics import r2
 from antsift.tables.table import Table
-from benchmarks.selection import peers
-from benchmarks.timing import RESULTS, cpu_seconds
+from benchmarks.timing import RESULTS
 
 PLANTED = 5
 
@@ -39,138 +42,150 @@ def planted_table(rows: int, columns: int, seed: int, strength: float = 1.0) -> 
     return pd.DataFrame(X).add_prefix("x").assign(y=y.astype(int))
 
 
-def time_command(rows: int, columns: int, suffix: str, *options: str) -> dict[str, Any]:
-    """Run the command on a fresh file; memory is the peak over it and its workers together."""
+def run_command(folder: str, *arguments: Any) -> tuple[dict[str, Any], dict[str, float]]:
+    """Return what a command prints as JSON, and what it and its workers took together."""
+    command = [sys.executable, "-m", "antsift", *arguments, "--json"]
+    printed = Path(folder, "printed.json")
+    start, peak, cpu = time.perf_counter(), 0, {}
+    with printed.open("w") as output:
+        process = psutil.Popen(command, cwd=folder, stdout=output)
+        while process.poll() is None:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+                cpu |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
+            time.sleep(0.1)
+    seconds = time.perf_counter() - start
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    taken = {"seconds": seconds, "cpu_seconds": sum(cpu.values()), "peak_gib": peak / 2**30}
+    return json.loads(printed.read_text()), taken
+
+
+def time_command(
+    rows: int, columns: int, suffix: str, workers: int, model: str = "auto"
+) -> dict[str, Any]:
+    """Time `select` on a fresh file, and `apply` on 10,000 further rows."""
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, f"table.{suffix}")
-        table = planted_table(rows, columns, seed=0)
-        getattr(table, {"xlsx": "to_excel"}.get(suffix, f"to_{suffix}"))(path, index=False)
-        del table
-        command = [Path(sys.executable).with_name("antsift"), "select", path, "--target", "y"]
-        printed = Path(folder, "answer.json")
-        start, peak, cpu = time.perf_counter(), 0, {}
-        with printed.open("w") as output:
-            process = psutil.Popen([*command, "--json", *options], cwd=folder, stdout=output)
-            while process.poll() is None:
-                try:
-                    family = [process, *process.children(recursive=True)]
-                    peak = max(peak, sum(member.memory_info().rss for member in family))
-                    cpu |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
-                except psutil.NoSuchProcess:
-                    pass
-                time.sleep(0.1)
-        seconds = time.perf_counter() - start
-        if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, command)
-        answer = json.loads(printed.read_text())
+        for name, count, seed in (("table", rows, 0), ("new", min(10_000, 10**7 // columns), 1)):
+            write = getattr(planted_table(count, columns, seed), f"to_{suffix}")
+            write(Path(folder, f"{name}.{suffix}"), index=False)
+        del write
+        options = ("--target", "y", "--workers", str(workers), "--model", model)
+        answer, taken = run_command(folder, "select", f"table.{suffix}", *options)
+        _, applying = run_command(folder, "apply", answer["result"], f"new.{suffix}")
     return {
         "table": f"{rows} x {columns} {suffix}",
-        "options": " ".join(options),
-        "seconds": seconds,
-        "cpu_seconds": sum(cpu.values()),
-        "peak_gib": peak / 2**30,
+        "model": model,
+        "workers": workers,
+        **taken,
+        "apply_seconds": applying["seconds"],
         "rows_used": answer["rows_used"],
-        **_found(answer["selected"]),
+        "kept": len(answer["selected"]),
+        "planted_found": sum(f"x{n}" in answer["selected"] for n in range(PLANTED)),
         **answer["heldout"],
     }
 
 
-def answer_in_process(table: Table, seed: int) -> tuple[Trial, dict[str, Any]]:
-    """Run the pipeline's steps with the default options, without Kedro or files."""
-    parameters = Parameters()
-    trial = nodes.lay_out_folds(table, parameters, seed)
-    choices = nodes.choose_columns(*trial)
-    folds = [nodes.predict_held_out(*trial, choices, fold) for fold in range(parameters.folds)]
-    return Trial(*trial), nodes.draw_conclusions(*trial, choices, *folds)
+@threadpool_limits.wrap(limits=1)
+def promise_and_predict(
+    X: pd.DataFrame, y: pd.Series, rows: int, seed: int
+) -> tuple[SelectionPlan, Predictions, Predictions]:
+    """Run `select` on the first `rows` rows, without the steps that only its page needs.
 
+    Return its plan, its held-out predictions, and those of `apply` for the remaining rows.
+    """
+    plan = plan_selection(Table("t", X[:rows], y[:rows]), SelectOptions(), seed)
+    choices = select_in_folds(plan)
 
-def beside_peers() -> list[dict[str, Any]]:
-    """Answer the 5,000 x 60 table with antsift, and with each peer inside the same folds."""
-    frame = planted_table(5_000, 60, seed=0)
-    table = Table("t", frame.drop(columns="y"), frame["y"])
-    answer_in_process(Table("t", table.X[:100], table.y[:100]), 0)  # loads the kernels
-    (trial, answer), seconds = cpu_seconds(lambda: answer_in_process(table, 0))
-    results = {"antsift": (answer["selected"], answer["heldout"]["selected"], seconds)}
-    for peer in (peers.rfecv, peers.light_boruta):
-        found, seconds = cpu_seconds(partial(_peer_answer, peer, trial))
-        results[peer.__name__] = (*found, seconds)
-    return [
-        {"method": method, **_found(kept), "heldout": score, "cpu_seconds": seconds}
-        for method, (kept, score, seconds) in results.items()
+    def predict(train: np.ndarray, kept: list[int], new: pd.DataFrame) -> Predictions:
+        model = fit_model(plan.question, *plan_rows(plan, train, kept))
+        return model.predict(new[plan.X.columns[kept]])
+
+    folds = [
+        predict(train, sorted(choice["kept"]), plan.X.iloc[test])
+        for (train, test), choice in zip(plan.splits, choices["folds"], strict=True)
     ]
-
-
-def _peer_answer(peer: Callable[..., np.ndarray], trial: Trial) -> tuple[list[str], float]:
-    X, y = trial.sample.X.to_numpy(), trial.sample.y.to_numpy()
-    right = 0
-    for train, test in trial.splits:
-        scaled = StandardScaler().fit(X[train]).transform(X)
-        scaled = scaled[:, peer(scaled[train], y[train], 0)]
-        model = KNeighborsClassifier().fit(scaled[train], y[train])
-        right += np.count_nonzero(model.predict(scaled[test]) == y[test])
-    kept = peer(StandardScaler().fit_transform(X), y, 0)
-    return trial.sample.X.columns[kept].tolist(), right / len(y)
-
-
-def _found(kept: list[str]) -> dict[str, int]:
-    return {"kept": len(kept), "planted_found": sum(f"x{n}" in kept for n in range(PLANTED))}
+    fresh = predict(np.arange(len(plan.y)), choices["final"]["kept"], X[rows:])
+    return plan, Predictions.concatenate(folds), fresh
 
 
 def against_fresh_rows(rows: int, strength: float, seed: int) -> dict[str, Any]:
-    """Compare the promised accuracy with what the stored result gets on 4,000 fresh rows."""
-    frame = planted_table(rows + 4_000, 20, seed, strength)
-    X, y = frame.drop(columns="y"), frame["y"]
-    table = Table("t", X[:rows], y[:rows])
-    trial, answer = answer_in_process(table, seed)
-    stored = pack_selection(table, trial, answer)
-    with tempfile.TemporaryDirectory() as folder:
-        stored.training.to_parquet(Path(folder, TRAINING_FILE))
-        predicted = predict_stored(Path(folder), stored.content, X[rows:][answer["selected"]])
-    fresh = (predicted["prediction"] == y[rows:]).mean()
-    low, high = answer["intervals"]["selected"]
+    """Compare the promised accuracy with what the recommended list gets on 4,000 fresh rows."""
+    X = planted_table(rows + 4_000, 20, seed, strength)
+    y = X.pop("y")
+    plan, heldout, predicted = promise_and_predict(X, y, rows, seed)
+    promise, fresh = plan.heldout.assess(heldout), np.mean(predicted.values == y[rows:])
     return {
-        "sweep_best": answer["sweep_best"]["score"],
-        "heldout": answer["heldout"]["selected"],
+        "rows": rows,
+        "signal": strength,
+        "heldout": promise.score.value,
         "fresh": fresh,
-        "covered": low <= fresh <= high,
-        "fresh_below_interval": fresh < low,
-        "called_nothing": answer["verdict"] == "nothing",
-        "called_predicts": answer["verdict"] == "predicts",
+        "covered": promise.score.low <= fresh <= promise.score.high,
+        "fresh_below_interval": fresh < promise.score.low,
+        "called_nothing": promise.verdict == "nothing",
+        "called_predicts": promise.verdict == "predicts",
     }
 
 
-def honesty(repeats: int) -> pd.DataFrame:
+def honesty(repeats: int, workers: int) -> pd.DataFrame:
     """Average `against_fresh_rows` over many tables, with and without a signal."""
-    return pd.DataFrame(
-        {"rows": rows, "signal": strength, "tables": repeats}
-        | pd.DataFrame(against_fresh_rows(rows, strength, seed) for seed in range(repeats))
-        .mean()
-        .to_dict()
-        for rows in (60, 300)
-        for strength in (0.0, 1.0)
-    )
+    cases = itertools.product((60, 300), (0.0, 1.0), range(repeats))
+    results = pd.DataFrame(Parallel(workers)(delayed(against_fresh_rows)(*case) for case in cases))
+    return results.groupby(["rows", "signal"]).mean().assign(tables=repeats).reset_index()
+
+
+def range_coverage(path: Path, target: str, rows: int) -> dict[str, Any]:
+    """Learn from `rows` rows of a real table; count the other rows that their range covers."""
+    X = pd.read_parquet(path).sample(frac=1, random_state=0, ignore_index=True)[: rows + 4_000]
+    y = X.pop(target)
+    plan, heldout, predicted = promise_and_predict(X, y, rows, 0)
+    rule = fit_range(plan.heldout.truth, heldout.values, plan.heldout.row_weights)
+    reach, truth = half_widths(rule, predicted.values), y[rows:].to_numpy()
+    promise = plan.heldout.interval(heldout)
+    return {
+        "table": path.stem,
+        "rows": rows,
+        "coverage": np.mean(np.abs(truth - predicted.values) <= reach),
+        "r2_heldout": promise.value,
+        "r2_low": promise.low,
+        "r2_high": promise.high,
+        "r2_fresh": r2(truth, predicted.values),
+    }
+
+
+def ranges(folder: Path) -> list[dict[str, Any]]:
+    """Measure `range_coverage` on each regression table that the folder's index lists."""
+    tables = pd.read_csv(folder / "index.csv").query("task == 'regression'")
+    return [
+        range_coverage(folder / f"{name}.parquet", target, rows)
+        for name, target in zip(tables["name"], tables["target"], strict=True)
+        for rows in (200, 800)
+    ]
 
 
 def main() -> None:
     """Run the parts named on the command line, and store each as a CSV file."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "parts", nargs="+", choices=["speed", "models", "large", "honesty", "peers"]
-    )
-    parser.add_argument("--workers", default="2", help="for the timed commands")
-    parser.add_argument("--repeats", type=int, default=50, help="tables in each honesty row")
-    arguments = parser.parse_args()
-    workers = ("--workers", arguments.workers)
-    slower = ("linear", "svm", "forest", "boosting")
     parts = {
-        "speed": lambda: [time_command(5_000, 60, suffix, *workers) for suffix in ("csv", "xlsx")],
-        "models": lambda: [
-            time_command(5_000, 60, "csv", "--model", name, *workers) for name in slower
+        "speed": lambda: [
+            time_command(*shape, "csv", workers)
+            for shape, workers in (((569, 30), 2), ((5_000, 60), 2), ((5_000, 60), 1))
         ],
-        "large": lambda: [time_command(1_000_000, 100, "parquet", *workers)],
-        "peers": beside_peers,
-        "honesty": lambda: honesty(arguments.repeats),
+        "models": lambda: [
+            time_command(5_000, 60, "csv", 2, name)
+            for name in ("linear", "boosting", "forest", "svm", "neighbours")
+        ],
+        "large": lambda: [time_command(1_000_000, 100, "parquet", workers) for workers in (2, 1)],
+        "wide": lambda: [time_command(100, 50_000, "csv", 1)],
+        "honesty": lambda: honesty(arguments.repeats, arguments.workers),
+        "ranges": lambda: ranges(arguments.tables),
     }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="+", choices=list(parts))
+    parser.add_argument("--repeats", type=int, default=25, help="tables in each honesty row")
+    parser.add_argument("--workers", type=int, default=2, help="for the honesty rows")
+    parser.add_argument("--tables", type=Path, default=Path("../shared/data/modern"))
+    arguments = parser.parse_args()
     RESULTS.mkdir(exist_ok=True)
     for part in arguments.parts:
         result = pd.DataFrame(parts[part]()).round(3)

@@ -18,6 +18,10 @@ select:
   folds: 5
   max_rows: null      # rows to learn from; the default depends on the model
   sheet: null         # the workbook's sheet
+  sep: null           # one character, tab or space
+  transpose: false    # each case is a column
+  na_values: []       # more values that mean missing; on the command line, a+b
+  keep_na: false      # take NA, null and ? among words for labels
   decimal: null       # "." or ","
   date_order: null    # day-first or month-first
   keep_case: false    # keep labels apart that differ only in letter case

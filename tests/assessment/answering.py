@@ -14,12 +14,18 @@ def table_of(frame, target="y"):
 
 # As in a run. Boosting's own threads would fight the other test workers for the cores.
 @threadpool_limits.wrap(limits=1)
-def answer_for(frame, target="y", seed=0, **options):
+def steps_for(frame, target="y", seed=0, **options):
+    """Return the arguments of `draw_conclusions`."""
     parameters = Parameters(**options)
-    trial = nodes.lay_out_folds(table_of(frame, target), parameters, seed)
-    choices = nodes.choose_columns(*trial)
-    folds = [nodes.predict_held_out(*trial, choices, fold) for fold in range(parameters.folds)]
-    return nodes.draw_conclusions(*trial, choices, *folds)
+    plan = nodes.lay_out_folds(table_of(frame, target), parameters, seed)
+    choices = nodes.choose_columns(*plan)
+    folds = [nodes.predict_held_out(*plan, choices, fold) for fold in range(parameters.folds)]
+    return *plan, choices, *folds
+
+
+@threadpool_limits.wrap(limits=1)
+def answer_for(frame, target="y", seed=0, **options):
+    return nodes.draw_conclusions(*steps_for(frame, target, seed, **options))
 
 
 def noise(rows=120, columns=6, seed=0):

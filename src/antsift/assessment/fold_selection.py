@@ -132,21 +132,18 @@ def select_columns(
         **{name: value for name, value in optional.items() if value is not None},
     )
     related = 1 < len(np.unique(units)) < len(units)
-    weighted = {} if weights is None else {"sample_weight": weights}
     with quiet_fitting():
-        selector.fit(X, y, groups=units if related else None, **weighted)
+        selector.fit(X, y, groups=units if related else None, sample_weight=weights)
     order = selector.order_[np.argsort(~selector.support_[selector.order_], kind="stable")]
     kept = order[: selector.support_.sum()]
-    sweep = selector.sweep_
-    # A sweep by a proper loss also has the accuracy or R² that is reported.
-    scores = sweep["score"] if _scoring(question) else sweep.get("plain_score", sweep["score"])
+    best = selector.sweep_.iloc[selector.sweep_["score"].argmax()]
     return Choice(
         order=columns[order].tolist(),
         kept=columns[kept].tolist(),
         frequencies=selector.frequencies_[kept].tolist(),
         stand_ins=selector.stand_ins_,
-        best_size=int(sweep["n_features"].iloc[scores.argmax()]),
-        best_score=_in_metric_units(float(scores.max()), question),
+        best_size=int(best["n_features"]),
+        best_score=_in_metric_units(float(best["score"]), question),
         notes=list(selector.notes_),
     )
 
@@ -159,8 +156,6 @@ def plan_rows(plan: SelectionPlan, rows: np.ndarray, columns: list[int] | None =
 
 
 def _feedback(question: Question) -> str:
-    if not hasattr(selection.AntColonySelector(), "tolerance"):
-        return "auto"
     return _FEEDBACK["linear" if question.kernel == "linear" else question.model]
 
 

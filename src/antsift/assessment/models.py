@@ -42,7 +42,7 @@ _ROWS = {
 }
 _INNER_FOLDS = 5
 # Further inner folds are fitted only while they have validated fewer rows than this.
-_VALIDATED_ROWS, _ROWS_FOR_A_SKETCH = 5_000, 60
+_VALIDATED_ROWS, _ROWS_FOR_A_SKETCH = 5_000, 40
 _CALIBRATION_ROWS = 1_500
 _PREDICTED_AT_ONCE = 20_000
 
@@ -117,7 +117,7 @@ def fit_model(
     units : ndarray of shape (n_rows,), optional
         Rows with equal values never validate each other.
     sketch : bool, default=False
-        Whether to fit fewer inner folds: several times faster, and a little worse.
+        Whether to fit fewer inner folds, and no forest: several times faster, and a little worse.
 
     Returns
     -------
@@ -129,7 +129,7 @@ def fit_model(
     if question.model != "auto":
         calibrate = not sketch or question.measure.needs == "probabilities"
         return _fit_named(question, X, y, Y, weights, splits if calibrate else [])
-    blend = Blend.fit(X, Y, weights, splits, question.seed)
+    blend = Blend.fit(X, Y, weights, splits, question.seed, with_forest=not sketch)
     return _as_model(question, blend, blend.mixed)
 
 

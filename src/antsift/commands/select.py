@@ -67,7 +67,7 @@ def command(
 ) -> None:
     """Find the columns of TABLE that predict a target, and the score to expect on new rows.
 
-    TABLE is a CSV, TSV, Excel, Parquet or ARFF file, a folder of them, or openml:ID. Run the same
+    TABLE is a CSV, Excel, Parquet or other table, a folder of them, or openml:ID. Run the same
     command again to resume a run that was cut short.
     """
     options |= reading | {"costs": _costs(cost_pairs, cost_file)}

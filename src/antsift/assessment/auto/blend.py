@@ -49,7 +49,14 @@ class Blend:
 
     @classmethod
     def fit(
-        cls, X: pd.DataFrame, Y: np.ndarray, weights: np.ndarray, splits: list[Split], seed: int
+        cls,
+        X: pd.DataFrame,
+        Y: np.ndarray,
+        weights: np.ndarray,
+        splits: list[Split],
+        seed: int,
+        *,
+        with_forest: bool = True,
     ) -> Self:
         """Fit every candidate on each split, and mix them.
 
@@ -59,6 +66,7 @@ class Blend:
         Y, weights, splits
             As `Training` has them, but a quantity may be in any unit.
         seed : int
+        with_forest : bool, default=True
 
         Returns
         -------
@@ -69,7 +77,7 @@ class Blend:
         training = Training(
             encoded, Y, weights, splits, trees.categorical_, trees.sources_, scaled.sources_, seed
         )
-        members = _fit_members(training) if training.has_classes else _fit_quantity(training)
+        members = (_fit_members if training.has_classes else _fit_quantity)(training, with_forest)
         shares = _choose_shares(training, members)
         mixed = Candidate(
             sum(share * members[name].out_of_fold for name, share in shares.items()),  # type: ignore[arg-type]
@@ -108,19 +116,18 @@ def _kind(member: str) -> str:
     return member.removeprefix(_ON_LOG_SCALE)
 
 
-def _fit_members(training: Training) -> dict[str, Candidate]:
+def _fit_members(training: Training, with_forest: bool) -> dict[str, Candidate]:
     boosting, relevances = candidates.fit_boosting(training)
     return {
         "linear": candidates.fit_linear(training),
         "boosting": boosting,
-        "forest": candidates.fit_forest(training, relevances),
         "kernel": candidates.fit_kernel(training, relevances),
-    }
+    } | ({"forest": candidates.fit_forest(training, relevances)} if with_forest else {})
 
 
-def _fit_standardised(training: Training, Y: np.ndarray) -> dict[str, Candidate]:
+def _fit_standardised(training: Training, Y: np.ndarray, with_forest: bool) -> dict[str, Candidate]:
     centre, spread = Y.mean(), Y.std() or 1.0
-    members = _fit_members(replace(training, Y=(Y - centre) / spread))
+    members = _fit_members(replace(training, Y=(Y - centre) / spread), with_forest)
     return {name: each.then(lambda z: centre + spread * z) for name, each in members.items()}
 
 
@@ -131,8 +138,11 @@ def log_offset(y: np.ndarray) -> float | None:
     return 0.0 if y.min() > 0 else float(np.quantile(y[y > 0], 0.25))
 
 
-def _fit_quantity(training: Training) -> dict[str, Candidate]:
-    members, offset = _fit_standardised(training, training.Y), log_offset(training.Y[:, 0])
+def _fit_quantity(training: Training, with_forest: bool) -> dict[str, Candidate]:
+    members, offset = (
+        _fit_standardised(training, training.Y, with_forest),
+        log_offset(training.Y[:, 0]),
+    )
     if offset is None:
         return members
     logs, rows = np.log(training.Y + offset), training.validated
@@ -146,7 +156,7 @@ def _fit_quantity(training: Training) -> dict[str, Candidate]:
         factor = weights @ (training.Y[rows] + offset) / (weights @ raised.out_of_fold)
         return raised.then(lambda values: np.maximum(factor * values - offset, 0))
 
-    on_logs = _fit_standardised(training, logs)
+    on_logs = _fit_standardised(training, logs, with_forest=False)
     return members | {_ON_LOG_SCALE + name: in_own_unit(each) for name, each in on_logs.items()}
 
 

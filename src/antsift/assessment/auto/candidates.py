@@ -15,7 +15,7 @@ from antsift.assessment.auto.calibration import Calibration
 from antsift.assessment.auto.solvers import logistic_path, principal_axes, ridge_path
 from antsift.evaluation.splits import Split
 
-_RATE = 0.1
+_RATE, _COLUMNS_A_TREE = 0.1, 30
 _TREES, _MOST_FOREST_COLUMNS = 12, 100
 _LANDMARKS = 500
 _MOST_ROUNDS = 600
@@ -155,18 +155,22 @@ def fit_linear(training: Training) -> Candidate:
     return Candidate(out_of_fold, lambda X: outputs(design(X) @ best))
 
 
-def boosting_parameters(n_outputs: int, rows: int, seed: int) -> dict[str, Any]:
+def boosting_parameters(n_outputs: int, rows: int, seed: int, columns: int = 1) -> dict[str, Any]:
     """Return LightGBM's parameters for so many classes, or 1 for a quantity."""
     objective = {1: "l2", 2: "binary"}.get(n_outputs, "multiclass")
+    # Each node sees half the columns. Where there are many, drawing them for each tree is faster.
+    of_tree = float(np.clip(_COLUMNS_A_TREE / columns, 0.2, 1))
     return {
         "objective": objective,
         "num_class": n_outputs if n_outputs > 2 else 1,
-        "learning_rate": _RATE,
+        # A round grows a tree for each class, so many classes get fewer, larger steps.
+        "learning_rate": _RATE * float(np.clip(n_outputs / 2, 1, 9)) ** 0.5,
         "num_leaves": int(np.clip(rows**0.5 / 4, 4, 63)),
         "min_data_in_leaf": int(np.clip(rows // 20, 2, 20)),
         "min_data_per_group": int(np.clip(rows // 20, 2, 50)),
         "min_data_in_bin": 1,
-        "feature_fraction_bynode": 0.5,
+        "feature_fraction": of_tree,
+        "feature_fraction_bynode": min(1.0, 0.5 / of_tree),
         "lambda_l2": 1.0,
         "max_bin": 63,
         "feature_pre_filter": False,
@@ -197,7 +201,7 @@ def fit_boosting(training: Training) -> tuple[Candidate, list[np.ndarray]]:
     boosters, columns = [], []
     for fold, (train, rows) in enumerate(training.splits):
         used = _largest(training.correlations[fold][training.tree_sources], _MOST_BOOSTED_COLUMNS)
-        parameters = boosting_parameters(Y.shape[1], len(train), training.seed + fold)
+        parameters = boosting_parameters(Y.shape[1], len(train), training.seed + fold, len(used))
         known = lightgbm.Dataset(
             X[np.ix_(train, used)],
             labels[train],

@@ -1,0 +1,143 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import balanced_accuracy_score, f1_score, r2_score
+from threadpoolctl import threadpool_limits
+
+from antsift.assessment.auto.calibration import Calibration
+from antsift.assessment.auto.solvers import logistic_path, principal_axes, ridge_path
+from antsift.assessment.models import fit_model
+from antsift.assessment.question import Question
+from antsift.assessment.ranges import fit_range, half_widths
+
+MODELS = [(name, None) for name in ("auto", "neighbours", "linear", "forest", "boosting")] + [
+    ("svm", kernel) for kernel in ("rbf", "linear", "poly", "sigmoid")
+]
+
+
+@pytest.fixture(autouse=True)
+def one_thread():
+    with threadpool_limits(1):
+        yield
+
+
+def question(classes=0, **options):
+    task, metric = ("classification", "accuracy") if classes else ("regression", "r2")
+    return Question(task=task, classes=list(range(classes)), seed=0, **{"metric": metric} | options)
+
+
+def columns(rows, width=3, seed=0):
+    rng = np.random.default_rng(seed)
+    return pd.DataFrame(rng.normal(size=(rows, width))).add_prefix("x"), rng
+
+
+def fit_and_predict(asked, X, y, known):
+    y = np.asarray(y)
+    model = fit_model(asked, X[:known], y[:known])
+    return model, model.predict(X[known:]), y[known:]
+
+
+def test_the_solvers_agree_with_scikit_learn():
+    X, rng = columns(80, 5)
+    X, weights = X.to_numpy(), rng.uniform(0.5, 1.5, 80)
+    design, penalty = np.c_[X, np.ones(80)], np.r_[np.ones(5), 0]
+    y = X[:, 0] + rng.normal(size=80)
+    (ours,) = ridge_path(design, y[:, None], weights, np.diag(penalty), [3.0])
+    assert design @ ours[:, 0] == pytest.approx(Ridge(3).fit(X, y, weights).predict(X), abs=1e-6)
+    y = np.digitize(y, [-0.5, 0.5])
+    (ours,) = logistic_path(design, np.eye(3)[y], weights[None], penalty, [3.0])
+    theirs = LogisticRegression(C=1 / 3).fit(X, y, weights)
+    assert ours[:, 0, :5] == pytest.approx(theirs.coef_, abs=0.02)
+
+
+def test_principal_axes_lose_nothing_of_a_wide_table():
+    X = columns(10, 40)[0].to_numpy()
+    rotated = X @ principal_axes(X, 0)
+    assert rotated.shape == (10, 10)
+    assert rotated @ rotated.T == pytest.approx(X @ X.T)
+
+
+def test_calibration_undoes_overconfidence():
+    rng = np.random.default_rng(0)
+    odds = rng.normal(size=20_000)
+    Y = np.eye(2)[(rng.logistic(size=20_000) < odds) * 1]
+    found = Calibration.fit(np.c_[0 * odds, 3 * odds + 2], Y, np.ones(20_000))
+    assert found.slope == pytest.approx(1 / 3, abs=0.03)
+    assert np.diff(found.offsets) == pytest.approx(-2 / 3, abs=0.1)
+
+
+@pytest.mark.parametrize(("model", "kernel"), MODELS)
+def test_every_model_learns_both_tasks_despite_a_wild_cell_and_is_never_certain(model, kernel):
+    X, rng = columns(400, 2)
+    amount = X.x0 + X.x1
+    X.iloc[[0, -1], 0] = 999_999
+    X["town"] = rng.choice(["a", "b", None], 400)
+    _, found, y = fit_and_predict(question(model=model, kernel=kernel), X, amount, 200)
+    assert r2_score(y, found.values) > 0.7 or kernel == "sigmoid"
+    # The third class has no row at all.
+    _, found, y = fit_and_predict(question(3, model=model, kernel=kernel), X, (amount > 0) * 1, 200)
+    assert np.mean(found.values == y) > 0.75
+    assert found.probabilities.min() > 1e-4
+    assert found.probabilities.sum(axis=1) == pytest.approx(1)
+    assert np.array_equal(found.probabilities.argmax(axis=1), found.values)
+
+
+@pytest.mark.parametrize("model", ["auto", "neighbours", "linear", "forest", "boosting", "svm"])
+def test_every_model_follows_the_heavy_rows(model):
+    X, _ = columns(200, 1)
+    heavy = np.arange(200) % 2 == 0
+    asked = question(model=model, kernel="rbf" if model == "svm" else None)
+    fitted = fit_model(asked, X, np.where(heavy, X.x0, -X.x0), np.where(heavy, 1, 1e-3))
+    new = columns(200, 1, seed=1)[0]
+    assert r2_score(new.x0, fitted.predict(new).values) > 0.4
+
+
+def test_auto_prefers_the_linear_model_only_where_it_is_as_good():
+    chosen = []
+    for seed in range(5):
+        X, rng = columns(200, seed=seed)
+        y = (X.x0 - X.x1 + rng.normal(size=200)).to_numpy()
+        chosen.append(fit_model(question(), X, y).blend.shares == {"linear": 1})
+    assert sum(chosen) >= 2
+    X, _ = columns(600)
+    model, found, y = fit_and_predict(question(), X, X.x0 * X.x1, 300)
+    assert model.blend.share_of("linear") < 0.2
+    assert r2_score(y, found.values) > 0.7
+
+
+def test_auto_takes_logarithms_of_a_target_that_multiplies():
+    X, rng = columns(800, 5)
+    price = np.exp(10 + 0.3 * X.sum(axis=1) + rng.normal(0, 0.03, 800))
+    model, found, y = fit_and_predict(question(), X, price, 200)
+    assert model.blend.log_share > 0.5
+    assert r2_score(y, found.values) > 0.9
+
+
+def test_rare_classes_are_predicted_when_the_metric_rewards_it():
+    X, rng = columns(3000, 1)
+    y = (rng.random(3000) < np.where(X.x0 > 0.8, 0.3, 0.01)) * 1
+    _, found, truth = fit_and_predict(question(2, metric="balanced_accuracy"), X, y, 800)
+    assert balanced_accuracy_score(truth, found.values) > 0.75
+    assert found.probabilities[:, 1].mean() == pytest.approx(truth.mean(), abs=0.04)
+    _, found, truth = fit_and_predict(question(2, metric="f1", positive=1), X, y, 800)
+    assert f1_score(truth, found.values) > 0.3
+
+
+def test_copies_do_not_validate_each_other():
+    X, rng = columns(360)
+    y, units = rng.integers(0, 2, 360), np.tile(np.arange(60), 5)
+    fitted = fit_model(question(2), X.iloc[units], y[units], units=units)
+    assert np.abs(fitted.predict(X[60:]).probabilities - 0.5).mean() < 0.25
+
+
+@pytest.mark.parametrize("rows", [30, 500])
+def test_ranges_cover_nine_in_ten_fresh_rows(rows):
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(200):
+        predicted = rng.uniform(1, 10, rows + 200)
+        truth = predicted * (1 + rng.normal(0, 0.2, rows + 200))
+        rule = fit_range(truth[:rows], predicted[:rows], np.ones(rows))
+        covered.append(np.abs(truth - predicted)[rows:] <= half_widths(rule, predicted[rows:]))
+    assert 0.885 < np.mean(covered) < 0.93
+    assert (rule["half_widths"][1] > 3 * rule["half_widths"][0]) == (rows > 100)
