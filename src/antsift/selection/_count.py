@@ -6,20 +6,24 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from scipy.optimize import isotonic_regression
+from scipy.optimize import nnls
 
 from antsift.errors import InputError
 from antsift.evaluation.splits import Split
-from antsift.selection.feedback.base import Evaluation, Feedback
+from antsift.selection.feedback.base import Evaluation, Feedback, paired_error
 
 _DENSE_UP_TO = 64
+_NEARLY = 0.15
+# A standard error beyond this share of the baseline's loss counts against dropping features.
+_SMALL_DOUBT = 0.01
 
 
-def counts_to_try(least: int, most: int) -> np.ndarray:
-    """Return rising counts: a quarter more each time, and from 64 on twice as many."""
+def counts_to_try(least: int, most: int, growth: float) -> np.ndarray:
+    """Return rising counts: a quarter more each time, and from 64 on `growth` times as many."""
     counts = [least]
     while counts[-1] < most:
-        counts.append(counts[-1] + max(1, counts[-1] // (4 if counts[-1] < _DENSE_UP_TO else 1)))
+        last = counts[-1]
+        counts.append(last + max(1, last // 4) if last < _DENSE_UP_TO else int(last * growth))
     return np.unique(np.minimum(counts, most))
 
 
@@ -33,12 +37,22 @@ class Sweep:
     charges: np.ndarray
     workers: Parallel
 
-    def evaluate(self, counts: np.ndarray, deadline: float) -> dict[int, list[Evaluation]]:
+    def run(self, counts: np.ndarray, tolerance: float, deadline: float) -> pd.DataFrame:
+        """Score the counts, then one between the count to keep and the one before it."""
+        found = self._evaluate(counts, deadline)
+        table = self._table(found, tolerance)
+        kept = table["criterion"].argmin()
+        between = round(np.sqrt(table["n_features"][[max(kept - 1, 0), kept]].prod()))
+        if between in found or time.monotonic() > deadline:
+            return table
+        return self._table(found | self._evaluate(np.array([between]), deadline), tolerance)
+
+    def _evaluate(self, counts: np.ndarray, deadline: float) -> dict[int, list[Evaluation]]:
         """Score the counts in their order; after the `deadline`, no further one."""
         found: dict[int, list[Evaluation]] = {}
         for batch in [counts] if np.isinf(deadline) else counts[:, None]:
             by_split = self.workers(
-                delayed(_evaluate)(self.feedback, route, split, batch)
+                delayed(_score_prefixes)(self.feedback, route, split, batch)
                 for route, split in zip(self.routes, self.splits, strict=True)
             )
             found.update(zip(batch.tolist(), map(list, zip(*by_split, strict=True)), strict=True))
@@ -46,7 +60,7 @@ class Sweep:
                 break
         return found
 
-    def table(self, found: dict[int, list[Evaluation]], tolerance: float) -> pd.DataFrame:
+    def _table(self, found: dict[int, list[Evaluation]], tolerance: float) -> pd.DataFrame:
         """Return each count's `score`, its `standard_error`, its `loss` and the `criterion`."""
         counts = sorted(found)
         scores = pd.DataFrame([[each.score for each in found[count]] for count in counts])
@@ -63,27 +77,44 @@ class Sweep:
                 "score": scores.mean(axis=1),
                 "standard_error": scores.sem(axis=1).fillna(0),
                 "loss": losses.sum(axis=1),
-                "criterion": criterion(losses, np.array(charges), tolerance),
+                "criterion": criterion(np.array(counts), losses, np.array(charges), tolerance),
             }
         )
 
 
-def _evaluate(
+def _score_prefixes(
     feedback: Feedback, route: np.ndarray, split: Split, counts: np.ndarray
 ) -> list[Evaluation]:
     return [feedback.evaluate(route[:count], split) for count in counts]
 
 
-def criterion(losses: np.ndarray, charges: np.ndarray, tolerance: float) -> np.ndarray:
+def criterion(
+    counts: np.ndarray, losses: np.ndarray, charges: np.ndarray, tolerance: float
+) -> np.ndarray:
     """Return, for rising counts, a loss whose first minimum is the count to keep.
 
-    It is the loss, fitted by a curve that never rises and raised to what `tolerance` allows.
+    It is the smoothed loss, with the charges and any large doubt added, and raised to the level
+    that `tolerance` allows.
+
+    Parameters
+    ----------
+    losses : ndarray of shape (n_counts, n_units)
+        By row or by split; they sum to a share of the baseline's loss.
     """
-    total = losses.sum(axis=1) + charges
-    padded = np.pad(total, 1, mode="edge")
-    smooth = np.maximum(total, np.minimum(padded[:-2], padded[2:]))
-    best = int(np.argmin((total + smooth) / 2))
-    level = (total[best] + smooth[best]) / 2
-    fitted = total.copy()
-    fitted[: best + 1] = isotonic_regression(total[: best + 1], increasing=False).x
-    return np.maximum(fitted, level + tolerance * max(1 - level, 0))
+    total = convex_fit(counts, losses.sum(axis=1)) + charges
+    doubts = np.array([paired_error(each, losses[total.round(9).argmin()]) for each in losses])
+    total += np.maximum(doubts - _SMALL_DOUBT, 0)
+    return np.maximum(total, total.min() + tolerance * max(1 - total.min(), 0)).round(9)
+
+
+def convex_fit(counts: np.ndarray, losses: np.ndarray) -> np.ndarray:
+    """Fit a convex curve in the log of the count, from the first count that is nearly the best.
+
+    Before that a curve may have any shape, as when features matter only together.
+    """
+    first = int(np.argmax(losses <= losses.min() + _NEARLY * abs(1 - losses.min())))
+    gaps = np.log(counts[first:, None] / counts[first:])
+    hinges = np.hstack([np.maximum(gaps, 0), np.maximum(-gaps, 0), np.ones((len(gaps), 1))])
+    above = losses[first:] - losses.min() + 1
+    fitted = hinges @ nnls(hinges, above, maxiter=1000)[0] + losses.min() - 1
+    return np.concatenate([losses[:first], fitted])

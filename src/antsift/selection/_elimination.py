@@ -10,6 +10,8 @@ from antsift.selection.feedback.base import Feedback
 
 _SMALLEST = 2
 _CHALLENGE = 0.25
+# Only subsets this small are worth more than one ant a step.
+_CHEAP_SIZE = 12
 
 
 def eliminate(
@@ -27,10 +29,10 @@ def eliminate(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Order `features`, best first, by how long they survive in a shrinking subset.
 
-    The subset is halved down to `pool` features, then shrinks over the `iterations`. In each, an
-    ant adds some dropped features, drawn by what they explain of the residuals, fits them all on
-    the next split, and lays on each feature its share of the fit. The pheromone picks the
-    survivors. Without `ants`, each step is one fit of the subset alone.
+    The subset is cut in large steps to `pool` features, then shrinks over the `iterations`. In
+    each step an ant adds some dropped features, drawn by what they explain of the residuals, fits
+    them all on the next split, and lays on each feature its share of the fit. The pheromone picks
+    the survivors. Without `ants`, each step is one fit of the subset alone.
 
     Returns
     -------
@@ -45,9 +47,10 @@ def eliminate(
     prices, required = np.maximum(problem.price_of(everything), 0.1), problem.requires(everything)
     pheromone, promise = np.full(problem.n_features, np.nan), np.zeros(problem.n_features)
     route, losses = features, []
-    sizes = _sizes(len(features), pool, iterations)
-    for size in sizes:
-        deposits = np.full((max(ants, 1) if size <= pool else 1, problem.n_features), np.nan)
+    # The subset changes with every step, so a trail goes stale fast.
+    retained = (1 - rho) ** (3 / alpha) if alpha else 0.0
+    for size in _sizes(len(features), pool, iterations, feedback.SHRINK):
+        deposits = np.full((max(ants, 1) if size <= _CHEAP_SIZE else 1, problem.n_features), np.nan)
         dropped, step_losses = route[size:], []
         for deposit in deposits:
             n_drawn = min(int(np.ceil(_CHALLENGE * size)), len(dropped)) if ants else 0
@@ -60,9 +63,8 @@ def eliminate(
             step_losses.append(loss)
         tried = np.isfinite(deposits).any(axis=0)
         laid = np.nanmean(deposits[:, tried], axis=0)
-        # A newcomer has no trail to mix with, and one trial flatters less than a trail does.
         before = np.where(np.isnan(pheromone[tried]), laid, pheromone[tried])
-        pheromone[tried] = laid + (1 - rho) ** (_MEMORY / max(alpha, 1e-9)) * (before - laid)
+        pheromone[tried] = laid + retained * (before - laid)
         rivals = route[tried[route]]
         merit = np.where(required[rivals], np.inf, pheromone[rivals] / prices[rivals])
         rivals = rivals[np.argsort(-merit, kind="stable")]
@@ -75,11 +77,9 @@ def eliminate(
     return route, pheromone, np.array(losses[:iterations])
 
 
-_MEMORY = 3.0
-
-
-def _sizes(n_features: int, pool: int, iterations: int) -> np.ndarray:
+def _sizes(n_features: int, pool: int, iterations: int, shrink: float) -> np.ndarray:
     first = min(n_features, pool)
-    halvings = np.geomspace(n_features, first, int(np.ceil(np.log2(n_features / first))) + 1)
+    n_cuts = int(np.ceil(np.log(n_features / first) / np.log(shrink)))
+    cuts = np.geomspace(n_features, first, n_cuts + 1)
     steps = np.geomspace(first, min(first, _SMALLEST + 1), min(iterations, 4 * first))
-    return np.unique(np.round([*halvings, *steps]).astype(int))[::-1]
+    return np.unique(np.round([*cuts, *steps]).astype(int))[::-1]

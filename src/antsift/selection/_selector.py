@@ -31,6 +31,7 @@ from antsift.selection.stages import (
     TOLERANCE,
     Subset,
     choose_subset,
+    default_limit,
     make_problem,
     sampled_rows,
     seed_of,
@@ -67,10 +68,11 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
     n_features_to_select : "auto", int or float, default="auto"
         A count, a share of the columns, or the fewest that `tolerance` allows. The subset of a
         given size is searched for, and need not be part of a larger one.
-    tolerance : float, default=0.005
+    tolerance : float, default=0.01
         The share of the best score's lead over guessing that may be given up for fewer features.
     max_features : int or float, optional
-        A count or share of the columns that is never exceeded.
+        A count or share of the columns that is never exceeded. With more columns than rows, the
+        default is a tenth of them, or 200 if that is more.
     always_keep : list of columns, optional
     feature_groups : list or dict of lists of columns, optional
         Each group is kept or dropped whole.
@@ -235,6 +237,8 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
             metric=_arguments.metric_of(self.scoring, classes),
             wanted_size=0 if self.n_features_to_select == "auto" else max_columns,
         )
+        if self.max_features is None and not problem.wanted_size:
+            max_columns = default_limit(problem, constraints)
         # Sums then come out the same whatever the number of cores.
         with _thread_pools().limit(limits=1, user_api="blas"):
             heuristic = strategy.heuristic(problem)

@@ -10,8 +10,9 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from antsift import frames
+from antsift.fitting import fit_weighted
 from antsift.selection._selector import AntColonySelector
-from antsift.selection.feedback.estimator import family_of, fit_weighted
+from antsift.selection.feedback.estimator import family_of
 from antsift.tables.preprocessing import ScaledEncoder
 from antsift.validation import check_classes, check_weights, check_X, check_y, drop_zero_weights
 

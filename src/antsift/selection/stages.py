@@ -23,10 +23,11 @@ from antsift.selection.guided import GuidedColony
 from antsift.selection.problem import MAX_ROWS, N_FOLDS, Arrays, Problem, Strategy, TreeColumns
 from antsift.tables.preprocessing import TreeEncoder
 
-TOLERANCE = 0.005
+TOLERANCE = 0.01
 # The share of the baseline's loss that is charged for each typical cost beyond the first.
 _CHARGE = 0.002
 _SMALL_SUBSET = 12
+_LEAST_LIMIT = 200
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,15 @@ def make_problem(
     return problem, sources
 
 
+def default_limit(problem: Problem, constraints: Constraints) -> int:
+    """Return the most columns to keep: all, or a tenth of a table with more columns than rows."""
+    n_columns, sizes = len(constraints.features), constraints.sizes
+    if n_columns <= len(problem.y):
+        return n_columns
+    least = max(sizes[constraints.required].sum(), sizes.min(), _LEAST_LIMIT)
+    return int(min(n_columns, max(n_columns // 10, least)))
+
+
 def choose_subset(
     problem: Problem,
     strategy: Strategy,
@@ -111,14 +121,14 @@ def choose_subset(
     constraints : Constraints, optional
         Which columns form a feature; by default each is its own.
     max_columns : int, optional
-        The most columns that may be kept. If the problem has a `wanted_size`, so many are kept.
+        By default `default_limit`. If the problem has a `wanted_size`, so many are kept.
     deadline : float
         The `time.monotonic` by which to finish.
     """
     everything = np.arange(problem.n_features)
     required, prices = problem.requires(everything), problem.price_of(everything)
     constraints = constraints or Constraints(everything, required, prices)
-    max_columns = max_columns or len(constraints.features)
+    max_columns = max_columns or default_limit(problem, constraints)
     useless = heuristic.get("useless", np.zeros(problem.n_features, dtype=bool))
     order = order[np.lexsort((useless[order], ~required[order]))]
     heuristic = {"ranked": order[: max(1, np.sum(~useless))]} | heuristic
@@ -139,12 +149,11 @@ def choose_subset(
     # The kernels release the GIL; an estimator may not.
     workers = Parallel(n_jobs, prefer="threads" if problem.judge is None else "processes")
     sweep = Sweep(judge, routes, problem.run_splits(len(routes)), charges, workers)
-    counts = counts_to_try(min(problem.least_size, len(listed)), len(listed))
+    counts = counts_to_try(min(problem.least_size, len(listed)), len(listed), ants.SHRINK)
     likely = np.mean([run["chosen"].sum() for run in runs])
-    found = sweep.evaluate(
-        counts[np.argsort(abs(np.log(counts / likely)), kind="stable")], deadline
-    )
-    table = sweep.table(found, tolerance)
+    # The likeliest counts go first, so that they are the ones tried if time runs out.
+    counts = counts[np.argsort(abs(np.log(counts / likely)), kind="stable")]
+    table = sweep.run(counts, tolerance, deadline)
     n_kept = (
         len(listed)
         if problem.wanted_size

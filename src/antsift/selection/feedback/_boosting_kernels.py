@@ -46,9 +46,9 @@ def boost(
     Returns
     -------
     predicted : float32 array of shape (n_outputs, n_rows)
-    gains : array of shape (3, n_columns)
-        Summed over each column's splits: the gain less the handicap; its lead over the best of
-        any other column; and the gain on the other rows, whose targets serve nothing else.
+    gains : array of shape (2, n_columns)
+        Summed over each column's splits: the gain less the handicap; and the gain on the other
+        rows, whose targets serve nothing else.
     """
     n_outputs, n_rows = targets.shape
     state = np.empty((n_outputs, n_rows), dtype=np.float32)
@@ -60,7 +60,7 @@ def boost(
         mean = min(max(mean, 1e-6), 1 - 1e-6) if classify else mean
         state[output, :] = mean / (1 - mean) if classify and n_outputs == 1 else mean
     predicted = np.empty_like(state)
-    gains = np.zeros((3, bins.shape[1]))
+    gains = np.zeros((2, bins.shape[1]))
     packed, leaves = np.empty(n_rows, dtype=np.int64), np.empty(n_rows, dtype=np.uint8)
     histograms = np.empty((n_leaves, bins.shape[1] * N_BINS), dtype=np.int64)
     unit = np.float32(_RANGE / weights.sum())
@@ -168,10 +168,10 @@ def _grow(
     # Each leaf's stretch of `rows`: its start, the end of its training rows, and its end.
     spans = np.zeros((n_leaves, 3), dtype=np.int64)
     spans[0, 1], spans[0, 2] = n_train, len(bins)
-    best, leads = np.full(n_leaves, _NO_CUT), np.zeros(n_leaves)
+    best = np.full(n_leaves, _NO_CUT)
     cuts = np.zeros(n_leaves, dtype=np.int64)
     _fill(histograms[0], bins, packed, rows[:n_train])
-    best[0], leads[0], cuts[0] = _best_cut(histograms[0], n_train, handicaps, limits)
+    best[0], cuts[0] = _best_cut(histograms[0], n_train, handicaps, limits)
     for new in range(1, n_leaves):
         leaf = best.argmax()
         if best[leaf] <= _NO_CUT:
@@ -183,10 +183,9 @@ def _grow(
         small, large = (start, start + n_trained, middle), (middle, middle + n_other, end)
         whole, left = histograms[leaf, N_BINS - 1], histograms[leaf, cuts[leaf]]
         gains[0, column] += max(best[leaf], 0)
-        gains[1, column] += leads[leaf]
         for part, span in ((left, small), (whole - left, large)):
             change = _value(part, penalty) - _value(whole, penalty)
-            gains[2, column] += change * _gradient_sum(packed, rows[span[1] : span[2]])
+            gains[1, column] += change * _gradient_sum(packed, rows[span[1] : span[2]])
         if n_trained > n_other:
             small, large = large, small
         for place in range(3):
@@ -198,9 +197,7 @@ def _grow(
             histograms[leaf, cell] -= histograms[new, cell]
         for each in (new, leaf):
             size = spans[each, 1] - spans[each, 0]
-            best[each], leads[each], cuts[each] = _best_cut(
-                histograms[each], size, handicaps, limits
-            )
+            best[each], cuts[each] = _best_cut(histograms[each], size, handicaps, limits)
     for leaf in range(n_leaves):
         for place in range(spans[leaf, 0], spans[leaf, 2]):
             leaves[rows[np.uint64(place)]] = leaf
@@ -267,12 +264,12 @@ def _best_cut(
     n_rows: int,
     handicaps: np.ndarray,
     limits: tuple[np.float32, np.float32, np.float32],
-) -> tuple[float, float, int]:
-    """Return the best cut's handicapped gain, its lead over other columns and chance, its cell."""
+) -> tuple[float, int]:
+    """Return the best cut's handicapped gain, and its cell."""
     min_rows, penalty, spread = limits
-    first, second, winner, winning_bits = _NO_CUT, 0.0, 0, np.int32(0)
+    best, winner, winning_bits = _NO_CUT, 0, np.int32(0)
     if n_rows < 2 * min_rows:
-        return first, second, winner
+        return best, winner
     gains = np.zeros(len(histogram), dtype=np.float32)
     _add_gains(histogram, np.float32((min_rows - 0.5) / n_rows), penalty, gains)
     # Floats that are not negative order as their bits do, and a maximum of integers vectorises.
@@ -282,13 +279,11 @@ def _best_cut(
         for step in range(N_BINS):
             top = max(top, bits[np.uint64(column * N_BINS + step)])
         gain = np.int32(top).view(np.float32) - handicaps[column] * spread
-        if top > 0 and gain > first:
-            first, second, winner, winning_bits = gain, max(first, second), column * N_BINS, top
-        else:
-            second = max(second, gain)
+        if top > 0 and gain > best:
+            best, winner, winning_bits = gain, column * N_BINS, top
     while winning_bits > 0 and bits[winner] != winning_bits:
         winner += 1
-    return first, max(first - second, 0.0), winner
+    return best, winner
 
 
 @vector_kernel

@@ -34,6 +34,9 @@ class Evaluation:
 class Feedback(ABC):
     """Scores subsets of a `pool` of features. A subset is an array of the problem's features."""
 
+    #: How many times smaller a large subset may get on the word of one fit.
+    SHRINK = 2.0
+
     def __init__(self, problem: Problem, pool: np.ndarray) -> None:
         self.problem, self.pool = problem, pool
 

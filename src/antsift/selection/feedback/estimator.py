@@ -1,20 +1,18 @@
 """Feedback from refitting the user's own estimator."""
 
-import warnings
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn import config_context
-from sklearn.base import clone, is_classifier
+from sklearn.base import is_classifier
 from sklearn.metrics import check_scoring
 from sklearn.pipeline import Pipeline
-from sklearn.utils.validation import has_fit_parameter
 
 from antsift import frames
 from antsift.evaluation.splits import Split
+from antsift.fitting import can_fit, fit_weighted, held_constant
 from antsift.selection.feedback.base import Evaluation, Feedback
 from antsift.selection.feedback.metric import as_loss, call_scorer
 from antsift.selection.problem import Problem
@@ -73,45 +71,18 @@ class Judge:
         kept = np.isin(self.features, subset)
         if not self.needs_every_column:
             return frames.take(self.table, columns=kept)
-        table = frames.to_pandas(self.table).copy()
-        for position in np.flatnonzero(~kept):
-            column = table.iloc[:, position]
-            table.isetitem(position, column.array.take([column.notna().argmax()] * len(column)))
-        return table
-
-    def fit(self, X: Any, rows: np.ndarray) -> Any:
-        """Return a clone of the estimator, fitted on some rows of `X`."""
-        weights = None if self.weights is None else self.weights[rows]
-        return fit_weighted(self.estimator, frames.take(X, rows), self.labels[rows], weights)
+        table = frames.to_pandas(self.table)
+        return held_constant(table, kept, table)
 
     def score(self, X: Any, split: Split) -> float:
         """Score one split of `X`; NaN if its rows lack the classes that this needs."""
         train, test = split
         if is_classifier(self.estimator) and len(set(self.labels[train])) < 2:
             return np.nan
-        model = self.fit(X, train)
-        weights = None if self.weights is None else self.weights[test]
+        fitting, weights = (None if self.weights is None else self.weights[rows] for rows in split)
+        model = fit_weighted(self.estimator, frames.take(X, train), self.labels[train], fitting)
         scorer = check_scoring(model, self.scoring)
         return call_scorer(scorer, model, frames.take(X, test), self.labels[test], weights)
-
-
-def fit_weighted(estimator: Any, X: Any, y: np.ndarray, weights: np.ndarray | None) -> Any:
-    """Fit a clone with row weights; if it takes none, on rows repeated in proportion to them."""
-    model = clone(estimator)
-    if weights is None:
-        return model.fit(X, y)
-    last, prefix = model, ""
-    while isinstance(last, Pipeline):
-        last, prefix = last[-1], f"{prefix}{last.steps[-1][0]}__"
-    if has_fit_parameter(last, "sample_weight"):
-        with config_context(enable_metadata_routing=False):
-            return model.fit(X, y, **{f"{prefix}sample_weight": weights})
-    copies = np.diff(np.rint(np.cumsum(weights / weights.mean())), prepend=0).astype(int)
-    # Each class keeps a row, so that the model knows them all.
-    firsts = np.unique(y, return_index=True)[1] if is_classifier(model) else []
-    copies[firsts] = np.maximum(copies[firsts], 1)
-    rows = np.repeat(np.arange(len(y)), copies)
-    return model.fit(frames.take(X, rows), y[rows])
 
 
 def with_fitting_table(judge: Judge, checked: Any) -> Judge:
@@ -121,12 +92,7 @@ def with_fitting_table(judge: Judge, checked: Any) -> Judge:
     """
 
     def fits(X: Any) -> bool:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                judge.fit(X, np.arange(len(judge.labels)))
-        except Exception:  # A true fault of the estimator's comes back when it gets numbers.
-            return False
-        return True
+        return can_fit(judge.estimator, X, judge.labels)
 
     if sparse.issparse(checked):
         return replace(judge, table=checked)

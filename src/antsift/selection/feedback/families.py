@@ -18,7 +18,9 @@ _MOST_COLUMNS = {"trees": 1024, "linear": 8192, "neighbours": 256}
 _MOST_CELLS = 6_000_000
 _TESTED_ROWS = 1200
 _HEADS = (64, 16)
-_ERRORS = {"trees": 0.0, "linear": 1.0, "neighbours": 3.0}
+# By how many standard errors a family must beat the one that such a table usually suits.
+_ERRORS = {"trees": 1.0, "linear": 1.0, "neighbours": 3.0}
+_FEW_ROWS = 500
 
 
 def feedback_for(problem: Problem, heuristic: Arrays, family: str | None = None) -> Feedback:
@@ -41,6 +43,8 @@ def _build(problem: Problem, family: str, ranked: np.ndarray, interacting: np.nd
     if family == "estimator":
         return EstimatorFeedback(problem, ranked)
     most = min(_MOST_COLUMNS[family], max(_MOST_CELLS // len(problem.y), 256))
+    if family == "trees" and problem.n_classes > 2:
+        most = max(most * 2 // problem.n_classes, 256)
     widths = problem.widths[ranked] if family == "linear" else np.ones(len(ranked))
     size = max(np.searchsorted(np.cumsum(widths), most, "right"), problem.least_size + 1)
     pool = ranked[: max(size, problem.wanted_size)]
@@ -54,7 +58,8 @@ def choose_feedback(problem: Problem, heuristic: Arrays) -> Arrays:
     """Return the `feedback` family and its `setting`, by cross-validation on the problem's rows.
 
     Each family is tried on all features and on those that it finds most important in the fold;
-    neighbours take the trees'. Trees stay unless another family is better by more than noise.
+    neighbours take the trees'. Trees are the default, or the linear model if rows are few, and
+    another family must be better by more than noise.
     """
     if problem.feedback in ("neighbours", "estimator"):
         return {"feedback": np.array(problem.feedback)}
@@ -72,10 +77,10 @@ def choose_feedback(problem: Problem, heuristic: Arrays) -> Arrays:
         else:
             subsets[family] = _important_subsets(feedback, splits)
         found[family] = _best_setting(feedback, subsets[family], splits)
-    first = next(iter(found.values()))[0]
-    best = min(
-        found, key=lambda f: found[f][0].sum() + _ERRORS[f] * paired_error(found[f][0], first)
-    )
+    usual = "linear" if len(problem.y) < max(_FEW_ROWS, problem.n_features) else "trees"
+    reference = found.get(usual, found[family])[0]
+    doubts = {name: _ERRORS[name] * paired_error(found[name][0], reference) for name in found}
+    best = min(found, key=lambda name: found[name][0].sum() + doubts[name])
     return {"feedback": np.array(best), "setting": np.array(found[best][1])}
 
 

@@ -38,13 +38,13 @@ class _Design:
 
 
 class LinearFeedback(ModelFeedback):
-    """Ridge regression, whose `setting` is the penalty for each feature of the subset.
+    """Ridge regression, whose `setting` is the penalty for each feature when all are in.
 
     A split's cross-products are taken once, so a subset costs one small solve, whatever the
     number of rows. With more columns than rows, the dual form is solved instead.
     """
 
-    SETTINGS = (1.0, 0.01, 0.1, 10.0)
+    SETTINGS = (1.0, 0.01, 0.1, 5.0)
 
     def __init__(self, problem: Problem, pool: np.ndarray, setting: float) -> None:
         super().__init__(problem, pool, setting)
@@ -75,7 +75,7 @@ class LinearFeedback(ModelFeedback):
 
         credit = np.bincount(owners, (slopes**2).sum(axis=1), n_features)
         if factor is None:
-            credit *= self.setting * len(subset)
+            credit *= self._penalty(len(subset))
         else:
             root = lapack.dtrtri(factor, lower=True)[0]
             credit /= np.maximum(np.bincount(owners, (root**2).sum(axis=0), n_features), 1e-300)
@@ -87,6 +87,10 @@ class LinearFeedback(ModelFeedback):
             credit = np.minimum(credit, self._tested_credit(design, columns, slopes))
         worth[subset] = credit[subset]
         return worth, self.mean_loss(self._predictions(design, columns, slopes), split[1])
+
+    def _penalty(self, size: int) -> float:
+        # A subset was chosen for fitting these rows, so it needs more than its share.
+        return self.setting * np.sqrt(size * len(self.pool))
 
     def _spread(self, slopes: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """Return slopes for every column, since a product with zeros is quicker than a copy."""
@@ -115,7 +119,7 @@ class LinearFeedback(ModelFeedback):
         else:
             products = design.gram[np.ix_(columns, columns)].astype(np.float64)
         # The second term outweighs the rounding of single-precision products.
-        products.flat[:: len(products) + 1] += self.setting * size + 1e-6 * products.trace()
+        products.flat[:: len(products) + 1] += self._penalty(size) + 1e-6 * products.trace()
         factor = lapack.dpotrf(products, lower=True)[0]
         solved = lapack.dpotrs(factor, design.targets if dual else design.moments[columns], 1)[0]
         return (X.T @ solved.astype(np.float32), None) if dual else (solved, factor)

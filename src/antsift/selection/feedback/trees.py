@@ -10,8 +10,6 @@ from antsift.selection.problem import Problem
 _TREES, _TREES_A_CLASS, _MOST_TREES = 32, 4, 96
 _LEAVES = 8
 _PENALTY = 5.0
-_CHANCE = 1.0
-_MIX = (0.25, 1.0, 0.0)
 # More categories than this would let a row's own target choose its bin.
 _FEW_CATEGORIES = 16
 _PRIOR_ROWS = 10
@@ -27,6 +25,7 @@ class TreeFeedback(ModelFeedback):
     """
 
     SETTINGS = (0.2, 0.1, 0.4)
+    SHRINK = 4.0
 
     def __init__(
         self, problem: Problem, pool: np.ndarray, setting: float, interacting: np.ndarray
@@ -40,7 +39,7 @@ class TreeFeedback(ModelFeedback):
         }
         # The best of many cuts gains more by chance than a single cut does.
         n_cuts = np.maximum(np.ptp(self._bins, axis=0), 1).astype(np.float32)
-        self._chance = _CHANCE * (1 + np.log(n_cuts))
+        self._chance = 1 + np.log(n_cuts)
         self._hidden = ~np.isin(self._owners, interacting)
         n_outputs = problem.targets.shape[1]
         n_trees = min(_TREES + _TREES_A_CLASS * (n_outputs - 1), _MOST_TREES)
@@ -52,22 +51,19 @@ class TreeFeedback(ModelFeedback):
         return self._fit(self._columns(subset), split)[0][len(split[0]) :]
 
     def worth(self, subset: np.ndarray, split: Split) -> tuple[np.ndarray, float]:
-        """Credit a member's splits mostly by their lead over the best split of any other column.
+        """Credit a member with what its splits gain beyond chance.
 
-        So a feature that another could replace is worth little. Under grouped or forward splits,
-        a feature gets no more credit than its splits earn on the test rows.
+        Under grouped or forward splits, it gets no more than they gain on the test rows.
         """
         problem, (train, test), columns = self.problem, split, self._columns(subset)
-        predicted, (gains, leads, tested) = self._fit(columns, split)
+        predicted, (credit, tested) = self._fit(columns, split)
         residuals = (problem.targets[train] - predicted[: len(train)]).astype(np.float32)
         weights = problem.row_weights[train].astype(np.float32)
         by_column = residual_gains(self._bins_of(split), residuals, weights) - self._chance
         worth = np.zeros(problem.n_features)
         np.maximum.at(worth, self._owners, by_column)
-        tested = tested * len(train) / len(test)
-        credit = _MIX[0] * gains + _MIX[1] * leads + _MIX[2] * tested
         if problem.splits is not None:
-            credit = np.minimum(credit, tested)
+            credit = np.minimum(credit, tested * len(train) / len(test))
         worth[subset] = np.bincount(self._owners[columns], credit, problem.n_features)[subset]
         return worth, self.mean_loss(predicted[len(train) :], test)
 
