@@ -64,7 +64,7 @@ def test_rows_without_a_target_are_left_out_and_counted(tmp_path):
     table = load(tmp_path, frame, " OUTCOME")
     assert table.y.tolist() == [1, 0] * 20
     assert table.y.dtype == np.int64
-    assert table.details["unlabelled_rows"] == 20
+    assert table.unlabelled_rows == 20
     assert "20 rows without" in table.notes[0]
     assert len(load(tmp_path, frame, keep_unlabelled=True).X) == 60
 
@@ -72,7 +72,7 @@ def test_rows_without_a_target_are_left_out_and_counted(tmp_path):
 def test_columns_can_be_ignored_and_kept(tmp_path):
     frame = patients().assign(n=range(60), m=range(60))
     table = load(tmp_path, frame, ignore=["Age"], keep=["m"])
-    assert list(table.details["ignored"]) == ["age", "n"]
+    assert list(table.ignored) == ["age", "n"]
     assert list(table.X) == ["dose", "income", "city", "visit", "smoker", "m"]
 
 
@@ -144,5 +144,5 @@ def test_an_unfit_target_is_refused(values, task, cause):
 
 def test_a_comma_lists_columns_unless_it_is_part_of_a_name(tmp_path):
     frame = patients().rename(columns={"income": "age,dose"})
-    assert list(load(tmp_path, frame, ignore=["age,dose"]).details["ignored"]) == ["age,dose"]
-    assert list(load(tmp_path, frame, ignore=["age, city"]).details["ignored"]) == ["age", "city"]
+    assert list(load(tmp_path, frame, ignore=["age,dose"]).ignored) == ["age,dose"]
+    assert list(load(tmp_path, frame, ignore=["age, city"]).ignored) == ["age", "city"]

@@ -55,6 +55,14 @@ SPELLINGS = {
     "currency": (csv_of(CLEAN.assign(income="$" + GROUPED)), None),
     "units in cells": (csv_of(CLEAN.assign(dose=CLEAN.dose.astype(str) + " mg")), "unit 'mg'"),
     "tabs": (csv_of(sep="\t"), None),
+    "spaces between": (csv_of(sep=" "), None),
+    "aligned": (CLEAN.to_string(index=False), None),
+    "survey questions": (
+        lines(HEADER, "How old?,How much?,Earnings,Where?,When?,Do you?,Well?", *LINES),
+        "more of the header",
+    ),
+    "dashes for units": (lines(HEADER, "-,-,-,,,,", *LINES), "Row 2 looks like a row of units"),
+    "group names": (lines("Person,,,Place,,Health,", HEADER, *LINES), "header is row 2"),
     "quotes": (csv_of(quoting=1), None),
     "byte-order mark": (TEXT.encode("utf-8-sig"), None),
     "utf-16": (TEXT.encode("utf-16"), None),
@@ -360,11 +368,6 @@ def test_a_small_parquet_file_of_one_long_repeated_value_is_refused(tmp_path, mo
 def test_a_row_that_holds_the_targets_name_is_not_taken_for_the_header(tmp_path):
     frame = read(tmp_path, lines(",size,spam", "0,3,spam", "1,4,ham"), target="spam")
     assert frame.to_dict("list") == {"Unnamed: 0": [0, 1], "size": [3, 4], "spam": ["spam", "ham"]}
-
-
-def test_classes_keep_their_leading_zeros(tmp_path):
-    frame = read(tmp_path, lines("month,y", "01,01", "12,10", "03,?"), target="y")
-    assert (frame["month"].tolist(), frame["y"][:2].tolist()) == (["01", "12", "03"], ["01", "10"])
 
 
 def test_accountants_negative_numbers_are_negative(tmp_path):

@@ -16,7 +16,7 @@ from antsift.tables.names import counted
 from antsift.tables.parsing.labels import match_labels
 
 _FEWEST_ROWS_FOR_INTERVAL = 20
-# Probabilities are written with four decimals, so a 0 may be anything below this.
+# Probabilities may be rounded to four decimals, so a 0 may be anything below this.
 _LEAST_PROBABILITY = 5e-5
 
 
@@ -192,7 +192,7 @@ class Promise:
             chances = self._probabilities(predicted)
             if chances is not None:
                 chances = np.pad(chances, [(0, 0), (0, int(y.max() == len(names)))])
-                chances = chances.clip(_LEAST_PROBABILITY)
+                chances = np.where(chances > 0, chances, _LEAST_PROBABILITY)
                 chances /= chances.sum(axis=1, keepdims=True)
             guesses = Predictions(names.get_indexer(predicted["prediction"].map(str)), chances)
         else:

@@ -64,6 +64,7 @@ def command(
     content = read_json(stored)
 
     from antsift.assessment.applying import KINDS, apply_result
+    from antsift.runtime.progress import Progress
     from antsift.tables.writing import check_writable, write_table
 
     if content.get("kind") not in KINDS or not {"columns", "target"} <= content.keys():
@@ -72,8 +73,9 @@ def command(
     check_writable(out)
     if out.exists():
         raise InputError(f"{out} exists already, and is never overwritten. Name another --out.")
-    applied = apply_result(stored.parent, content, table, **options, **reading)
-    write_table(applied.table, out)
+    with Progress("predicting"):
+        applied = apply_result(stored.parent, content, table, **options, **reading)
+        write_table(applied.table, out)
 
     rows, target = len(applied.table), content["target"]
     if as_json:

@@ -15,7 +15,7 @@ from antsift.tables.formats.context import Column, Columns, ReadingContext
 from antsift.tables.forms import TEXT, StoredColumn
 from antsift.tables.names import counted, tidy, undefused
 from antsift.tables.parsing import numbers
-from antsift.tables.parsing.dates import HOURS
+from antsift.tables.parsing.dates import HOURS, USUAL_YEARS
 from antsift.tables.parsing.labels import label_key, usual_spellings
 from antsift.tables.parsing.missing import MISSING_MARKS, SPREADSHEET_ERRORS, DeclaredMissing
 from antsift.tables.parsing.quantities import FEW_VALUES, Notation, QuantityParser
@@ -50,6 +50,19 @@ class ColumnParser:
 
         `known` describes the same column in an earlier table, which settles what is in doubt.
         """
+        values = self._values(name, column, as_text, known)
+        if values.dtype.kind == "M" and known is None:
+            years = values.astype("datetime64[Y]").astype(np.int64) + 1970
+            far = values[~np.isnat(values) & ((years < USUAL_YEARS[0]) | (years > USUAL_YEARS[1]))]
+            if len(far):
+                day = np.datetime_as_string(far[0], "D")
+                self.context.notes.append(
+                    f"{name!r} has a far-off date, such as {day}, in {counted(len(far), 'row')}. "
+                    f"If it stands for no date, pass --na-values {day}."
+                )
+        return values
+
+    def _values(self, name: str, column: Column, as_text: bool, known: StoredColumn | None) -> Any:
         if isinstance(column, pa.ChunkedArray):
             plain = None if as_text else self.plain_numbers({name: column}).get(name)
             return self._cells(name, column, as_text, known) if plain is None else plain

@@ -220,13 +220,6 @@ class QuantityParser:
                 f"The years in {self.name!r} have two digits, so their century was assumed: "
                 f"{years.min()} to {years.max()}. If that is wrong, save them with four."
             )
-        far = values.notna() & ~values.dt.year.between(*dates.USUAL_YEARS)
-        if far.any() and not known:
-            self._note(
-                f"{self.name!r} has the far-off date {cells[far].iloc[0]!r} in "
-                f"{counted(found['rows'][far].sum(), 'row')}. If it stands for no date, name it "
-                "with --na-values."
-            )
         self._note_strays(found[values.isna()], "dates")
         return values
 
