@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from antsift.errors import InputError
+from antsift.tables.forms import TEXT
 from antsift.tables.reading import read_table
 from antsift.tables.writing import write_table
 from tests.tables.patients import patients
@@ -17,7 +18,7 @@ AWKWARD = pd.DataFrame(
         "şehir": ["<script>", "$x$", "a/b", "+"],
         "n": [-1.5, 2, 3, 4],
     }
-)
+).astype({"=1+1": TEXT, "şehir": TEXT})
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "parquet"])

@@ -12,14 +12,15 @@ from antsift.storage import atomic_path, is_whole, read_json, write_json
 _RUN_FILE = "run.json"
 
 
-def publish(home: Path, version: str, files: dict[Path, Path]) -> Path:
-    """Return the result folder of the run `version`: the newest in `home`, or else a new one.
+def publish(home: Path, versions: list[str], files: dict[Path, Path]) -> Path:
+    """Return the result folder of a run: the newest in `home`, or else a new one.
 
+    `versions` are the run's own, last, and those of like runs that it replaces.
     `files` maps paths inside the folder to their originals, which are copied in that order.
     Every folder of that run gets back the files that are missing or damaged.
     """
     earlier = numbered_results(home)
-    folders = [folder for folder in earlier if _came_from(folder, version, files)]
+    folders = [folder for folder in earlier if _came_from(folder, versions, files)]
     if not folders or folders[-1] != earlier[-1]:
         folders.append(fresh_folder(home, ""))
     for folder in folders:
@@ -27,14 +28,14 @@ def publish(home: Path, version: str, files: dict[Path, Path]) -> Path:
             if _needs_copy(folder / inside, original):
                 with atomic_path(folder / inside) as partial:
                     shutil.copyfile(original, partial)
-        if not is_whole(folder / _RUN_FILE):
-            write_json(folder / _RUN_FILE, {"version": version})
+        if len(versions) > 1 or not is_whole(folder / _RUN_FILE):
+            write_json(folder / _RUN_FILE, {"version": versions[-1]})
     return folders[-1]
 
 
-def _came_from(folder: Path, version: str, files: dict[Path, Path]) -> bool:
+def _came_from(folder: Path, versions: list[str], files: dict[Path, Path]) -> bool:
     try:
-        return read_json(folder / _RUN_FILE).get("version") == version
+        return read_json(folder / _RUN_FILE).get("version") in versions
     except InputError:
         results = [inside for inside in files if inside.name == RESULT_FILE]
         return all(_same(folder / inside, files[inside]) for inside in results)

@@ -71,14 +71,16 @@ class TableCommand:
         places = {name: Path(name if several else "") for name in list_tables(table)}
 
         # Resuming takes a stored file on trust, so if one is damaged the run starts afresh.
+        versions = []
         for resume in (True, False):
             run = run_pipeline(
                 self.pipeline, parameters, home.absolute(), only_missing_outputs=resume
             )
+            versions.append(run.version)
             files = self._originals(run.catalog, places, several)
             if all(map(is_whole, files.values())):
                 break
-        result = publish(home, run.version, files)
+        result = publish(home, versions, files)
 
         if as_json:
             objects = {name: self.json_object(result / place) for name, place in places.items()}

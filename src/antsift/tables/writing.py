@@ -12,7 +12,7 @@ from antsift.errors import InputError
 from antsift.storage import atomic_path
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
-_FORMULA = re.compile(r"(?s)(?![+-]?[0-9.]+$)\s*[=+@-].")
+_FORMULA = re.compile(r"(?s)(?![+-]?[0-9.,:]+%?$)\s*[=+@-].")
 _EXCEL_ROWS, _EXCEL_COLUMNS = 1_048_575, 16_384
 
 

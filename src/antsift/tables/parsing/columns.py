@@ -24,7 +24,8 @@ _MARKS = pa.array(MISSING_MARKS, pa.large_string())
 _NO_CELL = pa.scalar(None, pa.large_string())
 _MOST_REMEMBERED = 1_000
 _MOST_SHAPES = 30
-_HAS_QUANTITY = re.compile(r"(?i)\d|^(true|false)$")
+# Codes like A4 and genotypes like 0/1 are labels at a glance.
+_HAS_QUANTITY = re.compile(r"(?i)^(?![a-z]+\d{1,3}$|\d[/|]\d$).*\d|^(true|false)$")
 
 
 @dataclass

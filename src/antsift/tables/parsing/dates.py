@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from antsift.errors import InputError
+from antsift.tables.parsing.patterns import fullmatch
 
 _TIME = r"([T ,]+\d{1,2}:\d{2}.*)?"
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -32,13 +33,12 @@ USUAL_YEARS = (1000, 2500)
 
 def looks_like_date(cells: pd.Series) -> pd.Series:
     """Mark the cells that are spelt like a date."""
-    spellings = (_YEAR_FIRST, _YEAR_LAST, _NAMED_MONTH)
-    return pd.concat([cells.str.fullmatch(each) for each in spellings], axis=1).any(axis=1)
+    return fullmatch(cells, f"{_YEAR_FIRST}|{_YEAR_LAST}|{_NAMED_MONTH}")
 
 
 def needing_order(cells: pd.Series) -> pd.Series:
     """Return the cells, like 01/02/2024, that may start with the day or with the month."""
-    return cells[cells.str.fullmatch(_YEAR_LAST)]
+    return cells[fullmatch(cells, _YEAR_LAST)]
 
 
 def shown_order(cells: pd.Series, name: str) -> str | None:
@@ -103,7 +103,7 @@ def parse_dates(cells: pd.Series, order: str) -> pd.Series:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about zone names that dateutil does not know
         times = _naive(pd.to_datetime(cells, format="ISO8601", errors="coerce", utc=True))
-        year_last = cells.str.fullmatch(_YEAR_LAST)
+        year_last = fullmatch(cells, _YEAR_LAST)
         for kind, day_first in ((year_last, order == "day-first"), (~year_last, False)):
             rest = cells[kind & times.isna()].dropna()
             times[rest.index] = _naive(
@@ -136,6 +136,6 @@ def parse_hours(cells: pd.Series) -> pd.Series:
     )
     hours = hours.where(clock["half"].isna(), hours % 12 + 12 * clock["half"].isin(["p", "P"]))
     total = ((days.fillna(0) * 24 + hours) * 60 + minutes) * 60 + seconds.fillna(0)
-    worded = pd.to_timedelta(cells[cells.str.fullmatch(_DURATION)], errors="coerce")
+    worded = pd.to_timedelta(cells[fullmatch(cells, _DURATION)], errors="coerce")
     total = total.where(clock["minus"].isna(), -total).reindex(cells.index)
     return total.fillna(worded.dt.total_seconds()) / 3600

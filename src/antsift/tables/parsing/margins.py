@@ -7,6 +7,7 @@ from antsift.tables.forms import TEXT
 from antsift.tables.names import counted, listing, match_key
 from antsift.tables.parsing.missing import MISSING_MARKS
 from antsift.tables.parsing.numbers import parse_numbers
+from antsift.tables.parsing.patterns import fullmatch
 
 _SUMMARY_WORDS = {
     *("total", "totals", "grand total", "subtotal", "sum", "average", "mean", "overall"),
@@ -57,7 +58,7 @@ def _without_repeated_header(cells: pd.DataFrame, notes: list[str]) -> pd.DataFr
 
 def _without_inner_totals(cells: pd.DataFrame, decimal: str, notes: list[str]) -> pd.DataFrame:
     openers = cells.iloc[:, 0].str.lower().str.strip(" :")
-    named = openers[openers.str.fullmatch("(sub-?|grand )?totals?")]
+    named = openers[fullmatch(openers, "(sub-?|grand )?totals?")]
     # A "total" that recurs may be a kind of operation.
     named = named[(named != "total") | ~named.duplicated(keep=False)]
     if named.empty or len(named) > len(cells) / 3:

@@ -4,6 +4,8 @@ import re
 
 import pandas as pd
 
+from antsift.tables.parsing.patterns import fullmatch
+
 SYMBOL = r"[$€£¥₺₹₩₽%‰]"
 _WORD = r"[^\d\s.,]{1,12}|[^\d\s.,]+/[^\d\s.,]+[23]"
 _NOT_FINITE = r"(?i)[+-]?inf(inity)?"
@@ -49,22 +51,22 @@ def unit_key(unit: str) -> str:
 def decimal_mark(cells: pd.Series) -> str | None:
     """Return the mark that more of `cells` can only be read with; None if they do not tell."""
     cells = _bare(cells[cells.str.contains("[.,]", na=False)])
-    point, comma = (cells.str.fullmatch(_pattern(mark)) for mark in ".,")
+    point, comma = (fullmatch(cells, _pattern(mark)) for mark in ".,")
     lead = int((point & ~comma).sum()) - int((comma & ~point).sum())
     return None if lead == 0 else "." if lead > 0 else ","
 
 
 def ambiguous_numbers(cells: pd.Series) -> pd.Series:
     """Return the cells, like 1,234, whose value depends on which mark is the decimal one."""
-    return cells[_bare(cells).str.fullmatch(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")]
+    return cells[fullmatch(_bare(cells), r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")]
 
 
 def parse_numbers(cells: pd.Series, decimal: str) -> pd.Series:
     """Return `cells` as floats, NaN for words. `decimal` decides where both marks would fit."""
     cells = _bare(cells)
-    plain = cells.where(cells.str.fullmatch(_NOT_FINITE))
+    plain = cells.where(fullmatch(cells, _NOT_FINITE))
     for mark in ("," if decimal == "." else ".", decimal):
-        fits = cells.str.fullmatch(_pattern(mark))
+        fits = fullmatch(cells, _pattern(mark))
         digits = cells[fits].str.replace(f"[^0-9eE+{mark}-]", "", regex=True)
         plain[fits] = digits.str.replace(",", ".")
     return plain.astype("float64")

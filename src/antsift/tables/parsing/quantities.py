@@ -12,6 +12,7 @@ from antsift.tables.names import counted, listing
 from antsift.tables.parsing import dates, numbers
 from antsift.tables.parsing.labels import TRUTHS
 from antsift.tables.parsing.missing import MISSING_AMONG_NUMBERS
+from antsift.tables.parsing.patterns import fullmatch
 
 FEW_VALUES = 20
 _FEW_UNITS = 4
@@ -75,7 +76,7 @@ class QuantityParser:
             return self._dates(found)
         if self.declared_text and not (
             len(cells) > max(FEW_VALUES, found["rows"].sum() / 2)
-            and cells.str.fullmatch(r"-?\d+[.,]\d+").mean() > 0.5
+            and fullmatch(cells, r"-?\d+[.,]\d+").mean() > 0.5
         ):
             return None
         if cells.str.lower().isin(["true", "false"]).all():
@@ -89,8 +90,8 @@ class QuantityParser:
 
     def _are_codes(self, cells: pd.Series) -> bool:
         """Tell whether a number would lose these cells' leading zeros or last digits."""
-        digits = cells[cells.str.fullmatch(r"[0-9]+")]
-        if len(digits) < cells.str.fullmatch(r"[-+]?[\d.,]+").sum():
+        digits = cells[fullmatch(cells, r"[0-9]+")]
+        if len(digits) < fullmatch(cells, r"[-+]?[\d.,]+").sum():
             return False
         padded = digits[digits.str.match("0.")]
         if len(padded) and len(cells) > FEW_VALUES:
@@ -123,7 +124,7 @@ class QuantityParser:
         if not self._mostly_numbers(found, values):
             return None
         unit = next(iter(units[(units != "") & values.notna()]), None)
-        plain = found["cell"][values.notna()].str.fullmatch(r"[-+]?\d*\.?\d*([eE][-+]?\d+)?").all()
+        plain = fullmatch(found["cell"][values.notna()], r"[-+]?\d*\.?\d*([eE][-+]?\d+)?").all()
         form |= {"unit": unit, "decimal": mark, "plain": bool(plain) and mark == "."}
         if unit and self.known is None and any(map(str.isalpha, unit)):
             self._note(f"{self.name!r} was read as numbers, without the unit {unit!r}.")
@@ -138,7 +139,7 @@ class QuantityParser:
         """Return the cells less their one unit, and who had it; None if they mix units."""
         cells = found["cell"]
         digits, units = numbers.split_units(cells)
-        worded = (units != "") & ~units.str.fullmatch(numbers.SYMBOL)
+        worded = (units != "") & ~fullmatch(units, numbers.SYMBOL)
         # A few values such as 3G, 4G and 5G are labels, and a rare "12 approx" is a slip.
         measured = worded.mean() > 0.5 and bool(self.known or len(cells) > FEW_VALUES)
         spaced = worded.mean() > 0.5 and cells[worded].str.contains(" ").all()
