@@ -71,7 +71,11 @@ def command(
     command again to resume a run that was cut short.
     """
     options |= reading | {"costs": _costs(cost_pairs, cost_file)}
-    _SELECT.run(table, out, as_json, options)
+    from antsift.runtime.local_workers import workers_started_early
+
+    local = 1 if options["scheduler"] else options["n_jobs"]
+    with workers_started_early(local, "antsift.assessment.fold_predictions"):
+        _SELECT.run(table, out, as_json, options)
 
 
 def _costs(pairs: tuple[str, ...], file: str | None) -> dict[str, float]:

@@ -14,7 +14,7 @@ from kedro.io import DataCatalog
 from threadpoolctl import threadpool_limits
 
 from antsift.errors import InputError
-from antsift.runtime.progress import compiling_marks, mark_compiling
+from antsift.runtime.local_workers import local_backend
 from antsift.runtime.stopping import follow
 from antsift.runtime.terminal import print_messages
 
@@ -29,11 +29,6 @@ def connect(scheduler: str) -> "Cluster":
     from antsift.runtime.cluster import cluster_at
 
     return cluster_at(scheduler)
-
-
-def _start_worker(parent: int, marks: str | None) -> None:
-    follow(parent)
-    mark_compiling(marks)
 
 
 class WorkerHooks:
@@ -58,13 +53,7 @@ class WorkerHooks:
             n_jobs = 1
             entered.enter_context(threadpool_limits(1))
         if scheduler is None:
-            config = parallel_config(
-                "loky",
-                n_jobs=n_jobs,
-                inner_max_num_threads=1,
-                initializer=_start_worker,
-                initargs=(os.getpid(), compiling_marks()),
-            )
+            config = local_backend(n_jobs)
         else:
             config = parallel_config(connect(scheduler).backend(), n_jobs=-1)
         entered.enter_context(config)

@@ -20,7 +20,7 @@ _LEAST_SHARE = 0.05
 # The blend must beat the linear model by this many standard errors of the paired difference.
 _NOISE = 0.5
 # Shares are drawn towards equal ones, and the blend's calibration towards none, as by so many rows.
-_SHARES_PRIOR, _CALIBRATION_PRIOR = 20.0, 50.0
+_SHARES_PRIOR, _CALIBRATION_PRIOR = 20.0, 100.0
 
 
 @dataclass(frozen=True)

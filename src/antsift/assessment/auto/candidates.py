@@ -12,16 +12,17 @@ from sklearn import config_context
 from sklearn.tree import ExtraTreeRegressor
 
 from antsift.assessment.auto.calibration import Calibration
+from antsift.assessment.auto.kernel_ridge import kernel_ridge, rank_transform
 from antsift.assessment.auto.solvers import logistic_path, principal_axes, ridge_path
 from antsift.evaluation.splits import Split
 
 _RATE, _COLUMNS_A_TREE = 0.1, 30
 _TREES, _MOST_FOREST_COLUMNS = 12, 100
-_LANDMARKS = 500
+_RANKED_ROWS = 1_000
 _MOST_ROUNDS = 600
 _ROUNDS_A_CHECK, _PATIENCE = 5, 3
-_MOST_BOOSTED_COLUMNS = 500
-_MOST_FOREST_ROWS = _MOST_KERNEL_ROWS = 15_000
+_MOST_COLUMNS = 500
+_MOST_SLOW_ROWS = 15_000
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ class Training:
         """For each fold, every table column's squared correlation with the target, at best."""
         found = []
         for train, _ in self.splits:
-            rows = train[:_MOST_KERNEL_ROWS]
+            rows = train[:_MOST_SLOW_ROWS]
             X, Y = self.X.scaled[rows], self.Y[rows] - self.Y[rows].mean(axis=0)
             explained = ((Y.T @ X) ** 2).sum(axis=0) / (X.var(axis=0) + 1e-9)
             best = np.zeros(self.tree_sources[-1] + 1)
@@ -200,7 +201,7 @@ def fit_boosting(training: Training) -> tuple[Candidate, list[np.ndarray]]:
     labels = Y.argmax(axis=1) if training.has_classes else Y[:, 0]
     boosters, columns = [], []
     for fold, (train, rows) in enumerate(training.splits):
-        used = _largest(training.correlations[fold][training.tree_sources], _MOST_BOOSTED_COLUMNS)
+        used = _largest(training.correlations[fold][training.tree_sources], _MOST_COLUMNS)
         parameters = boosting_parameters(Y.shape[1], len(train), training.seed + fold, len(used))
         known = lightgbm.Dataset(
             X[np.ix_(train, used)],
@@ -245,7 +246,7 @@ def fit_forest(training: Training, relevances: list[np.ndarray]) -> Candidate:
     random_state = np.random.RandomState(training.seed)
 
     def grow(train: np.ndarray, relevance: np.ndarray) -> Predictor:
-        rows = train[:_MOST_FOREST_ROWS]
+        rows = train[:_MOST_SLOW_ROWS]
         used = _largest(relevance[training.scaled_sources], _MOST_FOREST_COLUMNS)
         X = np.asfortranarray(training.X.scaled[np.ix_(rows, used)], dtype=np.float32)
         Y, weights = training.Y[rows], training.weights[rows] if np.ptp(training.weights) else None
@@ -274,54 +275,36 @@ def fit_forest(training: Training, relevances: list[np.ndarray]) -> Candidate:
 
 
 def fit_kernel(training: Training, relevances: list[np.ndarray]) -> Candidate:
-    """Fit kernel ridge regression on landmark rows, with relevant columns counting for more.
+    """Fit kernel ridge regression to the columns' ranks, with relevant ones counting for more.
 
     The kernel is Matérn's with ν = 3/2. Classes are fitted one-hot, and then calibrated.
     """
-    alphas = (10.0, 1.0, 0.1, 0.01)
-
-    def solve(train: np.ndarray, relevance: np.ndarray) -> Predictor:
-        rows = train[:_MOST_KERNEL_ROWS]
-        stretch = relevance[training.scaled_sources] ** 0.5
-        used = _largest(stretch, _MOST_BOOSTED_COLUMNS)
-        X = training.X.scaled[np.ix_(rows, used)]
-        stretch = stretch[used] / np.sqrt(2 * X.var(axis=0) @ stretch[used] ** 2 + 1e-12)
-        landmarks = X[:_LANDMARKS] * stretch
-        similarities = _matern(X * stretch, landmarks)
-        Y, weights = training.Y[rows], training.weights[rows]
-        mean = np.average(Y, axis=0, weights=weights)
-        path = np.hstack(
-            ridge_path(similarities, Y - mean, weights, similarities[: len(landmarks)], alphas)
-        )
-        means = np.tile(mean, len(alphas))
-        return lambda X: _matern(X.scaled[:, used] * stretch, landmarks) @ path + means
+    by_column = [relevance[training.scaled_sources] for relevance in relevances]
+    used = np.unique([_largest(each, _MOST_COLUMNS) for each in by_column])
+    ranked = rank_transform(training.X.scaled[training.splits[0][0][:_RANKED_ROWS]][:, used])
+    X = ranked(training.X.scaled[:, used])
 
     fits = [
-        solve(train, each) for (train, _), each in zip(training.splits, relevances, strict=True)
-    ]
-    every_alpha = _bagged(training, fits)
-    errors = [
-        training.squared_errors(outputs).sum()
-        for outputs in np.hsplit(every_alpha.out_of_fold, len(alphas))
-    ]
-    best = every_alpha.then(lambda outputs: np.hsplit(outputs, len(alphas))[np.argmin(errors)])
-    if not training.has_classes:
-        return best
-    rows = training.validated
-    return best.then(
-        Calibration.fit(
-            best.out_of_fold, training.Y[rows], training.weights[rows], expected_slope=4.0
+        kernel_ridge(
+            X[rows],
+            training.Y[rows],
+            training.weights[rows],
+            np.where(np.isin(used, _largest(relevance, _MOST_COLUMNS)), relevance[used], 0),
         )
-    )
+        for rows, relevance in zip(
+            (train[:_MOST_SLOW_ROWS] for train, _ in training.splits), by_column, strict=True
+        )
+    ]
+    folds = zip(fits, training.splits, strict=True)
+    by_alpha = np.concatenate([fit(X[rows]) for fit, (_, rows) in folds], axis=1)
+    best = np.argmin([training.squared_errors(outputs).sum() for outputs in by_alpha])
 
+    def predict(new: Encoded) -> np.ndarray:
+        ranks = ranked(new.scaled[:, used])
+        return np.mean([fit(ranks)[best] for fit in fits], axis=0)
 
-def _matern(X: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
-    squares = X @ (-2 * landmarks.T)
-    squares += (X**2).sum(axis=1)[:, None]
-    squares += (landmarks**2).sum(axis=1)
-    distances = np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
-    distances *= np.sqrt(3)
-    similarities = np.exp(-distances)
-    distances += 1
-    similarities *= distances
-    return similarities
+    candidate, rows = Candidate(by_alpha[best], predict), training.validated
+    if not training.has_classes:
+        return candidate
+    held = (candidate.out_of_fold, training.Y[rows], training.weights[rows])
+    return candidate.then(Calibration.fit(*held, expected_slope=4.0))
