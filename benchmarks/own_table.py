@@ -20,6 +20,7 @@ import psutil
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
+from antsift.assessment.auto.effort import FINAL, SCORING, Effort
 from antsift.assessment.fold_selection import plan_rows, select_in_folds
 from antsift.assessment.models import fit_model
 from antsift.assessment.plan import SelectionPlan, plan_selection
@@ -98,15 +99,17 @@ def promise_and_predict(
     plan = plan_selection(Table("t", X[:rows], y[:rows]), SelectOptions(), seed)
     choices = select_in_folds(plan)
 
-    def predict(train: np.ndarray, kept: list[int], new: pd.DataFrame) -> Predictions:
-        model = fit_model(plan.question, *plan_rows(plan, train, kept))
+    def predict(
+        train: np.ndarray, kept: list[int], new: pd.DataFrame, effort: Effort
+    ) -> Predictions:
+        model = fit_model(plan.question, *plan_rows(plan, train, kept), effort)
         return model.predict(new[plan.X.columns[kept]])
 
     folds = [
-        predict(train, sorted(choice["kept"]), plan.X.iloc[test])
+        predict(train, sorted(choice["kept"]), plan.X.iloc[test], SCORING)
         for (train, test), choice in zip(plan.splits, choices["folds"], strict=True)
     ]
-    fresh = predict(np.arange(len(plan.y)), choices["final"]["kept"], X[rows:])
+    fresh = predict(np.arange(len(plan.y)), choices["final"]["kept"], X[rows:], FINAL)
     return plan, Predictions.concatenate(folds), fresh
 
 

@@ -7,6 +7,7 @@ import pytest
 from sklearn.metrics import accuracy_score, f1_score, mean_absolute_error, roc_auc_score
 
 from antsift.assessment import fold_selection
+from antsift.assessment.auto.effort import SCORING
 from antsift.assessment.fold_predictions import FoldPredictions
 from antsift.assessment.models import fit_model
 from antsift.assessment.plan import SelectionPlan, plan_selection
@@ -72,7 +73,9 @@ def test_scores_are_those_of_a_plain_loop(steps, answer):
     predicted, areas = np.zeros(len(plan.y)), []
     for (train, test), choice, fold in zip(plan.splits, choices["folds"], folds, strict=True):
         X = plan.X.iloc[:, sorted(choice["kept"])]
-        found = fit_model(plan.question, X.iloc[train], plan.y[train]).predict(X.iloc[test])
+        found = fit_model(plan.question, X.iloc[train], plan.y[train], effort=SCORING).predict(
+            X.iloc[test]
+        )
         stored = FoldPredictions.from_arrays(fold).predictions["selected"]
         assert np.array_equal(found.probabilities, stored.probabilities)
         predicted[test] = found.values

@@ -7,6 +7,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from antsift.assessment.auto.blend import CANDIDATES
+from antsift.assessment.auto.effort import SCORING, SKETCH, Effort
 from antsift.assessment.fold_selection import Choice, plan_rows, select_columns
 from antsift.assessment.models import candidate_models, fit_model
 from antsift.assessment.plan import SelectionPlan
@@ -99,11 +100,11 @@ def predict_fold(plan: SelectionPlan, fold: int, choice: Choice, kept: int) -> F
     in_full = {ALL: len(order), SELECTED: len(choice["kept"])}
     sizes = in_full | {size_key(size): size for size in other_sizes(plan, kept)}
     # A named model is compared with "auto". The longest jobs come first.
-    jobs = {(model, size): False for size in in_full.values() for model in (own, "auto")}
-    jobs |= {(own, size): True for size in sorted({*sizes.values()} - {*in_full.values()})[::-1]}
+    jobs = {(model, size): SCORING for size in in_full.values() for model in (own, "auto")}
+    jobs |= {(own, size): SKETCH for size in sorted({*sizes.values()} - {*in_full.values()})[::-1]}
     done = Parallel()(
-        delayed(_predict)(plan, fold, model, order[:size], sketch)
-        for (model, size), sketch in jobs.items()
+        delayed(_predict)(plan, fold, model, order[:size], effort)
+        for (model, size), effort in jobs.items()
     )
     results = dict(zip(jobs, done, strict=True))
     predictions = {name: results[own, size].predictions[own] for name, size in sizes.items()}
@@ -114,13 +115,13 @@ def predict_fold(plan: SelectionPlan, fold: int, choice: Choice, kept: int) -> F
 
 
 def _predict(
-    plan: SelectionPlan, fold: int, model: str, columns: list[int], sketch: bool
+    plan: SelectionPlan, fold: int, model: str, columns: list[int], effort: Effort
 ) -> FoldPredictions:
     question, columns = plan.question.model_copy(update={"model": model}), sorted(columns)
     train, test = plan.splits[fold]
-    fitted = fit_model(question, *plan_rows(plan, train, columns), sketch=sketch)
+    fitted = fit_model(question, *plan_rows(plan, train, columns), effort)
     rows, blend = plan.X.iloc[test, columns], fitted.blend
-    if blend is None or sketch:
+    if blend is None or effort == SKETCH:
         return FoldPredictions({model: fitted.predict(rows)}, {})
     chosen = {name: blend.share_of(name) for name in CANDIDATES} | {"log": blend.log_share}
     models = {model: fitted} | candidate_models(question, blend)
@@ -130,5 +131,5 @@ def _predict(
 def select_and_predict(plan: SelectionPlan, train: np.ndarray, test: np.ndarray) -> Predictions:
     """Run the whole procedure on any training rows, and predict the test rows."""
     columns = sorted(select_columns(plan, train)["kept"])
-    model = fit_model(plan.question, *plan_rows(plan, train, columns))
+    model = fit_model(plan.question, *plan_rows(plan, train, columns), SCORING)
     return model.predict(plan.X.iloc[test, columns])

@@ -10,6 +10,7 @@ import pandas as pd
 from antsift.assessment.auto.blend import CANDIDATES, Blend
 from antsift.assessment.auto.calibration import Calibration, smoothed
 from antsift.assessment.auto.candidates import Candidate
+from antsift.assessment.auto.effort import FINAL, SKETCH, Effort
 from antsift.assessment.named_models import (
     NEIGHBOURS,
     WeightedNeighbours,
@@ -41,8 +42,6 @@ _ROWS = {
     "boosting": 100_000,
 }
 _INNER_FOLDS = 5
-# Further inner folds are fitted only while they have validated fewer rows than this.
-_VALIDATED_ROWS, _ROWS_FOR_A_SKETCH = 5_000, 40
 _CALIBRATION_ROWS = 1_500
 _PREDICTED_AT_ONCE = 20_000
 
@@ -101,8 +100,7 @@ def fit_model(
     y: np.ndarray,
     weights: np.ndarray | None = None,
     units: np.ndarray | None = None,
-    *,
-    sketch: bool = False,
+    effort: Effort = FINAL,
 ) -> Model:
     """Fit the question's model, with all its tuning and calibration, on these rows alone.
 
@@ -116,8 +114,7 @@ def fit_model(
     weights : ndarray of shape (n_rows,), optional
     units : ndarray of shape (n_rows,), optional
         Rows with equal values never validate each other.
-    sketch : bool, default=False
-        Whether to fit fewer inner folds, and no forest: several times faster, and a little worse.
+    effort : Effort, default=FINAL
 
     Returns
     -------
@@ -125,11 +122,11 @@ def fit_model(
     """
     weights = np.ones(len(y)) if weights is None else weights / weights.mean()
     Y = np.eye(len(question.classes))[y] if question.classes else y.astype(np.float64)[:, None]
-    splits = _inner_splits(question, y, units, _ROWS_FOR_A_SKETCH if sketch else _VALIDATED_ROWS)
+    splits = _inner_splits(question, y, units, effort)
     if question.model != "auto":
-        calibrate = not sketch or question.measure.needs == "probabilities"
+        calibrate = effort != SKETCH or question.measure.needs == "probabilities"
         return _fit_named(question, X, y, Y, weights, splits if calibrate else [])
-    blend = Blend.fit(X, Y, weights, splits, question.seed, with_forest=not sketch)
+    blend = Blend.fit(X, Y, weights, splits, question.seed, effort)
     return _as_model(question, blend, blend.mixed)
 
 
@@ -139,7 +136,7 @@ def candidate_models(question: Question, blend: Blend) -> dict[str, Model]:
 
 
 def _inner_splits(
-    question: Question, y: np.ndarray, units: np.ndarray | None, enough: int
+    question: Question, y: np.ndarray, units: np.ndarray | None, effort: Effort
 ) -> list[Split]:
     if units is None or np.ptp(units) == 0:
         units = np.arange(len(y))
@@ -150,9 +147,11 @@ def _inner_splits(
         units = periods if np.ptp(periods) else units
     # Large tables can spare a smaller share.
     folds = shuffled_folds(y, _INNER_FOLDS * (1 + (len(y) > 50_000)), question.seed, groups=units)
-    needed = np.searchsorted(np.cumsum([len(rows) for _, rows in folds]), enough) + 1
+    needed = np.searchsorted(np.cumsum([len(rows) for _, rows in folds]), effort.validated_rows) + 1
     rng = np.random.default_rng(question.seed)
-    return [(rng.permutation(train), rows) for train, rows in folds[:needed]]
+    return [
+        (rng.permutation(train), rows) for train, rows in folds[: min(int(needed), effort.folds)]
+    ]
 
 
 def _as_model(question: Question, blend: Blend, candidate: Candidate) -> Model:

@@ -4,13 +4,16 @@ No fitted model is stored. The folder holds the model's specification and the ro
 from, and the model is fitted again when it is applied.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from joblib import cpu_count
+from threadpoolctl import threadpool_limits
 
+from antsift.assessment.auto.effort import FINAL
 from antsift.assessment.format1 import predict_format_1
 from antsift.assessment.models import fit_model
 from antsift.assessment.question import Question
@@ -159,7 +162,9 @@ def predict_stored(folder: Path, content: dict[str, Any], rows: pd.DataFrame) ->
         training[name].to_numpy() if name else None
         for name in (question.weight, content["unit_column"])
     )
-    predicted = fit_model(question, X, y, weights, units).predict(rows[names])
+    effort = replace(FINAL, threads=cpu_count())
+    with threadpool_limits(1):
+        predicted = fit_model(question, X, y, weights, units, effort).predict(rows[names])
     added = _as_columns(question, predicted, rows.index)
     if question.classes:
         return added

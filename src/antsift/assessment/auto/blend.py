@@ -10,6 +10,7 @@ from scipy import optimize, stats
 from antsift.assessment.auto import candidates
 from antsift.assessment.auto.calibration import Calibration, smoothed
 from antsift.assessment.auto.candidates import Candidate, Encoded, Training
+from antsift.assessment.auto.effort import Effort
 from antsift.evaluation.splits import Split
 from antsift.tables.preprocessing import ScaledEncoder, TreeEncoder
 
@@ -55,8 +56,7 @@ class Blend:
         weights: np.ndarray,
         splits: list[Split],
         seed: int,
-        *,
-        with_forest: bool = True,
+        effort: Effort,
     ) -> Self:
         """Fit every candidate on each split, and mix them.
 
@@ -66,7 +66,7 @@ class Blend:
         Y, weights, splits
             As `Training` has them, but a quantity may be in any unit.
         seed : int
-        with_forest : bool, default=True
+        effort : Effort
 
         Returns
         -------
@@ -75,9 +75,17 @@ class Blend:
         trees, scaled = TreeEncoder(), ScaledEncoder()
         encoded = Encoded(trees.fit_transform(X), scaled.fit_transform(X))
         training = Training(
-            encoded, Y, weights, splits, trees.categorical_, trees.sources_, scaled.sources_, seed
+            encoded,
+            Y,
+            weights,
+            splits,
+            trees.categorical_,
+            trees.sources_,
+            scaled.sources_,
+            seed,
+            effort,
         )
-        members = (_fit_members if training.has_classes else _fit_quantity)(training, with_forest)
+        members = (_fit_members if training.has_classes else _fit_quantity)(training)
         shares = _choose_shares(training, members)
         mixed = Candidate(
             sum(share * members[name].out_of_fold for name, share in shares.items()),  # type: ignore[arg-type]
@@ -116,18 +124,18 @@ def _kind(member: str) -> str:
     return member.removeprefix(_ON_LOG_SCALE)
 
 
-def _fit_members(training: Training, with_forest: bool) -> dict[str, Candidate]:
+def _fit_members(training: Training) -> dict[str, Candidate]:
     boosting, relevances = candidates.fit_boosting(training)
     return {
         "linear": candidates.fit_linear(training),
         "boosting": boosting,
         "kernel": candidates.fit_kernel(training, relevances),
-    } | ({"forest": candidates.fit_forest(training, relevances)} if with_forest else {})
+    } | ({"forest": candidates.fit_forest(training, relevances)} if training.effort.trees else {})
 
 
-def _fit_standardised(training: Training, Y: np.ndarray, with_forest: bool) -> dict[str, Candidate]:
+def _fit_standardised(training: Training, Y: np.ndarray) -> dict[str, Candidate]:
     centre, spread = Y.mean(), Y.std() or 1.0
-    members = _fit_members(replace(training, Y=(Y - centre) / spread), with_forest)
+    members = _fit_members(replace(training, Y=(Y - centre) / spread))
     return {name: each.then(lambda z: centre + spread * z) for name, each in members.items()}
 
 
@@ -138,9 +146,9 @@ def log_offset(y: np.ndarray) -> float | None:
     return 0.0 if y.min() > 0 else float(np.quantile(y[y > 0], 0.25))
 
 
-def _fit_quantity(training: Training, with_forest: bool) -> dict[str, Candidate]:
+def _fit_quantity(training: Training) -> dict[str, Candidate]:
     members, offset = (
-        _fit_standardised(training, training.Y, with_forest),
+        _fit_standardised(training, training.Y),
         log_offset(training.Y[:, 0]),
     )
     if offset is None:
@@ -156,7 +164,7 @@ def _fit_quantity(training: Training, with_forest: bool) -> dict[str, Candidate]
         factor = weights @ (training.Y[rows] + offset) / (weights @ raised.out_of_fold)
         return raised.then(lambda values: np.maximum(factor * values - offset, 0))
 
-    on_logs = _fit_standardised(training, logs, with_forest=False)
+    on_logs = _fit_standardised(replace(training, effort=replace(training.effort, trees=0)), logs)
     return members | {_ON_LOG_SCALE + name: in_own_unit(each) for name, each in on_logs.items()}
 
 

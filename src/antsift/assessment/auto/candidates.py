@@ -1,6 +1,7 @@
 """The candidates. Each is fitted once for each inner fold, and predicts by the mean of its fits."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,12 +13,13 @@ from sklearn import config_context
 from sklearn.tree import ExtraTreeRegressor
 
 from antsift.assessment.auto.calibration import Calibration
+from antsift.assessment.auto.effort import Effort
 from antsift.assessment.auto.kernel_ridge import kernel_ridge, rank_transform
 from antsift.assessment.auto.solvers import logistic_path, principal_axes, ridge_path
 from antsift.evaluation.splits import Split
 
 _RATE, _COLUMNS_A_TREE = 0.1, 30
-_TREES, _MOST_FOREST_COLUMNS = 12, 100
+_MOST_FOREST_COLUMNS = 100
 _RANKED_ROWS = 1_000
 _MOST_ROUNDS = 600
 _ROUNDS_A_CHECK, _PATIENCE = 5, 3
@@ -63,11 +65,19 @@ class Training:
     tree_sources: np.ndarray
     scaled_sources: np.ndarray
     seed: int
+    effort: Effort
 
     @property
     def has_classes(self) -> bool:
         """Whether the target is classes."""
         return self.Y.shape[1] > 1
+
+    def each_fold(self, work: Callable[..., Any], *per_fold: Iterable[Any]) -> list[Any]:
+        """Map `work` over the folds; in threads, if allowed, since the libraries free the GIL."""
+        if self.effort.threads == 1:
+            return list(map(work, *per_fold))
+        with ThreadPoolExecutor(self.effort.threads) as threads:
+            return list(threads.map(work, *per_fold))
 
     @cached_property
     def validated(self) -> np.ndarray:
@@ -111,7 +121,9 @@ class Candidate:
 def _bagged(training: Training, fits: list[Predictor]) -> Candidate:
     folds = zip(fits, training.splits, strict=True)
     out_of_fold = np.concatenate([fit(training.X.take(rows)) for fit, (_, rows) in folds])
-    return Candidate(out_of_fold, lambda X: sum(fit(X) for fit in fits) / np.float64(len(fits)))
+    return Candidate(
+        out_of_fold, lambda X: np.mean(training.each_fold(lambda fit: fit(X), fits), axis=0)
+    )
 
 
 def _largest(values: np.ndarray, count: int) -> np.ndarray:
@@ -216,14 +228,16 @@ def fit_boosting(training: Training) -> tuple[Candidate, list[np.ndarray]]:
         boosters.append(lightgbm.Booster(parameters, known).add_valid(held, "validation"))
         columns.append(used)
 
+    def advance(booster: lightgbm.Booster) -> float:
+        for _ in range(_ROUNDS_A_CHECK):
+            booster.update()
+        return booster.eval_valid()[0][2]
+
     losses: list[float] = []
     while len(losses) < _MOST_ROUNDS // _ROUNDS_A_CHECK and (
         len(losses) <= _PATIENCE or min(losses[-_PATIENCE:]) < 0.999 * min(losses[:-_PATIENCE])
     ):
-        for booster in boosters:
-            for _ in range(_ROUNDS_A_CHECK):
-                booster.update()
-        losses.append(sum(booster.eval_valid()[0][2] for booster in boosters))
+        losses.append(sum(training.each_fold(advance, boosters)))
     rounds = _ROUNDS_A_CHECK * (int(np.argmin(losses)) + 1)
 
     def predictor(booster: lightgbm.Booster, used: np.ndarray) -> Predictor:
@@ -243,65 +257,58 @@ def _shares(values: np.ndarray) -> np.ndarray:
 
 def fit_forest(training: Training, relevances: list[np.ndarray]) -> Candidate:
     """Grow extremely randomised trees (Geurts et al., Machine Learning 63, 2006)."""
-    random_state = np.random.RandomState(training.seed)
 
-    def grow(train: np.ndarray, relevance: np.ndarray) -> Predictor:
-        rows = train[:_MOST_SLOW_ROWS]
+    def grow(fold: int, relevance: np.ndarray) -> Predictor:
+        rows = training.splits[fold][0][:_MOST_SLOW_ROWS]
         used = _largest(relevance[training.scaled_sources], _MOST_FOREST_COLUMNS)
         X = np.asfortranarray(training.X.scaled[np.ix_(rows, used)], dtype=np.float32)
         Y, weights = training.Y[rows], training.weights[rows] if np.ptp(training.weights) else None
-        trees = [
-            ExtraTreeRegressor(
-                min_samples_leaf=max(2, len(rows) // 1000),
-                max_features=max(min(len(used), 2), len(used) // 3),
-                random_state=random_state,
-            ).fit(X, Y, weights, check_input=False)
-            for _ in range(_TREES)
-        ]
+        settings = {
+            "min_samples_leaf": max(2, len(rows) // 1000),
+            "max_features": max(min(len(used), 2), len(used) // 3),
+            "random_state": np.random.RandomState([training.seed, fold]),
+        }
+        with config_context(skip_parameter_validation=True):
+            trees = [
+                ExtraTreeRegressor(**settings).fit(X, Y, weights, check_input=False).tree_
+                for _ in range(training.effort.trees)
+            ]
 
         def predict(X: Encoded) -> np.ndarray:
             numbers = np.ascontiguousarray(X.scaled[:, used], dtype=np.float32)
-            return np.mean([tree.tree_.predict(numbers) for tree in trees], axis=0).reshape(
-                len(numbers), -1
-            )
+            total = np.sum([tree.predict(numbers) for tree in trees], axis=0)
+            return total.reshape(len(numbers), -1) / len(trees)
 
         return predict
 
-    with config_context(skip_parameter_validation=True):
-        fits = [
-            grow(train, each) for (train, _), each in zip(training.splits, relevances, strict=True)
-        ]
-    return _bagged(training, fits)
+    return _bagged(training, training.each_fold(grow, range(len(relevances)), relevances))
 
 
 def fit_kernel(training: Training, relevances: list[np.ndarray]) -> Candidate:
     """Fit kernel ridge regression to the columns' ranks, with relevant ones counting for more.
 
-    The kernel is Matérn's with ν = 3/2. Classes are fitted one-hot, and then calibrated.
+    Classes are fitted one-hot, and then calibrated.
     """
     by_column = [relevance[training.scaled_sources] for relevance in relevances]
     used = np.unique([_largest(each, _MOST_COLUMNS) for each in by_column])
-    ranked = rank_transform(training.X.scaled[training.splits[0][0][:_RANKED_ROWS]][:, used])
+    ranked = rank_transform(training.X.scaled[np.ix_(training.splits[0][0][:_RANKED_ROWS], used)])
     X = ranked(training.X.scaled[:, used])
 
-    fits = [
-        kernel_ridge(
-            X[rows],
-            training.Y[rows],
-            training.weights[rows],
-            np.where(np.isin(used, _largest(relevance, _MOST_COLUMNS)), relevance[used], 0),
-        )
-        for rows, relevance in zip(
-            (train[:_MOST_SLOW_ROWS] for train, _ in training.splits), by_column, strict=True
-        )
-    ]
+    def solve(split: Split, relevance: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+        rows = split[0][:_MOST_SLOW_ROWS]
+        # Columns that only another fold found relevant would let this one's validation rows in.
+        own = relevance[used] * np.isin(used, _largest(relevance, _MOST_COLUMNS))
+        known = (X[rows], training.Y[rows], training.weights[rows])
+        return kernel_ridge(*known, own, training.effort.landmarks)
+
+    fits = training.each_fold(solve, training.splits, by_column)
     folds = zip(fits, training.splits, strict=True)
     by_alpha = np.concatenate([fit(X[rows]) for fit, (_, rows) in folds], axis=1)
     best = np.argmin([training.squared_errors(outputs).sum() for outputs in by_alpha])
 
     def predict(new: Encoded) -> np.ndarray:
         ranks = ranked(new.scaled[:, used])
-        return np.mean([fit(ranks)[best] for fit in fits], axis=0)
+        return np.mean(training.each_fold(lambda fit: fit(ranks)[best], fits), axis=0)
 
     candidate, rows = Candidate(by_alpha[best], predict), training.validated
     if not training.has_classes:

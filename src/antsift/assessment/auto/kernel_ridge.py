@@ -10,7 +10,6 @@ from antsift.assessment.auto.solvers import ridge_path
 Transform = Callable[[np.ndarray], np.ndarray]
 
 ALPHAS = (10.0, 1.0, 0.1, 0.01)
-_LANDMARKS = 500
 _KNOTS = 50
 
 
@@ -36,7 +35,7 @@ def rank_transform(sample: np.ndarray) -> Transform:
 
 
 def kernel_ridge(
-    X: np.ndarray, Y: np.ndarray, weights: np.ndarray, relevance: np.ndarray
+    X: np.ndarray, Y: np.ndarray, weights: np.ndarray, relevance: np.ndarray, n_landmarks: int
 ) -> Transform:
     """Fit kernel ridge regression, by Nyström's approximation if rows are many.
 
@@ -48,6 +47,7 @@ def kernel_ridge(
     weights : ndarray of shape (n_rows,)
     relevance : ndarray of shape (n_columns,)
         How much each column counts in the distance. Typical rows lie 1 apart.
+    n_landmarks : int
 
     Returns
     -------
@@ -56,10 +56,10 @@ def kernel_ridge(
     """
     stretch = relevance**0.35
     stretch /= np.sqrt(2 * X.var(axis=0) @ stretch**2 + 1e-12)
-    landmarks, mean = X[:_LANDMARKS] * stretch, np.average(Y, axis=0, weights=weights)
+    landmarks, mean = X[:n_landmarks] * stretch, np.average(Y, axis=0, weights=weights)
     similarities = matern(X * stretch, landmarks)
-    if len(X) > _LANDMARKS:
-        path = ridge_path(similarities, Y - mean, weights, similarities[:_LANDMARKS], ALPHAS)
+    if len(X) > n_landmarks:
+        path = ridge_path(similarities, Y - mean, weights, similarities[:n_landmarks], ALPHAS)
     else:
         systems = (similarities + np.diag(alpha / weights) for alpha in ALPHAS)
         factors = (linalg.cho_factor(each.T, check_finite=False) for each in systems)
