@@ -1,5 +1,6 @@
 """The choice among the candidates: the simple one, the best one, or a blend."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -85,7 +86,7 @@ class Blend:
             seed,
             effort,
         )
-        members = (_fit_members if training.has_classes else _fit_quantity)(training)
+        members = _fit_members(training)
         shares = _choose_shares(training, members)
         mixed = Candidate(
             sum(share * members[name].out_of_fold for name, share in shares.items()),  # type: ignore[arg-type]
@@ -101,14 +102,9 @@ class Blend:
 
     def candidate(self, name: str) -> Candidate:
         """Return one of `CANDIDATES` alone, on the scale that suits it better."""
-        best = self.members[
-            min((key for key in self.members if _kind(key) == name), key=self.error)
-        ]
+        both = [each for key, each in self.members.items() if _kind(key) == name]
+        best = min(both, key=lambda each: self.training.squared_errors(each.out_of_fold).sum())
         return _calibrated(self.training, best) if self.training.has_classes else best
-
-    def error(self, member: str) -> float:
-        """Return a member's out-of-fold squared error."""
-        return float(self.training.squared_errors(self.members[member].out_of_fold).sum())
 
     def share_of(self, name: str) -> float:
         """Return the share in the mix of one of `CANDIDATES`."""
@@ -125,18 +121,24 @@ def _kind(member: str) -> str:
 
 
 def _fit_members(training: Training) -> dict[str, Candidate]:
-    boosting, relevances = candidates.fit_boosting(training)
-    return {
-        "linear": candidates.fit_linear(training),
-        "boosting": boosting,
-        "kernel": candidates.fit_kernel(training, relevances),
-    } | ({"forest": candidates.fit_forest(training, relevances)} if training.effort.trees else {})
+    """Fit the candidates. A skewed quantity is learnt on the scale that the linear model prefers.
 
-
-def _fit_standardised(training: Training, Y: np.ndarray) -> dict[str, Candidate]:
-    centre, spread = Y.mean(), Y.std() or 1.0
-    members = _fit_members(replace(training, Y=(Y - centre) / spread))
-    return {name: each.then(lambda z: centre + spread * z) for name, each in members.items()}
+    The forest stays on the target's own scale, so that the blend can always fall back on that.
+    """
+    own = scale = _Scale.of(training)
+    members = {"linear": own.back(candidates.fit_linear(own.training))}
+    if not training.has_classes and (offset := log_offset(training.Y[:, 0])) is not None:
+        logs = _Scale.of_logs(training, offset)
+        members[_ON_LOG_SCALE + "linear"] = logs.back(candidates.fit_linear(logs.training))
+        plain, logged = (training.squared_errors(m.out_of_fold).sum() for m in members.values())
+        scale = logs if logged < plain else own
+    boosting, relevances = candidates.fit_boosting(scale.training)
+    prefix = "" if scale is own else _ON_LOG_SCALE
+    members[prefix + "boosting"] = scale.back(boosting)
+    members[prefix + "kernel"] = scale.back(candidates.fit_kernel(scale.training, relevances))
+    if training.effort.trees:
+        members["forest"] = own.back(candidates.fit_forest(own.training, relevances))
+    return members
 
 
 def log_offset(y: np.ndarray) -> float | None:
@@ -146,26 +148,35 @@ def log_offset(y: np.ndarray) -> float | None:
     return 0.0 if y.min() > 0 else float(np.quantile(y[y > 0], 0.25))
 
 
-def _fit_quantity(training: Training) -> dict[str, Candidate]:
-    members, offset = (
-        _fit_standardised(training, training.Y),
-        log_offset(training.Y[:, 0]),
-    )
-    if offset is None:
-        return members
-    logs, rows = np.log(training.Y + offset), training.validated
-    # A straight line on the log scale grows without bound beyond the training rows.
-    highest = logs.max() + 0.1 * np.ptp(logs)
+@dataclass(frozen=True)
+class _Scale:
+    """The target as candidates learn it, and the way back to its own unit."""
 
-    def in_own_unit(candidate: Candidate) -> Candidate:
-        raised = candidate.then(lambda z: np.exp(np.minimum(z, highest)))
-        # The mean of logarithms lies below the logarithm of the mean.
-        weights = training.weights[rows]
-        factor = weights @ (training.Y[rows] + offset) / (weights @ raised.out_of_fold)
-        return raised.then(lambda values: np.maximum(factor * values - offset, 0))
+    training: Training
+    back: Callable[[Candidate], Candidate]
 
-    on_logs = _fit_standardised(replace(training, effort=replace(training.effort, trees=0)), logs)
-    return members | {_ON_LOG_SCALE + name: in_own_unit(each) for name, each in on_logs.items()}
+    @classmethod
+    def of(cls, training: Training) -> "_Scale":
+        if training.has_classes:
+            return cls(training, lambda candidate: candidate)
+        centre, spread = training.Y.mean(), training.Y.std() or 1.0
+        standardised = replace(training, Y=(training.Y - centre) / spread)
+        return cls(standardised, lambda candidate: candidate.then(lambda z: centre + spread * z))
+
+    @classmethod
+    def of_logs(cls, training: Training, offset: float) -> "_Scale":
+        logs, rows = np.log(training.Y + offset), training.validated
+        inner, weights = cls.of(replace(training, Y=logs)), training.weights[rows]
+        # A straight line on the log scale grows without bound beyond the training rows.
+        highest = logs.max() + 0.1 * np.ptp(logs)
+
+        def back(candidate: Candidate) -> Candidate:
+            raised = inner.back(candidate).then(lambda z: np.exp(np.minimum(z, highest)))
+            # The mean of logarithms lies below the logarithm of the mean.
+            factor = weights @ (training.Y[rows] + offset) / (weights @ raised.out_of_fold)
+            return raised.then(lambda values: np.maximum(factor * values - offset, 0))
+
+        return cls(inner.training, back)
 
 
 def _choose_shares(training: Training, members: dict[str, Candidate]) -> dict[str, float]:
