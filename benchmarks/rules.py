@@ -1,9 +1,10 @@
 """Rule lists beside wittgenstein's RIPPER and imodels' FIGS, in one run on one thread.
 
-    python -m benchmarks.rules --data UCI_FOLDER [--weka ARFF_FOLDER] [--parts five adult ...]
+    python -m benchmarks.rules --data UCI_FOLDER [--weka ARFF_FOLDER] [--modern FOLDER]
 
 The peers run with their defaults. RIPPER learns the rarer of two classes. A tree's conditions,
-and FIGS's, are those along the path to each leaf.
+and FIGS's, are those along the path to each leaf. `--parts` picks among the parts; that on risk
+segments needs the modern tables.
 """
 
 import argparse
@@ -16,9 +17,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from imodels import FIGSClassifier
 from sklearn.pipeline import make_pipeline
-from wittgenstein import RIPPER
 
 from antsift import MeparClassifier
 from antsift.evaluation.splits import Split, shuffled_folds
@@ -27,18 +26,27 @@ from antsift.tables.builtin import load_builtin
 from antsift.tables.encoding import TableEncoder, is_categorical
 from antsift.tables.loading import load_table
 from antsift.tables.table import Table
+from antsift.tables.target import encode_labels
 from benchmarks.timing import RESULTS, cpu_seconds
 
 FIVE = ("wisconsin", "ljubljana", "tic-tac-toe", "crx", "nursery")
 # Wisconsin, Ljubljana and CRX under their names in Weka's collection.
 AMONG_THE_FIVE = ("breast-w", "breast-cancer", "credit-a")
+# The modern classification tables. The last six played no part in choosing the search's settings.
+SEGMENT_TABLES = (
+    *("bank_marketing", "caco_permeability", "card_churn", "coil2000", "jm1", "mi_complications"),
+    *("polish_bankruptcy", "qsar_biodeg", "telco_churn", "cardiotocography", "credit_default"),
+    *("grants", "online_shoppers", "student_dropout", "vehicle_coupon"),
+)
 GROWTH_ROWS = (1_000, 10_000, 100_000, 1_000_000)
 
 
 class Ripper:
-    """RIPPER, with gaps filled from the training rows."""
+    """RIPPER, with missing values filled from the training rows."""
 
     def fit(self, X: pd.DataFrame, y: np.ndarray) -> "Ripper":
+        from wittgenstein import RIPPER
+
         self.fill = {name: "?" if is_categorical(c) else c.median() for name, c in X.items()}
         self.rarer = np.bincount(y).argmin()
         self.model = RIPPER(random_state=0)
@@ -51,6 +59,12 @@ class Ripper:
     def _filled(self, X: pd.DataFrame) -> pd.DataFrame:
         text = {name: object for name, column in X.items() if is_categorical(column)}
         return X.fillna(self.fill).astype(text).reset_index(drop=True)
+
+
+def _figs() -> Any:
+    from imodels import FIGSClassifier
+
+    return make_pipeline(TableEncoder(scale=False), FIGSClassifier(random_state=0))
 
 
 def _path_conditions(node: Any, depth: int = 0) -> int:
@@ -71,14 +85,14 @@ METHODS = {
     "covering": lambda: MeparClassifier(random_state=0),
     "published": lambda: MeparClassifier(strategy="published", random_state=0),
     "RIPPER": Ripper,
-    "FIGS": lambda: make_pipeline(TableEncoder(scale=False), FIGSClassifier(random_state=0)),
+    "FIGS": _figs,
     "tree": lambda: small_tree(8).set_params(decisiontreeclassifier__random_state=0),
 }
 
 
 def compare(name: str, table: Table, folds: int) -> Iterator[dict[str, Any]]:
     """Yield each method's means over stratified folds, or on the table's own split."""
-    X, y = table.X, table.y.factorize(sort=True)[0]
+    X, y = table.X, encode_labels(table.y)[0]
     rows, cut = np.arange(len(y)), len(y) - table.test_rows
     splits: list[Split] = (
         [(rows[:cut], rows[cut:])] if table.test_rows else shuffled_folds(y, folds, seed=0)
@@ -97,6 +111,39 @@ def compare(name: str, table: Table, folds: int) -> Iterator[dict[str, Any]]:
         yield {"dataset": name, "method": method, **means}
 
 
+SEGMENT_METHODS = {
+    "segments": lambda: MeparClassifier(metric="log_loss", max_conditions=20, random_state=0),
+    "covering": lambda: MeparClassifier(random_state=0),
+    "tree": lambda: small_tree(12, 20).set_params(decisiontreeclassifier__random_state=0),
+}
+
+
+def compare_segments(name: str, folder: Path) -> Iterator[dict[str, Any]]:
+    """Yield each method's scores on the first of three folds, of at most 5,000 rows."""
+    frame = pd.read_parquet(folder / f"{name}.parquet")
+    frame = frame.sample(5000, random_state=0) if len(frame) > 5000 else frame
+    X, y = frame.iloc[:, :-1], encode_labels(frame.iloc[:, -1])[0]
+    train, test = shuffled_folds(y, 3, seed=0)[0]
+    truth, shares = np.eye(y.max() + 1)[y[test]], np.bincount(y[train]) / len(train)
+    for method, make in SEGMENT_METHODS.items():
+        model, seconds = cpu_seconds(partial(make().fit, X.iloc[train], y[train]))
+        chances = model.predict_proba(X.iloc[test])
+        lean = chances - shares
+        yield {
+            "dataset": name,
+            "method": method,
+            "skill": 100 * (1 - np.square(truth - chances).sum() / np.square(truth - shares).sum()),
+            "accuracy": 100 * np.mean(chances.argmax(axis=1) == y[test]),
+            # The observed departure from the class shares for each unit of the predicted one.
+            "calibration_slope": ((truth - shares) * lean).sum() / np.square(lean).sum()
+            if np.ptp(chances, axis=0).any()
+            else np.nan,
+            "impossible_rows": int(np.sum(chances[truth == 1] == 0)),
+            "conditions": model_size(model)[1],
+            "seconds": seconds,
+        }
+
+
 def _noisy_table(n_rows: int) -> tuple[pd.DataFrame, np.ndarray]:
     """Return 15 numbers and 5 categories, with a curved boundary that no short list can finish."""
     rng = np.random.default_rng(0)
@@ -111,8 +158,8 @@ def growth() -> Iterator[dict[str, Any]]:
     """Yield the time of one fit as the rows grow."""
     for n_rows in GROWTH_ROWS:
         X, y = _noisy_table(n_rows)
-        for method in ("covering", "published"):
-            model, seconds = cpu_seconds(partial(METHODS[method]().fit, X, y))
+        for method in ("covering", "published", "segments"):
+            model, seconds = cpu_seconds(partial((METHODS | SEGMENT_METHODS)[method]().fit, X, y))
             size = {"conditions": model.n_conditions_, "seconds": seconds}
             yield {"rows": n_rows, "method": method, **size}
 
@@ -128,9 +175,12 @@ def against_rival(results: pd.DataFrame) -> str:
     )
 
 
-def _measure(part: str, weka: Path | None) -> Iterator[dict[str, Any]]:
+def _measure(part: str, weka: Path | None, modern: Path | None) -> Iterator[dict[str, Any]]:
     if part == "growth":
         yield from growth()
+    elif part == "segments" and modern is not None:
+        for name in SEGMENT_TABLES:
+            yield from compare_segments(name, modern)
     elif part == "others" and weka is not None:
         for file in sorted(weka.glob("*.arff")):
             if file.stem not in AMONG_THE_FIVE:
@@ -141,15 +191,18 @@ def _measure(part: str, weka: Path | None) -> Iterator[dict[str, Any]]:
 
 
 def main() -> None:
-    parts = ["five", "adult", "growth", "others"]
+    parts = ["five", "adult", "growth", "others", "segments"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", help="the folder of UCI files; by default they are downloaded")
     parser.add_argument("--weka", type=Path, help="Weka's UCI collection, for the part 'others'")
+    parser.add_argument("--modern", type=Path, help="the modern tables, for the part 'segments'")
     parser.add_argument("--parts", nargs="+", choices=parts)
     arguments = parser.parse_args()
-    asked = arguments.parts or (parts if arguments.weka else parts[:-1])
-    if "others" in asked and not arguments.weka:
-        parser.error("the part 'others' needs --weka")
+    needs = {"others": "weka", "segments": "modern"}
+    lacking = [part for part, folder in needs.items() if not getattr(arguments, folder)]
+    asked = arguments.parts or [part for part in parts if part not in lacking]
+    for part in set(asked) & set(lacking):
+        parser.error(f"the part {part!r} needs --{needs[part]}")
     if arguments.data:
         os.environ["ANTSIFT_DATA"] = arguments.data
     warnings.simplefilter("ignore")  # the peers warn on every fit
@@ -157,10 +210,14 @@ def main() -> None:
     MeparClassifier(random_state=0).fit(*_noisy_table(200))  # loads the compiled kernels
     RESULTS.mkdir(exist_ok=True)
     for part in asked:
-        results = pd.DataFrame(_measure(part, arguments.weka))
+        results = pd.DataFrame(_measure(part, arguments.weka, arguments.modern))
         results.round(3).to_csv(RESULTS / f"rules_{part}.csv", index=False)
         print(f"\n{part}\n{results.round(2).to_string(index=False)}", flush=True)
-        if part != "growth":
+        if part == "segments":
+            print(
+                results.groupby("method").mean(numeric_only=True).round(2).to_string(), flush=True
+            )
+        elif part != "growth":
             print(against_rival(results), flush=True)
 
 

@@ -16,6 +16,18 @@
   versioned: true
   metadata: {kedro-viz: {layer: model_output}}
 
+"{name}.{method}.mepar_predictions":
+  type: antsift.runtime.datasets.ArraysDataset
+  filepath: data/07_model_output/{name}/{method}/mepar_predictions.npz
+  versioned: true
+  metadata: {kedro-viz: {layer: model_output}}
+
+"{name}.mepar_verdict":
+  type: antsift.runtime.datasets.JSONDataset
+  filepath: data/08_reporting/{name}/mepar_verdict.json
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
 "{name}.mepar_fitness":
   type: antsift.runtime.datasets.FigureDataset
   filepath: data/08_reporting/{name}/mepar_fitness.png

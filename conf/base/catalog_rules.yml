@@ -22,6 +22,12 @@
   versioned: true
   metadata: {kedro-viz: {layer: model_output}}
 
+"{name}.rules_checks":
+  type: antsift.runtime.datasets.JSONDataset
+  filepath: data/07_model_output/{name}/rules_checks.json
+  versioned: true
+  metadata: {kedro-viz: {layer: model_output}}
+
 "{name}.rules_result":
   type: antsift.runtime.datasets.JSONDataset
   filepath: data/08_reporting/{name}/rules/result.json
@@ -31,6 +37,12 @@
 "{name}.rules_sql":
   type: antsift.runtime.datasets.TextDataset
   filepath: data/08_reporting/{name}/rules/rules.sql
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+"{name}.rules_probability_sql":
+  type: antsift.runtime.datasets.TextDataset
+  filepath: data/08_reporting/{name}/rules/probability.sql
   versioned: true
   metadata: {kedro-viz: {layer: reporting}}
 

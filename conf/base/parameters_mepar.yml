@@ -21,4 +21,4 @@ mepar:
     crossover_rate: 0.9
     mutation: redraw
     mutation_rate: 0.2
-    min_gain: 0.0005        # share of the majority guess's errors that a condition must put right
+    min_gain: 0.0005        # share of the baseline's errors that a condition must put right

@@ -13,7 +13,9 @@ from antsift.reports.rules import rules_page
 from antsift.rules import RuleList
 from antsift.rules.stored import stored_rules
 from antsift.storage import read_json
-from tests.rules.samples import planted, run_sql
+from tests.reports.pages import check_page
+from tests.rules.databases import everywhere, in_sqlite
+from tests.rules.samples import planted, risky
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1" / "rules"
 
@@ -28,9 +30,9 @@ def rules(table, *arguments):
     return json.loads(result.stdout)
 
 
-def applied(result, frame):
+def applied(result, frame, *arguments):
     frame.to_csv("new.csv", index=False)
-    outcome = antsift("apply", result, "new.csv", "--json")
+    outcome = antsift("apply", result, "new.csv", "--json", *arguments)
     assert outcome.exit_code == 0, outcome.output
     return pd.read_csv(json.loads(outcome.stdout)["predictions"])
 
@@ -68,7 +70,7 @@ def test_the_planted_list_comes_back_with_its_score_and_its_sql(mined):
     assert answer["heldout"]["score"] > 0.98
     assert (answer["heldout"]["trivial"], answer["warnings"]) == (199 / 400, [])
     new = ward_table(seed=1)
-    assert run_sql(Path(answer["sql"]).read_text(), new) == new["risk"].tolist()
+    assert in_sqlite(Path(answer["sql"]).read_text(), new) == new["risk"].tolist()
 
 
 def test_the_same_command_again_prints_the_list_without_a_second_folder(mined):
@@ -81,7 +83,7 @@ def test_the_same_command_again_prints_the_list_without_a_second_folder(mined):
     assert [path.name for path in (folder / "out").glob("result-*")] == ["result-1"]
 
 
-def test_apply_names_the_rule_behind_each_row_despite_gaps_and_new_categories(mined):
+def test_apply_names_the_rule_behind_each_row_despite_missing_values_and_new_categories(mined):
     new = pd.DataFrame(
         {
             "SMOKER": ["yes", "yes", "yes", None, "no"],
@@ -93,6 +95,115 @@ def test_apply_names_the_rule_behind_each_row_despite_gaps_and_new_categories(mi
     assert predicted["prediction"].tolist() == ["moved", "high", "low", "low", "low"]
     assert predicted["rule"].tolist() == [1, 2, 3, 3, 3]
     assert predicted["probability"].between(0.9, 0.9999).all()
+    chances = predicted[["probability_high", "probability_low", "probability_moved"]]
+    assert chances.to_numpy().argmax(axis=1).tolist() == [2, 0, 1, 1, 1]
+    assert (chances > 0).all(axis=None)
+
+
+@pytest.fixture(scope="module")
+def segments(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("segments")
+    X, y, _ = risky(2000, 0)
+    X.assign(left=y).to_csv(folder / "customers.csv", index=False)
+    arguments = (folder / "customers.csv", "--metric", "log_loss", "--out", folder / "out")
+    return arguments, rules(*arguments)
+
+
+def test_risk_segments_lead_with_ranking_and_lift(segments, browser_page):
+    arguments, answer = segments
+    heldout = answer["heldout"]
+    assert (answer["positive"], answer["warnings"], heldout["beats_trivial"]) == ("yes", [], True)
+    assert heldout["score"] < heldout["trivial"]
+    assert {rule["then"] for rule in answer["rules"]} == {"no"}
+    lift = next(row["lift"] for row in heldout["decisions"]["lift"] if row["share"] == 0.1)
+    assert lift > 3
+    printed = antsift("rules", *arguments, "--folds", 3, "--workers", 1).stdout.splitlines()
+    assert printed[1].startswith(f"Held-out ROC AUC: {heldout['scores']['roc_auc']['value']:.3f}")
+    assert printed[1].endswith(f"a lift of {lift:.1f}.")
+    html = Path(answer["report"]).read_text(encoding="utf-8")
+    check_page(browser_page, html)
+    assert '<p class="lead">Held-out ROC AUC' in html
+
+
+def test_apply_and_sql_rank_the_riskiest_first_and_a_threshold_flags_them(segments):
+    answer, (new, _, risk) = segments[1], risky(500, 1)
+    predicted = applied(answer["result"], new, "--threshold", 0.2)
+    chances = predicted["probability_yes"]
+    assert np.corrcoef(chances, risk)[0, 1] > 0.8
+    assert (predicted["prediction"] == "yes").tolist() == (chances >= 0.2).tolist()
+    assert 0 < (chances >= 0.2).sum() < 100
+    assert in_sqlite(Path(answer["probability_sql"]).read_text(), new) == pytest.approx(chances)
+
+
+def test_weights_reach_the_rules_and_the_scores_and_zero_leaves_a_row_out():
+    frame = noise(400).assign(w=np.repeat([30, 1, 1, 0], 100))
+    frame["y"] = np.where(frame["w"] == 30, frame["x0"] > 0.5, frame["x1"] > 0.5)
+    frame = frame.sample(frac=1, random_state=0)
+    frame.to_csv("all.csv", index=False)
+    frame.query("w > 0").to_csv("fewer.csv", index=False)
+    whole, fewer = (rules(f"{n}.csv", "--target", "y", "--weight", "w") for n in ("all", "fewer"))
+    assert (whole["rules"], whole["heldout"]) == (fewer["rules"], fewer["heldout"])
+    assert whole["rules"][0]["if"].startswith("x0")
+    assert whole["heldout"]["score"] > 0.9
+
+
+@pytest.fixture
+def cases(shared_data):
+    return shared_data.parent / "cases"
+
+
+def test_the_sql_agrees_with_apply_on_other_spellings_and_missing_marks(cases):
+    answer = rules(cases / "applying" / "members.csv")
+    sql = Path(answer["sql"]).read_text(encoding="utf-8")
+    for name in ("members_sql_case.csv", "members_sql_gaps.csv"):
+        path = cases / "applying" / name
+        expected = applied(answer["result"], pd.read_csv(path, dtype=str, keep_default_na=False))
+        found = everywhere(sql, path)
+        assert found == dict.fromkeys(found, expected["prediction"].tolist())
+
+
+def test_rules_that_list_people_are_also_scored_on_new_people(cases):
+    answer = rules(cases / "misleading" / "repeated_people.csv")
+    (warning,) = (each for each in answer["checks"]["warnings"] if each["option"] == "--group")
+    assert warning["score"]["score"] < 0.7 < answer["heldout"]["score"]
+    assert warning["text"] == answer["warnings"][0] == answer["notes"][0]
+    assert (
+        warning["text"]
+        in antsift("apply", answer["result"], cases / "misleading" / "repeated_people.csv").output
+    )
+
+
+def test_rules_that_follow_a_random_walk_are_also_scored_on_later_rows(cases):
+    frame = pd.read_csv(cases / "misleading" / "random_walk.csv")
+    target = frame.pop(frame.columns[-1])
+    frame.assign(high=target > target.median()).to_csv("t.csv", index=False)
+    answer = rules("t.csv")
+    (warning,) = (each for each in answer["checks"]["warnings"] if each["option"] == "--time")
+    assert warning["score"]["score"] < answer["heldout"]["score"] - 0.1
+    assert warning["text"] in answer["warnings"]
+
+
+def test_near_copies_do_not_flatter_the_rules(cases):
+    assert not rules(cases / "misleading" / "near_copies.csv")["heldout"]["beats_trivial"]
+
+
+@pytest.mark.parametrize(
+    ("case", "column"), [("tick_or_blank", "has_garden"), ("sorted_by_income", "income")]
+)
+def test_a_tick_or_a_sorted_measurement_gets_its_rule(cases, case, column):
+    answer = rules(cases / "misleading" / f"{case}.csv")
+    assert column in answer["rules"][0]["if"]
+    assert answer["heldout"]["beats_trivial"]
+
+
+def test_a_wild_cell_is_named_and_a_code_for_missing_values_can_be_declared(cases):
+    frame = pd.read_csv(cases / "misleading" / "one_wild_cell.csv")
+    frame.iloc[100::10, 1] = -999
+    frame.to_csv("t.csv", index=False)
+    notes = " ".join(rules("t.csv")["notes"])
+    assert all(word in notes for word in ("999999", "-999", "--na-values"))
+    declared = rules("t.csv", "--na-values", "-999")
+    assert all(each["option"] != "--na-values" for each in declared["checks"]["warnings"])
 
 
 def test_a_result_of_format_1_still_opens():
@@ -120,6 +231,7 @@ def test_noise_gets_no_rule_and_a_warning_and_can_still_be_applied():
     assert (answer["n_conditions"], answer["heldout"]["beats_trivial"]) == (0, False)
     assert "only guesses" in answer["warnings"][0]
     assert "--metric balanced_accuracy" in answer["warnings"][-1]
+    assert "--metric log_loss" in answer["warnings"][-1]
     assert applied(answer["result"], noise(4))["prediction"].tolist() == [False] * 4
 
 
@@ -169,12 +281,12 @@ def test_a_run_that_was_cut_short_resumes_with_the_same_result(mined, monkeypatc
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(nodes, "assess", interrupted)
+        patch.setattr(nodes, "assess_rules", interrupted)
         cut = antsift("rules", table, "--target", "risk", "--folds", 3, "--workers", 1)
     assert cut.exit_code != 0
     assert not list(Path().rglob("result.json"))
     with monkeypatch.context() as patch:
-        patch.setattr(nodes, "plan_folds", interrupted)
+        patch.setattr(nodes, "plan_evaluation", interrupted)
         resumed = rules(table, "--target", "risk")
     assert Path(resumed["report"]).read_bytes() == Path(mined[1]["report"]).read_bytes()
 
@@ -216,6 +328,8 @@ def test_a_folder_gets_a_list_for_each_table():
         (["t.xlsx"], "not an Excel workbook"),
         (["t.csv", "--max-conditions", 0], "conditions"),
         (["t.csv", "--strategy", "greedy"], "'covering' or 'published'"),
+        (["t.csv", "--positive", "hihg"], "Did you mean 'high'?"),
+        (["t.csv", "--weight", "noise"], "negative"),
         (["t.csv", "--out", "t.csv"], "Cannot write"),
     ],
 )
@@ -236,7 +350,7 @@ def test_awkward_names_stay_text_in_the_page_and_the_sql(browser_page):
     frame = frame.replace("moved", "<img src=x>")
     frame.to_csv("t.csv", index=False)
     answer = rules("t.csv")
-    assert run_sql(Path(answer["sql"]).read_text(), frame) == frame["risk"].tolist()
+    assert in_sqlite(Path(answer["sql"]).read_text(), frame) == frame["risk"].tolist()
     browser_page.goto(Path(answer["report"]).as_uri())
     shown = browser_page.locator("table").first.inner_text()
     assert all(text in shown for text in ("<script>alert(", "O'Hara <b>", "<img src=x>"))

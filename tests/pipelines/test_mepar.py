@@ -6,9 +6,13 @@ import pytest
 
 from antsift.commands.running import run_pipeline
 from antsift.errors import InputError
-from antsift.pipelines.mepar import Parameters, nodes
+from antsift.evaluation.heldout import HeldOut, Predictions
+from antsift.evaluation.splits import shuffled_folds
+from antsift.pipelines.mepar import DEFAULT_DATASETS, Parameters, nodes
 from antsift.rules.stored import stored_rules
+from antsift.studies.mepar import judge_claim, printed_accuracy
 from antsift.tables.builtin import load_builtin
+from tests.reports.pages import check_page
 from tests.rules.samples import planted
 
 SHORT_SEARCH = {"population_size": 20, "n_generations": 15}
@@ -54,16 +58,44 @@ def test_the_summary_describes_the_folds(catalog):
 
 
 def test_the_page_has_every_rule_and_the_curves(catalog, browser_page):
+    check_page(browser_page, catalog.load("mepar_report"))
     browser_page.goto(catalog["mepar_report"].path.as_uri())
-    text = browser_page.inner_text("body")
+    text = browser_page.text_content("body")
     for strategy in ("published", "covering"):
         mined = catalog.load(f"nursery.{strategy}.mepar_rules")
         assert all(rule.text in text for rule in stored_rules(mined))
         assert {len(curve["fitness"]) for curve in mined["curves"]} == {15}
     assert "health = not_recom" in text
-    drawn = browser_page.locator("img[alt^='The best fitness']")
-    assert drawn.evaluate_all("images => images.map(each => each.naturalWidth > 0)") == [True] * 2
+    assert browser_page.locator("[aria-label^='The best fitness']").count() == 2
+    assert catalog.load("nursery.mepar_verdict")["evidence"] in text
     assert browser_page.blocked == []
+
+
+def test_a_claim_is_judged_only_where_its_rival_has_a_stand_in(catalog):
+    nursery, wisconsin = (catalog.load(f"{name}.mepar_verdict") for name in DEFAULT_DATASETS[::-1])
+    assert (nursery["verdict"], wisconsin["verdict"]) == ("holds", "cannot be told")
+    summary = catalog.load("mepar_summary").set_index(["dataset", "method"])["mean"]
+    assert f"MEPAR-Miner scores {summary['nursery', 'published']:.1%}" in nursery["evidence"]
+
+
+@pytest.mark.parametrize(
+    ("ours", "verdict"), [(0.7, "does not hold"), (0.85, "cannot be told"), (1, "holds")]
+)
+def test_the_verdict_follows_the_paired_difference(ours, verdict):
+    table = replace(load_builtin("wisconsin-complete"), name="crx")
+    y = table.y.factorize()[0]
+    heldout, place = HeldOut(y, shuffled_folds(y, 3, 0)), np.linspace(0, 1, len(y))
+    mined, tree = (Predictions(heldout.truth ^ (place > right)) for right in (ours, 0.85))
+    assert judge_claim(table, heldout, mined, tree).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("name", "accuracy"),
+    [("wisconsin", 96.63), ("ljubljana", 60.14), ("tic-tac-toe", 70.46), ("nursery", 54.22)],
+)
+def test_the_papers_own_lists_are_scored_by_first_match(name, accuracy, shared_data, monkeypatch):
+    monkeypatch.setenv("ANTSIFT_DATA", str(shared_data / "uci"))
+    assert 100 * printed_accuracy(load_builtin(name)) == pytest.approx(accuracy, abs=0.005)
 
 
 def test_a_set_with_its_own_test_rows_never_learns_from_them():
@@ -72,7 +104,7 @@ def test_a_set_with_its_own_test_rows_never_learns_from_them():
     y.iloc[-400:] = y.iloc[-400:].map({"benign": "malignant", "malignant": "benign"})
     table, parameters = replace(table, y=y, test_rows=400), Parameters(**QUICK)
     layout = nodes.split_rows(table, parameters, 0)
-    scores = nodes.score_method(table, layout, parameters, 0, "covering")
+    scores, _ = nodes.score_method(table, layout, parameters, 0, "covering")
     assert scores["protocol"].tolist() == ["own split"] * 3
     assert scores["accuracy"].max() < 0.15
     mined = stored_rules(nodes.mine_rules(table, parameters, 0, "covering"))

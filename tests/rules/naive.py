@@ -1,5 +1,7 @@
 """Slow, plain twins of the rule kernels, on masks of rows and lists of genes."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
@@ -47,6 +49,25 @@ def measures(covered, labels, gains, penalties, measure, exponent):
         else:
             values[label] = won * (won / (won + lost)) ** exponent if won else 0.0
     return values
+
+
+def likelihood_gain(covered, groups, weights, prior):
+    """Return the covered rows' heaviest class, and the gain if they leave their segments."""
+    segments, labels = np.divmod(groups, len(prior))
+
+    def by_class(rows):
+        return np.array([weights[rows & (labels == label)].sum() for label in range(len(prior))])
+
+    def log_beta(counts):
+        return sum(map(math.lgamma, counts)) - math.lgamma(sum(counts))
+
+    def likelihood(parts):
+        return sum(
+            log_beta(prior + by_class(parts == part)) - log_beta(prior) for part in set(parts)
+        )
+
+    gain = likelihood(np.where(covered, -1, segments)) - likelihood(segments)
+    return {by_class(covered).argmax(): gain}
 
 
 def genes(chromosome, terminal_rows):

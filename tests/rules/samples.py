@@ -1,8 +1,5 @@
 """Small tables and random expressions for the tests of rule lists."""
 
-import sqlite3
-from contextlib import closing
-
 import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
@@ -79,11 +76,20 @@ def planted(rows=400, seed=0):
     )
 
 
-def run_sql(case, frame):
-    """Return what a `CASE` expression gives for each row, in SQLite."""
-    with closing(sqlite3.connect(":memory:")) as database:
-        frame.to_sql("new_rows", database, index=False)
-        return [label for (label,) in database.execute(f"SELECT {case} FROM new_rows")]
+def risky(rows, seed):
+    """Customers of whom 6% leave, under a third in any segment; and each one's true risk."""
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(
+        {
+            "plan": rng.choice(["monthly", "yearly", "lifetime"], rows),
+            "months": rng.integers(1, 61, rows),
+            "calls": rng.poisson(2, rows),
+            "noise": rng.normal(size=rows),
+        }
+    )
+    new = (X["plan"] == "monthly") & (X["months"] <= 18)
+    risk = np.select([new, X["calls"] >= 4], [0.3, 0.13], 0.02)
+    return X, pd.Series(np.where(rng.random(rows) < risk, "yes", "no"), name="left"), risk
 
 
 _QUANTITIES = {0: VALUES['dose "mg"'], 3: [day.value / 1000 for day in DAYS]}

@@ -11,6 +11,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from antsift import MeparClassifier
 from antsift.errors import InputError
+from antsift.evaluation.heldout import HeldOut
 from antsift.evaluation.splits import shuffled_folds
 from antsift.rules import classifier
 from antsift.rules.heldout import predict_splits
@@ -21,7 +22,12 @@ from tests.rules.samples import STRATEGIES, awkward, planted, quick
 each_strategy = pytest.mark.parametrize("strategy", STRATEGIES)
 
 
-@parametrize_with_checks([quick(), quick(strategy="published", n_generations=40)])
+@parametrize_with_checks(
+    [quick(), quick(strategy="published", n_generations=40), quick(metric="log_loss")],
+    expected_failed_checks=lambda _: {
+        "check_sample_weight_equivalence_on_dense_data": "a weight of 2 is not twice the evidence"
+    },
+)
 def test_estimator_checks(estimator, check):
     check(estimator)
 
@@ -207,7 +213,7 @@ def test_text_where_numbers_were_and_missing_values_in_the_target_are_refused():
     X, y = planted()
     with pytest.raises(InputError, match="'age' held numbers"):
         quick().fit(X, y).predict(X.assign(age="old"))
-    with pytest.raises(InputError, match="y has missing values"):
+    with pytest.raises(InputError, match="missing values"):
         quick().fit(X, y.mask(y == "low"))
 
 
@@ -215,12 +221,15 @@ def test_on_tic_tac_toe_only_covering_learns_the_game(shared_data, monkeypatch):
     monkeypatch.setenv("ANTSIFT_DATA", str(shared_data / "uci"))
     table = load_builtin("tic-tac-toe")
     y = table.y.factorize()[0]
+    heldout = HeldOut(y, shuffled_folds(y, 5, 0))
     covering, published = (
-        predict_splits(MeparClassifier(strategy=name), table.X, y, shuffled_folds(y, 5, 0), 0)[1]
+        heldout.score(
+            predict_splits(MeparClassifier(strategy=name), table.X, y, heldout.splits, 0)[0]
+        )
         for name in STRATEGIES
     )
-    assert covering["accuracy"].mean() > 0.97
-    assert published["accuracy"].mean() == pytest.approx(0.707, abs=0.04)
+    assert covering > 0.97
+    assert published == pytest.approx(0.707, abs=0.04)
 
 
 @pytest.mark.parametrize(

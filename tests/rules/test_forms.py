@@ -31,6 +31,7 @@ from antsift.rules._json import Line
 from antsift.rules._simplification import simplify
 from antsift.rules._thresholds import round_between
 from tests.rules import naive
+from tests.rules.databases import in_sqlite
 from tests.rules.samples import (
     STRATEGIES,
     awkward,
@@ -38,7 +39,6 @@ from tests.rules.samples import (
     expressions,
     planted,
     quick,
-    run_sql,
 )
 
 ROWS = every_row()
@@ -84,7 +84,7 @@ def test_any_list_gives_the_first_match_in_every_form(rules):
     listed = numbered_list(rules)
     assert listed.predict(ROWS).tolist() == expected
     assert RuleList.from_json(listed.to_json()).predict(ROWS).tolist() == expected
-    assert run_sql(listed.to_sql(), ROWS) == expected
+    assert in_sqlite(listed.to_sql(), ROWS) == expected
 
 
 @given(st.integers(0, 2**31), st.sampled_from(STRATEGIES), st.integers(2, 4))
@@ -95,7 +95,7 @@ def test_a_mined_list_predicts_as_its_model_in_every_form(seed, strategy, n_clas
     first = np.argmax([naive.matches(rule.expression, ROWS) for rule in lines], axis=0)
     assert [lines[position].label for position in first] == expected
     assert stored.predict(ROWS).tolist() == expected
-    assert run_sql(stored.to_sql(), ROWS) == expected
+    assert in_sqlite(stored.to_sql(), ROWS) == expected
     np.testing.assert_array_equal(stored.predict_proba(ROWS), model.predict_proba(ROWS))
     assert str(stored) == str(model.rules_)
     assert all(simplify(rule.expression) == rule.expression for rule in lines)
@@ -106,7 +106,9 @@ def test_in_sqlite_a_row_on_a_threshold_stays_on_its_side(operator):
     # SQLite 3.40 reads the shortest spelling of each of these as a neighbouring float.
     for value in (0.152878, 0.195368, -0.152878, -0.195368):
         frame = pd.DataFrame({"x": [value]})
-        assert run_sql(numbered_list([Condition(0, operator, value)], frame).to_sql(), frame) == [0]
+        assert in_sqlite(numbered_list([Condition(0, operator, value)], frame).to_sql(), frame) == [
+            0
+        ]
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,13 +23,20 @@ from antsift.rules._chromosomes import (
 )
 from antsift.rules._columns import Cells
 from antsift.rules._expressions import AT_LEAST, AT_MOST, EQUALS, length
-from antsift.rules._fitness import NET_GAIN, PRECISE_COVERAGE, SENSITIVITY_SPECIFICITY, Objective
+from antsift.rules._fitness import (
+    LIKELIHOOD,
+    NET_GAIN,
+    PRECISE_COVERAGE,
+    SENSITIVITY_SPECIFICITY,
+    Objective,
+    log_gamma_table,
+)
 from antsift.rules._search import Evolution, Search, decode
 from antsift.rules._terminals import Terminals
 from tests.rules import naive
 from tests.rules.samples import awkward
 
-MEASURES = [SENSITIVITY_SPECIFICITY, PRECISE_COVERAGE, NET_GAIN]
+MEASURES = [SENSITIVITY_SPECIFICITY, PRECISE_COVERAGE, NET_GAIN, LIKELIHOOD]
 GENES = 12
 STARTS = np.array([0, 3, 4, 9])
 seeds = st.integers(0, 2**31)
@@ -42,10 +51,10 @@ class Problem(NamedTuple):
     bits: np.ndarray
     objective: Objective
     terminal_rows: list
-    plain_objective: tuple
+    plain_measures: Callable
 
     def fitness(self, rows, n_conditions):
-        values = naive.measures(rows, *self.plain_objective)
+        values = self.plain_measures(rows)
         return {
             label: value - self.objective.cost * n_conditions for label, value in values.items()
         }
@@ -58,19 +67,28 @@ def problem(seed, measure, max_length):
     group_of = rng.integers(6, size=len(X))
     payoffs = rng.integers(0, 3, (6, 2)).astype(float)
     payoffs[group_of[0]] = 1
+    weights = rng.choice([1.0, 0.5, 2.25][: 1 + seed % 3], len(X))
     groups = [np.flatnonzero(group_of == group) for group in range(6)]
     evolution = Evolution(10, GENES, 12, Breeding(ONE_POINT, 0.9, 0.2, True))
-    packed = Search(terminals, groups, payoffs, evolution, max_length)
+    packed = Search(terminals, groups, weights, evolution, max_length)
     cost = 0.0 if measure == SENSITIVITY_SPECIFICITY else 0.7
-    return Problem(
-        X,
-        terminals,
-        packed,
-        terminals.pack(groups, GENES + _local_search.SPARE)[0],
-        packed.objective(measure, exponent=2, cost=cost),
-        [naive.matches(condition, X) for condition in terminals.conditions],
-        (group_of // 2, *payoffs[group_of].T, measure, 2),
-    )
+    if measure == LIKELIHOOD:
+        prior = np.array([0.75, 2.0])
+        objective = packed.likelihood_objective(prior, log_gamma_table(weights.sum() + 3), cost)
+        plain = partial(naive.likelihood_gain, groups=group_of, weights=weights, prior=prior)
+    else:
+        objective = packed.class_objective(measure, payoffs, 2, cost)
+        gains, penalties = payoffs[group_of].T * weights
+        plain = partial(
+            naive.measures,
+            labels=group_of // 2,
+            gains=gains,
+            penalties=penalties,
+            measure=measure,
+            exponent=2,
+        )
+    terminal_rows = [naive.matches(condition, X) for condition in terminals.conditions]
+    return Problem(X, terminals, packed, packed._bits, objective, terminal_rows, plain)
 
 
 def drawn(size, starts=STARTS, seed=0):

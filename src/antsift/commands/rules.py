@@ -13,9 +13,24 @@ from antsift.commands.running import worker_options
 from antsift.commands.table_command import TableCommand
 from antsift.storage import read_json
 
-_SQL_FILE, _REPORT_FILE = "rules.sql", "report.html"
-_FILES = {_SQL_FILE: "rules_sql", _REPORT_FILE: "rules_page", RESULT_FILE: "rules_result"}
-_JSON_KEYS = ("rows", "target", "metric", "heldout", "ignored", "suspicious", "notes")
+_PATHS = {"report": "report.html", "sql": "rules.sql", "probability_sql": "probability.sql"}
+_FILES = {
+    _PATHS["sql"]: "rules_sql",
+    _PATHS["probability_sql"]: "rules_probability_sql",
+    _PATHS["report"]: "rules_page",
+    RESULT_FILE: "rules_result",
+}
+_JSON_KEYS = (
+    "rows",
+    "target",
+    "metric",
+    "positive",
+    "heldout",
+    "checks",
+    "ignored",
+    "suspicious",
+    "notes",
+)
 
 
 @click.command("rules")
@@ -23,23 +38,33 @@ _JSON_KEYS = ("rows", "target", "metric", "heldout", "ignored", "suspicious", "n
 @click.option("--target", metavar="COLUMN", help="The column of classes.  [default: the last]")
 @click.option("--out", metavar="DIR", help="Where results go.  [default: antsift-TABLE-rules]")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
-@click.option("--max-conditions", type=int, metavar="N", help="The most conditions in the list.")
+@click.option(
+    "--max-conditions",
+    type=int,
+    metavar="N",
+    help="The most conditions in the list.  [default: 20 for risk segments]",
+)
 @click.option(
     "--metric",
     metavar="NAME",
-    help="accuracy (the default), or balanced_accuracy for rare classes.",
+    help="accuracy (the default) or balanced_accuracy. log_loss, brier and average_precision "
+    "mine risk segments: rules with calibrated probabilities.",
+)
+@click.option(
+    "--positive", metavar="CLASS", help="The class to rank rows by.  [default: the rarer]"
 )
 @click.option("--strategy", metavar="NAME", help="covering (the default), or published.")
 @click.option(
     "--min-gain",
     type=float,
     metavar="SHARE",
-    help="The share of guessing's errors that each condition must put right.  [default: 0.0005]",
+    help="The share of the baseline's loss that each condition must remove.  [default: 0.0005]",
 )
 @click.option("--as-classes", is_flag=True, help="Take a target of many numbers as classes.")
 @column_options
 @click.option("--group", metavar="COLUMN", help="Never test on a group that was trained on.")
 @click.option("--time", metavar="COLUMN", help="Predict later rows from earlier ones.")
+@click.option("--weight", metavar="COLUMN", help="How much each row counts; 0 leaves it out.")
 @click.option("--folds", type=int, metavar="N", help="Held-out folds.  [default: 5]")
 @reading_options
 @worker_options
@@ -48,43 +73,46 @@ def command(
 ) -> None:
     """Mine a short list of if-then rules from TABLE, and score it on held-out rows.
 
-    TABLE is a CSV, TSV, Excel, Parquet or ARFF file, a folder of them, or openml:ID. The list is
+    TABLE is a CSV, Excel, Parquet or other table, a folder of them, or openml:ID. The list is
     stored for `antsift apply`, and as SQL. Run the same command again to resume.
     """
     _RULES.run(table, out, as_json, options | reading)
 
 
 def _json_object(folder: Path) -> dict[str, Any]:
+    from antsift.assessment.rules import RulesResult
     from antsift.reports.rules import warnings_about
-    from antsift.rules.stored import stored_rules
 
     content = read_json(folder / RESULT_FILE)
-    rules = stored_rules(content)
-    paths = {"report": folder / _REPORT_FILE, "sql": folder / _SQL_FILE, "result": folder}
+    result = RulesResult.model_validate(content)
     return {
         **{key: content[key] for key in _JSON_KEYS},
-        "warnings": warnings_about(content),
-        "n_conditions": rules.n_conditions,
-        "rules": json.loads(rules.to_frame().to_json(orient="records")),
-        **{key: str(path.absolute()) for key, path in paths.items()},
+        "warnings": warnings_about(result),
+        "n_conditions": result.rules.n_conditions,
+        "rules": json.loads(result.rules.to_frame().to_json(orient="records")),
+        **{key: str((folder / file).absolute()) for key, file in _PATHS.items()},
+        "result": str(folder.absolute()),
     }
 
 
 def _print_result(folder: Path) -> None:
-    from antsift.reports.rules import headline, notes_about, score_sentences, warnings_about
-    from antsift.rules.stored import stored_rules
+    from antsift.assessment.rules import RulesResult
+    from antsift.reports import rules as text
 
-    content = read_json(folder / RESULT_FILE)
-    for note in notes_about(content):
+    result = RulesResult.model_validate(read_json(folder / RESULT_FILE))
+    for note in text.notes_about(result):
         warn(note)
-    say(f"{headline(content)}. The first rule that matches decides.\n")
-    say(f"{stored_rules(content)}\n")
-    for sentence in score_sentences(content):
+    say(f"{text.headline(result)}.")
+    for sentence in text.score_sentences(result):
         say(sentence)
-    for warning in warnings_about(content):
+    for warning in text.warnings_about(result):
         say(f"Warning: {warning}")
-    say(f"\nReport:        {folder / _REPORT_FILE}")
-    say(f"SQL:           {folder / _SQL_FILE}")
+    say(f"\n{result.rules.to_text(result.positive)}\n")
+    say(f"The first rule that matches decides. {text.method_sentence(result)}")
+    say(f"\nReport:        {folder / _PATHS['report']}")
+    say(f"SQL:           {folder / _PATHS['sql']}")
+    if result.rules.segments:
+        say(f"Risk as SQL:   {folder / _PATHS['probability_sql']}")
     say(f"For new rows:  antsift apply {shlex.quote(str(folder))} NEW_TABLE")
 
 

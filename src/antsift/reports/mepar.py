@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -10,6 +11,7 @@ from antsift.evaluation.ranking import compare_methods
 from antsift.reports.page import COLOURS, new_figure, plot_text, render_page
 from antsift.reports.ranking import ranking_section
 from antsift.rules.stored import stored_rules
+from antsift.studies.mepar import Verdict
 from antsift.tables.table import Table
 
 _FITNESS = {"published": "Sensitivity × specificity", "covering": "Precise coverage, less cost"}
@@ -20,11 +22,9 @@ _PERCENTAGES = {"mean": "Mean", "minimum": "Min", "maximum": "Max", "standard_de
 class DatasetFindings:
     """One data set's part of the page. `mined` holds each strategy's rules and curves."""
 
-    name: str
     table: Table
-    notes: list[str]
+    layout: dict[str, np.ndarray]
     mined: dict[str, dict[str, Any]]
-    fitness_figure: bytes
 
 
 def fitness_figure(**mined: dict[str, Any]) -> Figure:
@@ -44,7 +44,7 @@ def fitness_figure(**mined: dict[str, Any]) -> Figure:
         axes.spines[["top", "right"]].set_visible(False)
         if shown:
             axes.legend(
-                loc="upper center", bbox_to_anchor=(0.5, -0.22), ncols=3, fontsize=8, frameon=False
+                loc="upper center", bbox_to_anchor=(0.5, -0.22), ncols=2, fontsize=8, frameon=False
             )
     return figure
 
@@ -61,19 +61,32 @@ def _scores(summary: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def mepar_page(summary: pd.DataFrame, findings: list[DatasetFindings], tree_leaves: int) -> str:
-    """Render the scores of all methods, and each data set's rules and fitness curves."""
-    cells = summary.assign(
-        cell=[f"{100 * row.mean:.1f} / {row.conditions:.0f}" for row in summary.itertuples()]
-    )
-    overview = cells.pivot(index="dataset", columns="method", values="cell")
-    overview = overview.loc[summary["dataset"].unique(), summary["method"].unique()]
+def main_table(summary: pd.DataFrame) -> pd.DataFrame:
+    """Return each method's accuracy and conditions for each data set, and over them all."""
+    means = summary.groupby("method", sort=False)[["mean", "conditions"]].mean()
+    if summary["dataset"].nunique() > 1:
+        summary = pd.concat([summary, means.reset_index().assign(dataset="Mean of all")])
+    cells = [f"{row.mean:.1%} ({row.conditions:.0f})" for row in summary.itertuples()]
+    table = summary.assign(cell=cells).pivot(index="dataset", columns="method", values="cell")
+    table = table.loc[summary["dataset"].unique(), means.index]
+    return table.rename_axis(index="Data set", columns=None).reset_index()
+
+
+def mepar_page(
+    summary: pd.DataFrame,
+    findings: list[DatasetFindings],
+    verdicts: list[Verdict],
+    settings: dict[str, Any],
+) -> str:
+    """Render the scores, the verdicts, and each data set's rules and fitness curves."""
     sections = []
-    for found in findings:
-        rows = summary[summary["dataset"] == found.name]
+    for found, (name, rows) in zip(findings, summary.groupby("dataset", sort=False), strict=True):
         sections.append(
             {
-                "found": found,
+                "name": name,
+                "table": found.table,
+                "notes": found.layout["notes"].tolist(),
+                "fitness": fitness_figure(**found.mined),
                 "runs": int(rows["runs"].iloc[0]),
                 "scores": _scores(rows),
                 "lists": {name: stored_rules(mined) for name, mined in found.mined.items()},
@@ -81,9 +94,10 @@ def mepar_page(summary: pd.DataFrame, findings: list[DatasetFindings], tree_leav
         )
     return render_page(
         "mepar.html",
-        overview=overview.rename_axis(index="Data set", columns=None).reset_index(),
+        overview=main_table(summary),
         means=summary.groupby("method", sort=False)[["mean", "conditions"]].mean(),
+        verdicts=verdicts,
         ranking=ranking_section(compare_methods(summary, score="mean")),
         sections=sections,
-        tree_leaves=tree_leaves,
+        settings=settings,
     )

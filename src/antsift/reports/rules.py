@@ -1,74 +1,143 @@
-"""One table's rule list and its held-out score, for the terminal and as a page."""
+"""One table's rule list and its held-out scores, for the terminal and as a page."""
 
 from typing import Any
 
+import pandas as pd
+
+from antsift.assessment.rules import RulesResult, Score
 from antsift.evaluation.metrics import METRICS
+from antsift.evaluation.score_text import format_score
+from antsift.reports.decisions import decision_views, lift_text
 from antsift.reports.page import render_page
-from antsift.rules.stored import stored_rules
+from antsift.rules.stored import stored_sql
 from antsift.tables.names import counted, listing
 
 # Classes are uneven when the commonest has this many times an equal share.
 _UNEVEN = 1.3
 
 
-def headline(result: dict[str, Any]) -> str:
+def headline(result: RulesResult) -> str:
     """Say what was mined from what."""
-    rules = stored_rules(result)
+    rules = result.rules
     return (
         f"{counted(len(rules), 'rule')} with {counted(rules.n_conditions, 'condition')} for "
-        f"{result['target']!r}, from {counted(result['rows'], 'row')} of {result['source']}"
+        f"{result.target!r}, from {counted(result.rows, 'row')} of {result.source}"
     )
 
 
-def score_sentences(result: dict[str, Any]) -> list[str]:
-    """Give the held-out score, the trivial guess, and how they were measured."""
-    heldout = result["heldout"]
-    (low, high), folds = heldout["interval"], counted(heldout["folds"], "fold")
-    apart = f", with each {result['group']!r} kept on one side" if result["group"] else ""
-    tested = f"later rows by {result['time']!r}" if result["time"] else "the other rows"
-    return [
-        f"Held-out {METRICS[result['metric']].label}: {heldout['score']:.1%} "
-        f"(95% interval {low:.1%} to {high:.1%}). "
-        f"Always guessing the commonest class: {heldout['trivial']:.1%}.",
-        f"In each of {folds} a list was mined anew and scored on {tested}{apart}. "
-        "The figures beside the rules count training rows, so they run higher.",
+def _scores(result: RulesResult) -> dict[str, Score]:
+    heldout = result.heldout
+    low, high = heldout.interval
+    chosen = Score(value=heldout.score, low=low, high=high, baseline=heldout.trivial)
+    return {result.metric: chosen} | heldout.scores
+
+
+def _score_text(metric: str, score: Score) -> str:
+    value, low, high = (format_score(metric, each) for each in (score.value, score.low, score.high))
+    return f"{value} (95% interval {low} to {high})"
+
+
+def score_sentences(result: RulesResult) -> list[str]:
+    """Give the held-out score beside the baseline's, after the ranking's if classes are skewed."""
+    heldout, scores, metric = result.heldout, _scores(result), METRICS[result.metric]
+    guess = "guessing the commonest class" if metric.needs == "values" else "giving the average"
+    lower = "" if metric.greater_is_better else "; lower is better"
+    sentences = [
+        f"Held-out {metric.label}{result.checks.qualifier}: "
+        f"{_score_text(result.metric, scores[result.metric])}. "
+        f"Always {guess}: {format_score(result.metric, heldout.trivial)}{lower}."
     ]
+    if "roc_auc" not in scores or not (heldout.skewed or result.rules.segments):
+        return sentences
+    ranking = (
+        f"Held-out ROC AUC{result.checks.qualifier}: {_score_text('roc_auc', scores['roc_auc'])}"
+    )
+    if heldout.verdict == "nothing":
+        return [f"{ranking}, which is no clear lift over chance.", *sentences]
+    lift = f" {lift_text(heldout.decisions, heldout.decisions_class)}" if heldout.decisions else ""
+    return [f"{ranking}.{lift}", *sentences]
 
 
-def warnings_about(result: dict[str, Any]) -> list[str]:
+def method_sentence(result: RulesResult) -> str:
+    """Say how the scores were measured."""
+    apart = f", with each {result.group!r} kept on one side" if result.group else ""
+    tested = f"later rows by {result.time!r}" if result.time else "the other rows"
+    weighted = f" Rules and scores weigh each row by {result.weight!r}." if result.weight else ""
+    figures = (
+        "The probabilities are drawn towards the average, to allow for the search."
+        if result.rules.segments
+        else "The figures beside the rules count training rows, so they run higher."
+    )
+    return (
+        f"In each of {counted(result.heldout.folds, 'fold')} a list was mined anew and scored on "
+        f"{tested}{apart}.{weighted} {figures}"
+    )
+
+
+def warnings_about(result: RulesResult) -> list[str]:
     """Return the reasons not to trust the list as it stands."""
-    heldout, rules = result["heldout"], stored_rules(result)
-    found = [f"Check {name!r}: {why}." for name, why in result["suspicious"].items()]
-    if not heldout["beats_trivial"]:
+    heldout, rules = result.heldout, result.rules
+    # A result of the first release has no checks, only its suspicious columns.
+    found = result.checks.headlines or [
+        f"Check {name!r}: {why}." for name, why in result.suspicious.items()
+    ]
+    if not len(rules):
+        found.append("No rule was worth its conditions, so the list only guesses.")
+    elif heldout.skewed and heldout.verdict == "weak":
+        found.append(
+            "The rules rank rows better than chance, but their "
+            f"{METRICS[result.metric].label} did not clearly beat guessing."
+        )
+    elif not heldout.beats_trivial:
         found.append(
             "On held-out rows the rules did not clearly beat guessing. Do not rely on them."
-            if len(rules)
-            else "No rule was worth its conditions, so the list only guesses."
         )
     given = {rule.label for rule in (*rules, rules.default) if rule.coverage}
-    never = [label for label in rules.classes if label not in given]
-    uneven = result["metric"] == "accuracy" and heldout["trivial"] > _UNEVEN / len(rules.classes)
+    never = [label for label in rules.classes if label not in given and not rules.segments]
+    uneven = result.metric == "accuracy" and heldout.trivial > _UNEVEN / len(rules.classes)
     if never and (len(rules) or uneven):
         found.append(f"The list never predicts {listing(never)}.")
-    if uneven and (never or not heldout["beats_trivial"]):
-        found[-1] += " The classes are uneven, so try --metric balanced_accuracy."
+    if uneven and (never or not heldout.beats_trivial):
+        found[-1] += (
+            " The classes are uneven, so try --metric log_loss for risk segments, or "
+            "--metric balanced_accuracy."
+        )
     return found
 
 
-def notes_about(result: dict[str, Any]) -> list[str]:
-    """Return what was done to the table on the way in."""
-    left_out = (f"Left out {name!r}: {why}." for name, why in result["ignored"].items())
-    return [*result["notes"], *left_out]
+def notes_about(result: RulesResult) -> list[str]:
+    """Return what was done to the table on the way in, less the headline's warnings."""
+    left_out = (f"Left out {name!r}: {why}." for name, why in result.ignored.items())
+    return [*(note for note in result.notes if note not in result.checks.headlines), *left_out]
 
 
-def rules_page(result: dict[str, Any]) -> str:
+def _score_table(result: RulesResult) -> pd.DataFrame:
+    rows = [
+        (
+            METRICS[metric].label[0].upper() + METRICS[metric].label[1:],
+            format_score(metric, score.value),
+            f"{format_score(metric, score.low)} to {format_score(metric, score.high)}",
+            format_score(metric, score.baseline),
+        )
+        for metric, score in _scores(result).items()
+    ]
+    return pd.DataFrame(rows, columns=["Measure", "Rules", "95% interval", "Baseline"])
+
+
+def rules_page(content: dict[str, Any]) -> str:
     """Render the content of a `result.json` of `antsift rules`."""
+    result = RulesResult.model_validate(content)
+    curves, label = result.heldout.decisions, result.heldout.decisions_class
     return render_page(
         "rules.html",
         result=result,
-        rules=stored_rules(result),
+        rules=result.rules,
         headline=headline(result),
         sentences=score_sentences(result),
+        method=method_sentence(result),
+        scores=_score_table(result),
         warnings=warnings_about(result),
         notes=notes_about(result),
+        views=decision_views(curves, label) if curves else None,
+        sql=stored_sql(content),
     )

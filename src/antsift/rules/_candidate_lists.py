@@ -1,5 +1,6 @@
-"""Rule lists in the making: which rows reach each rule, and which come out wrong."""
+"""Candidate rule lists: which rows reach each rule, and which come out wrong."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -15,21 +16,33 @@ _CACHED_BITS = 2**30
 
 
 class LearntRules(NamedTuple):
-    """A strategy's answer: expressions with their class, the default, and some fitness curves."""
+    """A strategy's answer: expressions with their class, the default, and some fitness curves.
 
-    rules: Rules
-    default: int
+    Risk segments have None for a class: theirs is the likeliest.
+    """
+
+    rules: Sequence[tuple[Expression, int | None]]
+    default: int | None
     curves: Curves
 
 
 class TrainingRows:
-    """The training rows. A set of rows is an integer, with bit i for row i."""
+    """The training rows. A set of rows is an integer, with bit i for row i.
 
-    def __init__(self, cells: Cells, labels: np.ndarray, weights: np.ndarray) -> None:
-        self.cells, self.labels, self.weights = cells, labels, weights
+    A row weighs its entry in `weights`, which has few different values, times its class's entry
+    in `class_weights`.
+    """
+
+    def __init__(
+        self, cells: Cells, labels: np.ndarray, weights: np.ndarray, class_weights: np.ndarray
+    ) -> None:
+        self.cells, self.labels = cells, labels
+        self.weights, self.class_weights = weights, class_weights
         self.everything = (1 << cells.n_rows) - 1
-        self.classes = [self.pack(labels == label) for label in range(len(weights))]
-        self._equal_weights = bool(np.all(weights == 1))
+        self.classes = [self.pack(labels == label) for label in range(len(class_weights))]
+        self._levels = [(float(each), self.pack(weights == each)) for each in np.unique(weights)]
+        self._equal_classes = bool(np.all(class_weights == 1))
+        self._unweighted = self._equal_classes and bool(np.all(weights == 1))
         remember = lru_cache(maxsize=min(20_000, _CACHED_BITS // cells.n_rows))
         self._test = remember(self._test_anew)
         self.rows = remember(self._rows_anew)
@@ -54,11 +67,16 @@ class TrainingRows:
 
     def by_class(self, rows: int) -> np.ndarray:
         """Return the weight of `rows` in each class."""
-        return self.weights * [(rows & members).bit_count() for members in self.classes]
+        return self.class_weights * [self._row_weight(rows & members) for members in self.classes]
 
     def weigh(self, rows: int) -> float:
         """Return the weight of `rows`."""
-        return rows.bit_count() if self._equal_weights else float(self.by_class(rows).sum())
+        if self._unweighted:
+            return rows.bit_count()
+        return self._row_weight(rows) if self._equal_classes else float(self.by_class(rows).sum())
+
+    def _row_weight(self, rows: int) -> float:
+        return sum([weight * (rows & level).bit_count() for weight, level in self._levels])
 
 
 class CandidateList:

@@ -136,6 +136,11 @@ class Cells:
         series = {position: values for position, (_, values) in enumerate(frame.items())}
         return cls(columns or describe_columns(frame), series, len(frame))
 
+    def take(self, rows: np.ndarray) -> "Cells":
+        """Return the rows at some positions."""
+        series = {position: values.iloc[rows] for position, values in self._series.items()}
+        return Cells(self.columns, series, len(rows))
+
     def quantities(self, position: int) -> np.ndarray:
         """Return a column of numbers or dates as floats."""
         if position not in self._quantities:
@@ -168,3 +173,10 @@ class Cells:
     def matches(self, expression: Expression) -> np.ndarray:
         """Return which rows meet an expression."""
         return evaluate(expression, self.test, np.ones(self.n_rows, dtype=bool))
+
+    def first_matches(self, expressions: list[Expression]) -> np.ndarray:
+        """Return the position of the first expression that each row meets, or their number."""
+        deciding = np.full(self.n_rows, len(expressions))
+        for position in reversed(range(len(expressions))):
+            deciding[self.matches(expressions[position])] = position
+        return deciding

@@ -10,10 +10,11 @@ from antsift.rules._pruning import DescriptionLength, prune, reorder
 from antsift.rules._search import MAX_RULE_LENGTH, Evolution, Search
 from antsift.rules._simplification import simplify
 from antsift.rules._terminals import Terminals
-from antsift.rules._thresholds import refine_conditions
+from antsift.rules._thresholds import refine_rule
+from antsift.rules._weights import quantise
 
-# Each start covers the table anew. It has a exponent (see `Objective`), and may leave the commonest
-# class (0) or the next (1) to the default: some concepts are short only from one side.
+# Each start covers the table anew. It has an exponent (see `Objective`), and may leave the
+# commonest class (0) or the next (1) to the default: some concepts are short only from one side.
 _STARTS = ((1, 0), (3, 0), (8, 0), (3, 1), (8, 1), (3, None))
 _STARTS_REVISED = 2
 _REVISIONS = 2
@@ -31,18 +32,16 @@ def learn_covering(
     cells: Cells,
     labels: np.ndarray,
     weights: np.ndarray,
+    class_weights: np.ndarray,
     evolution: Evolution,
     max_conditions: int | None,
     min_gain: float,
     rng: np.random.Generator,
 ) -> LearntRules:
-    """Return the list with the best balance of errors and conditions that the search finds.
-
-    `weights` holds the weight of a row of each class.
-    """
+    """Return the list with the best balance of errors and conditions that the search finds."""
     most_thresholds = int(np.clip(_MOST_TERMINALS // len(cells.columns), 4, _MOST_THRESHOLDS))
     terminals = Terminals.of(cells, most_thresholds, published=False)
-    training = TrainingRows(cells, labels, weights)
+    training = TrainingRows(cells, labels, quantise(weights), class_weights)
     empty = CandidateList(training, [])
     if not terminals.conditions or not empty.errors:
         return LearntRules([], empty.default, [])
@@ -50,7 +49,7 @@ def learn_covering(
     criterion = DescriptionLength(empty, len(terminals.conditions), min_gain)
     limit = cells.n_rows * MAX_RULE_LENGTH if max_conditions is None else max_conditions
     learner = _Learner(training, terminals, evolution, criterion, limit, rng)
-    commonest = np.argsort(-np.bincount(labels), kind="stable")
+    commonest = np.argsort(-np.bincount(labels, weights), kind="stable")
     attempts = []
     for exponent, rank in _STARTS:
         candidate, curves = learner.cover(exponent, None if rank is None else commonest[rank])
@@ -63,8 +62,23 @@ def learn_covering(
     candidate, curves = min(attempts, key=lambda attempt: criterion.of(attempt[0]))
 
     parts = [part for expression in candidate.expressions for part in _alternatives(expression)]
-    candidate = prune(refine_conditions(CandidateList(training, parts)), criterion, limit)
+    candidate = prune(_refine(CandidateList(training, parts)), criterion, limit)
     return LearntRules(candidate.rules, candidate.default, curves)
+
+
+def _refine(candidate: CandidateList) -> CandidateList:
+    """Refine the rules' thresholds until the errors stop falling."""
+    training, errors = candidate.training, np.inf
+    weights = training.weights * training.class_weights[training.labels]
+    # Moving one threshold changes the rows that the others decide.
+    while candidate.errors < errors - 1e-9:
+        errors = candidate.errors
+        for position in reversed(range(len(candidate.rules))):
+            good, bad = map(training.mask, candidate.affected_rows(position))
+            gains = weights * (1.0 * good - bad)
+            rule = refine_rule(candidate.expressions[position], training.cells, gains)
+            candidate = candidate.spliced(position, position + 1, rule)
+    return candidate
 
 
 def _alternatives(expression: Expression) -> list[Expression]:
@@ -103,10 +117,10 @@ class _Learner:
         # Overshooting the limit gives pruning something to choose from.
         while sum(map(length, expressions)) < 3 * self.max_conditions:
             left = training.by_class(uncovered)
-            search = self._search(uncovered, None, self.max_conditions, left_to_default)
-            if np.count_nonzero(left) < 2 or search.most_to_gain <= cost:
+            search, payoffs = self._search(uncovered, None, self.max_conditions, left_to_default)
+            objective = search.class_objective(PRECISE_COVERAGE, payoffs, exponent, cost)
+            if np.count_nonzero(left) < 2 or objective.totals[:, GAIN].max() <= cost:
                 break
-            objective = search.objective(PRECISE_COVERAGE, exponent=exponent, cost=cost)
             evolved, curve = search.evolve(objective, self.rng)
             found = search.hill_climb(evolved.expression, objective)
             if found.fitness <= 0:
@@ -123,10 +137,9 @@ class _Learner:
         while position < len(candidate.rules):
             candidate = self._relearn(candidate, position, position + 1)
             position += 1
-        while (
-            longer := self._relearn(candidate, len(candidate.rules), len(candidate.rules))
-        ) is not candidate:
-            candidate = longer
+        position = len(candidate.rules)
+        while (longer := self._relearn(candidate, position, position)) is not candidate:
+            candidate, position = longer, len(longer.rules)
         while (longer := self._relearn(candidate, 0, 0)) is not candidate:
             candidate = longer
         return candidate
@@ -138,13 +151,13 @@ class _Learner:
         if room < 1:
             return candidate
         cost = self.criterion.cost(candidate.errors)
-        search = self._search(candidate.reaching[start], candidate.right_from[stop], room)
-        if search.most_to_gain <= cost:
+        search, payoffs = self._search(candidate.reaching[start], candidate.right_from[stop], room)
+        objective = search.class_objective(NET_GAIN, payoffs, cost=cost)
+        if objective.totals[:, GAIN].max() <= cost:
             return candidate
         # By net gain, covering nothing beats most random rules, and evolution would settle there.
-        guide = search.objective(PRECISE_COVERAGE, exponent=_REVISING_EXPONENT, cost=cost)
+        guide = search.class_objective(PRECISE_COVERAGE, payoffs, _REVISING_EXPONENT, cost)
         evolved, _ = search.evolve(guide, self.rng)
-        objective = search.objective(NET_GAIN, cost=cost)
         candidates = [search.hill_climb(rule, objective) for rule in (*old, evolved.expression)]
         best = max(candidates, key=lambda found: found.fitness)
         changed = candidate.spliced(start, stop, best.expression)
@@ -152,8 +165,8 @@ class _Learner:
 
     def _search(
         self, rows: int, right: int | None, max_length: int, barred: int | None = None
-    ) -> Search:
-        """Pack `rows` for a search.
+    ) -> tuple[Search, np.ndarray]:
+        """Pack `rows` for a search, and return it with the payoffs of its groups.
 
         A rule gains nothing from the rows that later rules get `right`, and risks only those.
         With None there are no later rules, and every row counts both ways.
@@ -169,7 +182,7 @@ class _Learner:
         groups, payoffs = [], np.zeros((len(sets), 2))
         for group, members in enumerate(sets):
             label, is_right = divmod(group, 2)
-            numbers, weight = np.flatnonzero(training.mask(members)), training.weights[label]
+            numbers, weight = np.flatnonzero(training.mask(members)), training.class_weights[label]
             if len(numbers) > most:
                 weight *= len(numbers) / most
                 numbers = np.sort(self.rng.choice(numbers, most, replace=False))
@@ -177,4 +190,4 @@ class _Learner:
             payoffs[group, GAIN] = 0.0 if is_right or label == barred else weight
             payoffs[group, PENALTY] = weight if is_right or right is None else 0.0
         longest = min(max_length, MAX_RULE_LENGTH)
-        return Search(self.terminals, groups, payoffs, self.evolution, longest)
+        return Search(self.terminals, groups, training.weights, self.evolution, longest), payoffs

@@ -4,32 +4,44 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba import types
+from scipy.special import gammaln
 
 from antsift.compiling import intrinsic, kernel
 
-SENSITIVITY_SPECIFICITY, PRECISE_COVERAGE, NET_GAIN = range(3)
+SENSITIVITY_SPECIFICITY, PRECISE_COVERAGE, NET_GAIN, LIKELIHOOD = range(4)
 
 # The columns of `Objective.payoffs`.
 GAIN, PENALTY = range(2)
 
+# Entries of `log_gamma_table` for each unit.
+STEPS = 4
+
+# The rows of one group that have one weight, as a span of words in every bit set.
+STRATUM = np.dtype([("group", "u8"), ("start", "u8"), ("stop", "u8"), ("weight", "f8")])
+
 
 class Objective(NamedTuple):
-    """What a search maximises.
+    """What a search maximises: a measure of the rows that a rule covers, less its cost.
 
-    Rows come in groups, two for each class. A rule for a class wins the gains of the rows of
-    that class that it covers, and loses the penalties of the other rows that it covers.
+    Rows come in groups. For LIKELIHOOD there is one for each later segment and class. Otherwise
+    there are two for each class, and a rule for a class wins the gains of the rows of that class
+    that it covers, and loses the penalties of the other rows that it covers.
 
     Attributes
     ----------
-    bounds : ndarray of shape (2 * n_classes + 1,)
-        The word of a bit set at which each group begins.
-    payoffs : ndarray of shape (2 * n_classes, 2)
-        The gain and the penalty of one row of each group.
-    totals : ndarray of shape (n_classes, 2)
-        What a rule for each class would win and lose by covering every row.
+    strata : ndarray of STRATUM
+        Where the groups lie in a bit set.
+    payoffs : ndarray of shape (n_groups, 2)
+        The gain and the penalty of a unit of weight in each group.
+    totals : ndarray of shape (n_classes, 2) or (n_segments + 1, n_classes)
+        What a rule for each class would win and lose by covering every row. For LIKELIHOOD, the
+        weight of each group plus the Dirichlet prior, and last the prior alone.
+    log_gamma : ndarray
+        For LIKELIHOOD, the result of `log_gamma_table`.
     measure : int
         SENSITIVITY_SPECIFICITY is their product. PRECISE_COVERAGE is what is won, times the
         precision to the power of `exponent`. NET_GAIN is what is won less what is lost.
+        LIKELIHOOD is the rise in log marginal likelihood if the covered rows form a segment.
     exponent : int
         See `measure`.
     cost : float
@@ -38,13 +50,19 @@ class Objective(NamedTuple):
         Rules with more conditions are unfit.
     """
 
-    bounds: np.ndarray
+    strata: np.ndarray
     payoffs: np.ndarray
     totals: np.ndarray
+    log_gamma: np.ndarray
     measure: int
     exponent: int
     cost: float
     max_length: int
+
+
+def log_gamma_table(largest: float) -> np.ndarray:
+    """Tabulate the log of the gamma function, from one step up to `largest`."""
+    return gammaln(np.arange(largest * STEPS + 3).clip(1) / STEPS)
 
 
 @intrinsic
@@ -57,21 +75,55 @@ def _count_bits(context: Any, word: Any) -> Any:
 
 @kernel
 def count_groups(
-    bits: np.ndarray, one: int, other: int, bounds: np.ndarray, counts: np.ndarray
+    bits: np.ndarray, one: int, other: int, strata: np.ndarray, counts: np.ndarray
 ) -> None:
-    """Count, for each group, the rows that are in both of two bit sets."""
+    """Weigh, for each group, the rows that are in both of two bit sets."""
     for group in range(len(counts)):
-        count = 0
-        for word in range(bounds[group], bounds[group + 1]):
+        counts[group] = 0.0
+    for index in range(len(strata)):
+        stratum, count = strata[index], 0
+        for word in range(stratum.start, stratum.stop):
             count += _count_bits(bits[one, word] & bits[other, word])
-        counts[group] = count
+        counts[stratum.group] += count * stratum.weight
 
 
 @kernel
-def best_class(
+def _log_gamma(table: np.ndarray, value: float) -> float:
+    place = np.uint32(max(value, 0.0) * STEPS)
+    return table[place] + (value * STEPS - place) * (table[place + 1] - table[place])
+
+
+@kernel
+def _likelihood_gain(
+    counts: np.ndarray, totals: np.ndarray, table: np.ndarray
+) -> tuple[float, int]:
+    n_segments, n_classes = len(totals) - 1, totals.shape[1]
+    gain = 0.0
+    for segment in range(n_segments):
+        size, taken = 0.0, 0.0
+        for label in range(n_classes):
+            total, count = totals[segment, label], counts[segment * n_classes + label]
+            size, taken = size + total, taken + count
+            if count > 0:
+                gain += _log_gamma(table, total - count) - _log_gamma(table, total)
+        if taken > 0:
+            gain += _log_gamma(table, size) - _log_gamma(table, size - taken)
+    size, taken, most, commonest = 0.0, 0.0, -1.0, 0
+    for label in range(n_classes):
+        prior, count = totals[n_segments, label], 0.0
+        for segment in range(n_segments):
+            count += counts[segment * n_classes + label]
+        size, taken = size + prior, taken + count
+        gain += _log_gamma(table, prior + count) - _log_gamma(table, prior)
+        if count > most:
+            most, commonest = count, label
+    return gain + _log_gamma(table, size) - _log_gamma(table, size + taken), commonest
+
+
+@kernel
+def _best_class(
     counts: np.ndarray, payoffs: np.ndarray, totals: np.ndarray, measure: int, exponent: int
 ) -> tuple[float, int]:
-    """Return the highest measure of a rule that covers `counts` rows, and the class it is for."""
     penalties = 0.0
     for group in range(len(counts)):
         penalties += counts[group] * payoffs[group, PENALTY]
@@ -82,11 +134,8 @@ def best_class(
         # No measure exceeds what is won.
         if won <= best or totals[label, GAIN] == 0:
             continue
-        lost = (
-            penalties
-            - counts[one] * payoffs[one, PENALTY]
-            - counts[other] * payoffs[other, PENALTY]
-        )
+        own = counts[one] * payoffs[one, PENALTY] + counts[other] * payoffs[other, PENALTY]
+        lost = penalties - own
         if measure == NET_GAIN:
             value = won - lost
         elif won == 0 or (measure == SENSITIVITY_SPECIFICITY and totals[label, PENALTY] == 0):
@@ -101,3 +150,12 @@ def best_class(
         if value > best:
             best, best_label = value, label
     return best, best_label
+
+
+@kernel
+def measure_rule(counts: np.ndarray, objective: Objective) -> tuple[float, int]:
+    """Return the measure of a rule that covers `counts` of each group, and the rule's class."""
+    _, payoffs, totals, log_gamma, measure, exponent, _, _ = objective
+    if measure == LIKELIHOOD:
+        return _likelihood_gain(counts, totals, log_gamma)
+    return _best_class(counts, payoffs, totals, measure, exponent)

@@ -26,20 +26,26 @@ _OPERATORS = {
 
 
 class Line(NamedTuple):
-    """What is stored of a rule or the default. `label` is a position among the classes."""
+    """What is stored of a rule or the default.
+
+    `label` is a position among the classes. `weights` is the weight of the rows in `counts`, and
+    empty if the rows had none.
+    """
 
     expression: Expression
     label: int
     counts: list[int]
     probabilities: list[float]
+    weights: tuple[float, ...] = ()
 
 
 def write(columns: tuple[Column, ...], classes: list[Any], lines: list[Line]) -> dict[str, Any]:
     """Return a rule list, whose last line is the default, as JSON values."""
 
     def outcome(line: Line) -> dict[str, Any]:
-        label = classes[line.label]
-        return {"then": label, "counts": [*line.counts], "probabilities": [*line.probabilities]}
+        figures = {"counts": [*line.counts], "probabilities": [*line.probabilities]}
+        weights = {"weights": [*line.weights]} if line.weights else {}
+        return {"then": classes[line.label], **figures, **weights}
 
     return {
         "columns": [column._asdict() for column in columns],
@@ -83,9 +89,10 @@ def read(content: dict[str, Any]) -> tuple[tuple[Column, ...], list[Any], list[L
 
 def _read_line(expression: Expression, stored: dict[str, Any], classes: list[Any]) -> Line:
     counts, probabilities = [*map(int, stored["counts"])], [*map(float, stored["probabilities"])]
-    if not len(counts) == len(probabilities) == len(classes):
+    weights = tuple(map(float, stored.get("weights", ())))
+    if not len(counts) == len(probabilities) == len(weights or counts) == len(classes):
         raise ValueError("a rule does not have one figure for each class")
-    return Line(expression, classes.index(stored["then"]), counts, probabilities)
+    return Line(expression, classes.index(stored["then"]), counts, probabilities, weights)
 
 
 def _read_expression(stored: dict[str, Any], columns: tuple[Column, ...]) -> Expression:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from antsift.compiling import kernel
-from antsift.rules._fitness import Objective, best_class, count_groups
+from antsift.rules._fitness import Objective, count_groups, measure_rule
 
 # A program is a rule in postfix order. Terminal t is the token 2t, and its negation 2t + 1.
 AND_TOKEN, OR_TOKEN = -1, -2
@@ -64,15 +64,15 @@ def best_step(
     A step drops a part, puts a terminal in its place, or joins a terminal to it by AND or OR.
     `program` itself comes back unless a step beats it.
     """
-    bounds, payoffs, totals, measure, exponent, cost, max_length = objective
+    strata, payoffs, _, _, _, _, cost, max_length = objective
     spare, everything, length = n_terminals, len(bits) - 1, (len(program) + 1) // 2
-    fixed, free = np.empty(len(payoffs), np.int64), np.empty(len(payoffs), np.int64)
-    met, counts = np.empty(len(payoffs), np.int64), np.empty(len(payoffs), np.int64)
+    fixed, free = np.empty(len(payoffs)), np.empty(len(payoffs))
+    met, counts = np.empty(len(payoffs)), np.empty(len(payoffs))
     alone, false, true = np.int64(-1), np.int64(0), np.int64(1)
 
     _run(program, false, len(program) - 1, alone, bits, spare, np.int64(_PART))
-    count_groups(bits, spare + _PART, everything, bounds, counts)
-    value, best_label = best_class(counts, payoffs, totals, measure, exponent)
+    count_groups(bits, spare + _PART, everything, strata, counts)
+    value, best_label = measure_rule(counts, objective)
     best = value - cost * length if length <= max_length else -np.inf
     best_program = program
 
@@ -84,8 +84,8 @@ def best_step(
         if size < length and length - size <= max_length:
             parent = _parent(program, last)
             neutral = _IF_TRUE if program[parent] == AND_TOKEN else _IF_FALSE
-            count_groups(bits, spare + neutral, everything, bounds, counts)
-            value, label = best_class(counts, payoffs, totals, measure, exponent)
+            count_groups(bits, spare + neutral, everything, strata, counts)
+            value, label = measure_rule(counts, objective)
             if value - cost * (length - size) > best + 1e-9:
                 best, best_label = value - cost * (length - size), label
                 best_program = _edit(program, first, last, parent, false, false)
@@ -96,16 +96,16 @@ def best_step(
             if new_length > max_length or repeated:
                 continue
             _open_rows(bits, spare, joint)
-            count_groups(bits, spare + _FIXED, everything, bounds, fixed)
-            count_groups(bits, spare + _OPEN, everything, bounds, free)
+            count_groups(bits, spare + _FIXED, everything, strata, fixed)
+            count_groups(bits, spare + _OPEN, everything, strata, free)
             for token in range(2 * n_terminals):
                 if not token & 1:
-                    count_groups(bits, token >> 1, spare + _OPEN, bounds, met)
+                    count_groups(bits, token >> 1, spare + _OPEN, strata, met)
                 for group in range(len(counts)):
                     counts[group] = fixed[group] + (
                         free[group] - met[group] if token & 1 else met[group]
                     )
-                value, label = best_class(counts, payoffs, totals, measure, exponent)
+                value, label = measure_rule(counts, objective)
                 if value - cost * new_length > best + 1e-9:
                     best, best_label = value - cost * new_length, label
                     best_program = _edit(program, first, last, alone, token, joint)

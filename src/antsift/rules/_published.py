@@ -8,6 +8,7 @@ from antsift.rules._expressions import Expression, length
 from antsift.rules._fitness import GAIN, SENSITIVITY_SPECIFICITY
 from antsift.rules._search import Evolution, Search
 from antsift.rules._terminals import Terminals
+from antsift.rules._weights import quantise
 
 _MOST_THRESHOLDS = 512
 _MOST_BITS = 2**32
@@ -17,6 +18,7 @@ _ANY_LENGTH = 2**40
 def learn_published(
     cells: Cells,
     labels: np.ndarray,
+    weights: np.ndarray,
     evolution: Evolution,
     max_conditions: int | None,
     rng: np.random.Generator,
@@ -27,7 +29,7 @@ def learn_published(
     """
     affordable = _MOST_BITS // (2 * cells.n_rows * len(cells.columns))
     terminals = Terminals.of(cells, int(np.clip(affordable, 4, _MOST_THRESHOLDS)), published=True)
-    sizes = np.bincount(labels)
+    sizes = np.bincount(labels, weights)
     groups = [
         rows
         for label in range(len(sizes))
@@ -39,15 +41,15 @@ def learn_published(
     curves = []
     while terminals.conditions and allowed > 0 and len(rules) < len(sizes):
         share = max(1, allowed // (len(sizes) - len(rules)))
-        search = Search(terminals, groups, payoffs, evolution, share)
-        found, curve = search.evolve(search.objective(SENSITIVITY_SPECIFICITY), rng)
+        search = Search(terminals, groups, quantise(weights), evolution, share)
+        found, curve = search.evolve(search.class_objective(SENSITIVITY_SPECIFICITY, payoffs), rng)
         rules.append((found.expression, found.label))
         curves.append((found.label, curve))
         allowed -= length(found.expression)
         payoffs[2 * found.label, GAIN] = 0.0
 
     def precision(rule: tuple[Expression, int]) -> float:
-        covered = labels[cells.matches(rule[0])]
-        return float(np.mean(covered == rule[1])) if len(covered) else 0.0
+        covered = weights * cells.matches(rule[0])
+        return float(covered[labels == rule[1]].sum() / covered.sum()) if covered.any() else 0.0
 
     return LearntRules(sorted(rules, key=precision, reverse=True), int(sizes.argmax()), curves)

@@ -8,7 +8,7 @@ import numpy as np
 from antsift.rules import _chromosomes, _local_search
 from antsift.rules._chromosomes import FITNESS, GENE, LABEL, LENGTH, Breeding
 from antsift.rules._expressions import AND, OR, Condition, Expression, Junction, negate
-from antsift.rules._fitness import GAIN, PENALTY, Objective
+from antsift.rules._fitness import LIKELIHOOD, PENALTY, STRATUM, Objective
 from antsift.rules._simplification import simplify
 from antsift.rules._terminals import Terminals
 
@@ -17,6 +17,7 @@ _WORDS_A_CALL = 200_000_000
 
 MAX_RULE_LENGTH = 6
 _LOCAL_SEARCH_ROOM = _local_search.SPARE + MAX_RULE_LENGTH
+_UNUSED = np.empty(0)
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,9 @@ class Search:
     terminals : Terminals
         The conditions to build rules from.
     groups : list of ndarray
-        Row numbers, two groups for each class.
-    payoffs : ndarray of shape (n_groups, 2)
-        The gain and the penalty of one row of each group; see `Objective`.
+        The row numbers of each group; see `Objective`.
+    weights : ndarray of shape (n_rows,)
+        The weight of every row of the table, of few different values.
     evolution : Evolution
         The settings of `evolve`.
     max_length : int
@@ -58,32 +59,42 @@ class Search:
         self,
         terminals: Terminals,
         groups: list[np.ndarray],
-        payoffs: np.ndarray,
+        weights: np.ndarray,
         evolution: Evolution,
         max_length: int,
     ) -> None:
-        self._terminals, self._evolution = terminals, evolution
-        self._payoffs, self._max_length = payoffs, max_length
-        self._bits, self._bounds = terminals.pack(groups, evolution.n_genes + _LOCAL_SEARCH_ROOM)
-        sizes = np.array([len(rows) for rows in groups])
-        self._totals = (payoffs * sizes[:, None]).reshape(-1, 2, 2).sum(axis=1)
-        self._totals[:, PENALTY] = self._totals[:, PENALTY].sum() - self._totals[:, PENALTY]
+        self._terminals, self._evolution, self._max_length = terminals, evolution, max_length
+        strata = [
+            (group, rows[weights[rows] == weight], weight)
+            for group, rows in enumerate(groups)
+            for weight in np.unique(weights[rows])
+        ]
+        spare = evolution.n_genes + _LOCAL_SEARCH_ROOM
+        self._bits, bounds = terminals.pack([rows for _, rows, _ in strata], spare)
+        self._strata = np.array(
+            [(group, *bounds[i : i + 2], weight) for i, (group, _, weight) in enumerate(strata)],
+            dtype=STRATUM,
+        )
+        self._sizes = np.array([weights[rows].sum() for rows in groups])
 
-    @property
-    def most_to_gain(self) -> float:
-        """What a perfect rule would win."""
-        return float(self._totals[:, GAIN].max())
-
-    def objective(self, measure: int, *, exponent: int = 0, cost: float = 0.0) -> Objective:
-        """Return an objective for `evolve` and `hill_climb`."""
+    def class_objective(
+        self, measure: int, payoffs: np.ndarray, exponent: int = 0, cost: float = 0.0
+    ) -> Objective:
+        """Return an objective for a rule that names a class."""
+        totals = (payoffs * self._sizes[:, None]).reshape(-1, 2, 2).sum(axis=1)
+        totals[:, PENALTY] = totals[:, PENALTY].sum() - totals[:, PENALTY]
         return Objective(
-            self._bounds,
-            self._payoffs,
-            self._totals,
-            measure,
-            exponent,
-            float(cost),
-            self._max_length,
+            self._strata, payoffs, totals, _UNUSED, measure, exponent, float(cost), self._max_length
+        )
+
+    def likelihood_objective(
+        self, prior: np.ndarray, log_gamma: np.ndarray, cost: float
+    ) -> Objective:
+        """Return an objective for a rule that takes a new segment from the later ones."""
+        payoffs = np.zeros((len(self._sizes), 2))
+        totals = np.vstack([self._sizes.reshape(-1, len(prior)) + prior, prior])
+        return Objective(
+            self._strata, payoffs, totals, log_gamma, LIKELIHOOD, 0, float(cost), self._max_length
         )
 
     def evolve(

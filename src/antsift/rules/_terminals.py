@@ -79,15 +79,14 @@ class Terminals:
         After the terminals come `spare` empty bit sets, and last the set of all rows.
         """
         bounds = np.cumsum([0, *(-(-len(rows) // WORD) for rows in groups)])
-        places = np.concatenate(
-            [
-                WORD * first + np.arange(len(rows))
-                for first, rows in zip(bounds, groups, strict=False)
-            ]
+        spans = (
+            WORD * first + np.arange(len(rows)) for first, rows in zip(bounds, groups, strict=False)
         )
+        none = np.empty(0, dtype=np.int64)
+        rows, places = np.concatenate([none, *groups]), np.concatenate([none, *spans])
         bits = np.zeros((len(self.conditions) + spare + 1, bounds[-1]), dtype=np.uint64)
-        _pack(self.codes, self.ranges, self.starts, np.concatenate(groups), places, bits)
-        return bits, bounds.astype(np.uint64)
+        _pack(self.codes, self.ranges, self.starts, rows, places, bits)
+        return bits, bounds
 
 
 def _category_ranges(cells: Cells, position: int, published: bool) -> tuple[np.ndarray, _Ranges]:

@@ -1,10 +1,9 @@
-"""The last touch to a covering list: exact, round thresholds, and no needless negation."""
+"""Exact, round thresholds for a rule that was found with a few, and no needless negation."""
 
 import math
 
 import numpy as np
 
-from antsift.rules._candidate_lists import CandidateList
 from antsift.rules._columns import DATE, Cells
 from antsift.rules._expressions import (
     ALWAYS,
@@ -14,6 +13,7 @@ from antsift.rules._expressions import (
     MISSING,
     NEVER,
     Condition,
+    Expression,
     paths,
     replace,
 )
@@ -23,36 +23,28 @@ from antsift.rules._simplification import simplify
 _DATE_STEPS = (86_400e6, 3_600e6, 60e6, 1e6, 1.0)
 
 
-def refine_conditions(candidate: CandidateList) -> CandidateList:
-    """Move each threshold to the best place among all training values; errors never rise.
+def refine_rule(
+    expression: Expression, cells: Cells, gains: np.ndarray, *, are_log_odds: bool = False
+) -> Expression:
+    """Move each threshold to its best place among all training values.
 
-    The search knows only a few thresholds for each column.
+    `gains` holds what the list gains for each row that the rule covers. If they
+    `are_log_odds`, the best place is the posterior median, which follows noise less than the
+    maximum does.
     """
-    # Moving one threshold changes the rows that the others decide.
-    while (refined := _refine_once(candidate)).errors < candidate.errors - 1e-9:
-        candidate = refined
-    return refined
-
-
-def _refine_once(candidate: CandidateList) -> CandidateList:
-    training = candidate.training
-    for position in reversed(range(len(candidate.rules))):
-        expression, _ = candidate.rules[position]
-        good, bad = candidate.affected_rows(position)
-        gains = training.weights[training.labels] * (1.0 * training.mask(good) - training.mask(bad))
-        for path, part in paths(expression):
-            if not isinstance(part, Condition) or part.operator == MISSING:
-                continue
-            if part.operator == EQUALS:
-                refined = _other_category(part, training.cells)
-            else:
-                if_true = training.rows(replace(expression, path, ALWAYS))
-                if_false = training.rows(replace(expression, path, NEVER))
-                decided = training.mask((if_true ^ if_false) & (good | bad))
-                refined = _best_threshold(part, training.cells, decided, gains)
-            expression = replace(expression, path, refined)
-        candidate = candidate.spliced(position, position + 1, simplify(expression))
-    return candidate
+    for path, part in paths(expression):
+        if not isinstance(part, Condition) or part.operator == MISSING:
+            continue
+        if part.operator == EQUALS:
+            refined = _other_category(part, cells)
+        else:
+            if_true = cells.matches(replace(expression, path, ALWAYS))
+            if_false = cells.matches(replace(expression, path, NEVER))
+            refined = _best_threshold(
+                part, cells, (if_true ^ if_false) & (gains != 0), gains, are_log_odds
+            )
+        expression = replace(expression, path, refined)
+    return simplify(expression)
 
 
 def _other_category(condition: Condition, cells: Cells) -> Condition:
@@ -64,7 +56,7 @@ def _other_category(condition: Condition, cells: Cells) -> Condition:
 
 
 def _best_threshold(
-    condition: Condition, cells: Cells, decided: np.ndarray, gains: np.ndarray
+    condition: Condition, cells: Cells, decided: np.ndarray, gains: np.ndarray, are_log_odds: bool
 ) -> Condition:
     column = cells.quantities(condition.column)
     present = ~np.isnan(column)
@@ -82,6 +74,9 @@ def _best_threshold(
     if not len(best):
         return condition
     cut = best[(len(best) - 1) // 2]
+    if are_log_odds:
+        posterior = np.cumsum(np.exp(gained[1:-1] - gained[cut]))
+        cut = 1 + np.searchsorted(posterior, posterior[-1] / 2)
 
     # A negation differs from the opposite comparison only in taking the missing values.
     negated = bool(condition.negated and gains[decided & ~present].sum() > 0)

@@ -5,25 +5,42 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_consistent_length, check_random_state, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted
 
-from antsift.errors import InputError
 from antsift.parameters import validate
 from antsift.rules._columns import Cells
 from antsift.rules._covering import learn_covering
+from antsift.rules._probabilities import describe_rules
 from antsift.rules._published import learn_published
-from antsift.rules.rule_list import build_rule_list
-from antsift.rules.settings import MIN_GAIN, CoveringSettings, ListSettings, PublishedSettings
+from antsift.rules._segments import learn_segments
+from antsift.rules._weights import balancing_weights, effective_weights
+from antsift.rules.rule_list import RuleList
+from antsift.rules.settings import (
+    MAX_SEGMENT_CONDITIONS,
+    MIN_GAIN,
+    CoveringSettings,
+    ListSettings,
+    PublishedSettings,
+)
+from antsift.tables.target import encode_labels
+from antsift.validation import (
+    check_classes,
+    check_weights,
+    check_X,
+    check_y,
+    column_names,
+    drop_zero_weights,
+)
 
 
 class MeparClassifier(ClassifierMixin, BaseEstimator):
     """An ordered list of if-then rules, evolved by multi-expression programming.
 
-    The first rule that a row matches decides its class. `X` may be a DataFrame with numbers,
-    text, booleans, dates and missing values, which fail every comparison. A category not seen
-    in `fit` equals no known one.
+    The first rule that a row matches decides its class and its probabilities. `X` may be a
+    pandas, polars or Arrow frame with numbers, text, booleans, dates and missing values. A missing
+    value fails every comparison, and "covering" can test for it. A category not seen in `fit`
+    equals no known one.
 
     Parameters
     ----------
@@ -32,13 +49,16 @@ class MeparClassifier(ClassifierMixin, BaseEstimator):
         sensitivity times specificity. "covering" evolves as many rules as pay for their length,
         each on the rows still uncovered, and then prunes and revises the list.
     max_conditions : int, default=None
-        The most conditions in the whole list.
-    metric : {"accuracy", "balanced_accuracy"}, default="accuracy"
-        What "covering" aims at. The second weighs every class alike, which gives rare classes
-        their rules; probabilities are then those of equally common classes.
+        The most conditions in the whole list. By default there is no limit, but 20 for risk
+        segments.
+    metric : {"accuracy", "balanced_accuracy", "log_loss", "brier", "average_precision"}, \
+            default="accuracy"
+        What "covering" aims at. "balanced_accuracy" weighs every class alike, and its
+        probabilities are those of equally common classes. The last three mine risk segments:
+        rules that give calibrated probabilities, whether or not the likeliest class changes.
     min_gain : float, default=0.0005
-        With "covering", the share of the majority guess's errors that each condition must put
-        right, at the least. Raise it for a shorter list.
+        With "covering", the share of the baseline's errors, or of its log loss, that each
+        condition must remove. Raise it for a shorter list.
     population_size, n_genes, n_generations : int, default=None
         The size of the search for one rule: by default 50, 16 and 60 for "covering", and
         100, 25 and 250 for "published".
@@ -113,77 +133,86 @@ class MeparClassifier(ClassifierMixin, BaseEstimator):
         self.mutation_rate = mutation_rate
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Mine the rules from `X` of shape (n_rows, n_columns) and its classes `y`."""
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Mine the rules.
+
+        Parameters
+        ----------
+        X : array-like or frame of shape (n_rows, n_columns)
+        y : array-like of shape (n_rows,)
+            The classes.
+        sample_weight : array-like of shape (n_rows,), optional
+            How much each row counts. Only the ratios matter, and 0 leaves a row out.
+
+        Returns
+        -------
+        self
+        """
         wanted = self._settings(ListSettings)
-        cells = Cells.of(self._frame(X, reset=True))
-        labels = self._encode_target(y)
-        check_consistent_length(range(cells.n_rows), labels)
+        X = pd.DataFrame(check_X(self, X, reset=True), copy=False)
+        y, given = check_y(y, len(X)), check_weights(sample_weight, len(X))
+        given, X, y = drop_zero_weights(given, X.set_axis(column_names(self), axis="columns"), y)
+        cells = Cells.of(X)
+        labels, self.classes_ = encode_labels(check_classes(y))
+        weights = np.ones(len(labels)) if given is None else effective_weights(given)
+        class_weights = np.ones(len(self.classes_))
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
 
-        weights = np.ones(len(self.classes_))
+        rows, limit = (cells, labels, weights), wanted.max_conditions
+        own = self._settings(CoveringSettings)
         if wanted.strategy == "published":
             evolution = self._settings(PublishedSettings).evolution()
-            learnt = learn_published(cells, labels, evolution, wanted.max_conditions, rng)
+            learnt = learn_published(*rows, evolution, limit, rng)
+        elif wanted.wants_segments:
+            limit = limit or MAX_SEGMENT_CONDITIONS
+            learnt = learn_segments(*rows, own.evolution(), limit, own.min_gain, rng)
         else:
             if wanted.metric == "balanced_accuracy":
-                weights = _balancing_weights(np.bincount(labels))
-            own = self._settings(CoveringSettings)
-            learnt = learn_covering(
-                cells, labels, weights, own.evolution(), wanted.max_conditions, own.min_gain, rng
-            )
-        self.rules_ = build_rule_list(learnt, cells, labels, self.classes_, weights)
+                class_weights = balancing_weights(labels, weights)
+            learnt = learn_covering(*rows, class_weights, own.evolution(), limit, own.min_gain, rng)
+        lines = describe_rules(learnt, *rows, class_weights)
+        self.rules_ = RuleList(cells.columns, list(self.classes_), lines, wanted.wants_segments)
         self.n_conditions_ = self.rules_.n_conditions
         self.fitness_curves_ = [(self.classes_[label], curve) for label, curve in learnt.curves]
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        """Return the class of the first rule that each row matches."""
+        """Give each row the class of the first rule that it matches.
+
+        Parameters
+        ----------
+        X : array-like or frame of shape (n_rows, n_columns)
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+        """
         # A rule's own class always has its highest probability.
         positions = self.predict_proba(X).argmax(axis=1)
         return self.classes_[positions]
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Return the classes' smoothed shares among the training rows of each row's rule."""
+        """Give each row the probabilities of the first rule that it matches.
+
+        Parameters
+        ----------
+        X : array-like or frame of shape (n_rows, n_columns)
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_classes)
+            The classes' smoothed shares among that rule's training rows; never 0.
+        """
         check_is_fitted(self, "rules_")
-        frame = self._frame(X, reset=False)
-        return self.rules_.predict_proba(frame.set_axis(range(frame.shape[1]), axis="columns"))
+        X = pd.DataFrame(check_X(self, X, reset=False), copy=False)
+        return self.rules_.predict_proba(X.set_axis(range(X.shape[1]), axis="columns"))
 
     def _settings(self, model: Any) -> Any:
         given = {name: getattr(self, name) for name in model.model_fields}
         return validate(model, {name: value for name, value in given.items() if value is not None})
-
-    def _frame(self, X: Any, *, reset: bool) -> pd.DataFrame:
-        if isinstance(X, pd.DataFrame) and not X.empty:
-            validate_data(self, X, reset=reset, skip_check_array=True)
-            return X
-        if isinstance(X, list | tuple):
-            # NumPy would turn the numbers beside any text into text.
-            X = np.array(X, dtype=object)
-        array = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite="allow-nan")
-        names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(array.shape[1])])
-        return pd.DataFrame(array, columns=names, copy=False)
-
-    def _encode_target(self, y: Any) -> np.ndarray:
-        if y is None:
-            raise InputError("MeparClassifier requires y to be passed, but the target y is None.")
-        if pd.isna(np.asarray(y, dtype=object)).any():
-            raise InputError("y has missing values (NaN). Leave out the rows that have no class.")
-        values = column_or_1d(y.to_numpy() if isinstance(y, pd.Series) else y, warn=True)
-        check_classification_targets(values)
-        self.classes_, labels = np.unique(values, return_inverse=True)
-        return labels
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         tags.input_tags.string = True
         return tags
-
-
-def _balancing_weights(sizes: np.ndarray) -> np.ndarray:
-    """Weigh the classes alike, with a total of Kish's effective sample size.
-
-    Otherwise a few heavy rows of a rare class would pass for strong evidence.
-    """
-    return len(sizes) / np.sum(1 / sizes) / sizes

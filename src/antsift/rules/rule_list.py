@@ -9,13 +9,17 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from antsift.errors import InputError
+from antsift import frames
+from antsift.errors import InputError, suggest
 from antsift.rules import _json
-from antsift.rules._candidate_lists import LearntRules
 from antsift.rules._columns import Cells, Column, plain_value
-from antsift.rules._expressions import ALWAYS, Expression, conditions, length
-from antsift.rules._formatting import SqlFormatter, TextFormatter
+from antsift.rules._expressions import Expression, conditions, length
+from antsift.rules._formatting import TextFormatter, probability_text
+from antsift.rules._sql import SqlFormatter
 from antsift.storage import FORMAT_VERSION, check_format_version
+from antsift.tables.names import counted
+
+_MOST_CLASSES_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ class Rule:
     coverage : int
         The rows that match it and no earlier rule.
     precision : float
-        The share of those rows that are of its class; NaN if there are none.
+        The share of those rows that are of its class, by weight; NaN if there are none.
     counts : tuple of int
         Those rows by class.
     probabilities : tuple of float
@@ -64,24 +68,36 @@ class RuleList:
         What the rows that match no rule get.
     classes : list
         The classes, in the order of `predict_proba`'s columns.
+    segments : bool
+        Whether the rules were mined for their probabilities, and are printed with them.
+    columns : tuple
+        The name and kind of each training column.
     """
 
     def __init__(
-        self, columns: tuple[Column, ...], classes: list[Any], lines: list[_json.Line]
+        self,
+        columns: tuple[Column, ...],
+        classes: list[Any],
+        lines: list[_json.Line],
+        segments: bool = False,
     ) -> None:
-        self._columns, self.classes, self._stored = columns, classes, lines
-        words = TextFormatter(columns)
+        self.columns, self.segments, self._stored = columns, segments, lines
+        self.classes = [plain_value(label) for label in classes]
+        self._words = TextFormatter(columns)
+        self._totals = np.array([line.weights or line.counts for line in lines], dtype=float)
         self._lines = [
             Rule(
                 expression,
-                words.expression(expression),
-                classes[label],
+                self._words.expression(expression),
+                self.classes[label],
                 sum(counts),
-                counts[label] / sum(counts) if sum(counts) else float("nan"),
+                float(totals[label] / totals.sum()) if totals.any() else float("nan"),
                 tuple(counts),
                 tuple(probabilities),
             )
-            for expression, label, counts, probabilities in lines
+            for (expression, label, counts, probabilities, _), totals in zip(
+                lines, self._totals, strict=True
+            )
         ]
         self._labels = np.array([line.label for line in lines])
         self.default = self._lines[-1]
@@ -99,11 +115,29 @@ class RuleList:
         return isinstance(other, RuleList) and self.to_dict() == other.to_dict()
 
     def __repr__(self) -> str:
-        words, printed = TextFormatter(self._columns), []
-        for number, rule in enumerate(self._lines, 1):
-            figures = f"covers {rule.coverage:,} row{'s' * (rule.coverage != 1)}"
-            figures += f", precision {rule.precision:.1%}" if rule.coverage else ""
-            outcome = f"{words.value(rule.label)}  [{figures}]"
+        return self.to_text()
+
+    def to_text(self, positive: Any = None) -> str:
+        """Print the list.
+
+        Parameters
+        ----------
+        positive : label, optional
+            The class whose probability risk segments show. By default it is the rarer of two
+            classes; of more, each segment shows its likeliest.
+
+        Returns
+        -------
+        str
+        """
+        printed = []
+        for number, (rule, outcome) in enumerate(
+            zip(self._lines, self.outcomes(positive), strict=True), 1
+        ):
+            figures = f"covers {counted(rule.coverage, 'row')}"
+            if rule.coverage and not self.segments:
+                figures += f", precision {rule.precision:.1%}"
+            outcome = f"{outcome}  [{figures}]"
             margin = f"{number:>{len(str(len(self._lines)))}}. "
             if rule is self.default:
                 printed.append(f"{margin}{'else' if number > 1 else 'always'} {outcome}")
@@ -111,6 +145,38 @@ class RuleList:
                 printed.append(f"{margin}{'else ' * (number > 1)}if {rule.text}")
                 printed.append(f"{' ' * len(margin)}then {outcome}")
         return "\n".join(printed)
+
+    def outcomes(self, positive: Any = None) -> list[str]:
+        """Say what each rule gives: its class, or for risk segments its probabilities.
+
+        Parameters
+        ----------
+        positive : label, optional
+            As for `to_text`.
+
+        Returns
+        -------
+        list of str
+            The default's is last.
+        """
+        names = [self._words.value(label) for label in self.classes]
+        if not self.segments:
+            return [names[label] for label in self._labels]
+        chances = np.array([rule.probabilities for rule in self._lines])
+        shown = np.argsort(-chances, axis=1, kind="stable")[:, :_MOST_CLASSES_SHOWN]
+        if positive is not None:
+            shown = np.full((len(chances), 1), self._code(positive))
+        elif len(names) == 2:
+            shown = np.full((len(chances), 1), int(np.diff(self._totals.sum(axis=0))[0] <= 0))
+        return [
+            ", ".join(f"P({names[code]}) {probability_text(row[code])}" for code in codes)
+            for row, codes in zip(chances, shown, strict=True)
+        ]
+
+    def _code(self, label: Any) -> int:
+        if label not in self.classes:
+            raise InputError(f"There is no class {label!r}. {suggest(label, self.classes)}")
+        return self.classes.index(label)
 
     @property
     def n_conditions(self) -> int:
@@ -120,48 +186,83 @@ class RuleList:
     @property
     def columns_used(self) -> list[str]:
         """The names of the columns that some rule tests, in the table's order."""
-        return [self._columns[position].name for position in self._positions_used()]
+        return [self.columns[position].name for position in self._positions_used()]
 
     def _positions_used(self) -> list[int]:
         return sorted({test.column for rule in self for test in conditions(rule.expression)})
 
     def apply(self, X: Any) -> np.ndarray:
-        """Return the position of the rule that decides each row; the default's is `len(self)`.
+        """Find the rule that decides each row.
 
-        Named columns need only be those in `columns_used`, in any order. Unnamed ones must be
-        all the training columns in their order.
+        Parameters
+        ----------
+        X : array-like or frame
+            Named columns need only be those in `columns_used`, in any order. Unnamed ones must
+            be all the training columns in their order.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            The rule's position; the default's is `len(self)`.
         """
-        return first_matches([rule.expression for rule in self], self._cells(X))
+        return self._cells(X).first_matches([rule.expression for rule in self])
 
     def predict(self, X: Any) -> np.ndarray:
-        """Return each row's class."""
+        """Give each row its class.
+
+        Parameters
+        ----------
+        X : array-like or frame
+            As for `apply`.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+        """
         return pd.Series(self.classes).to_numpy()[self._labels[self.apply(X)]]
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Return each row's probability of each class."""
+        """Give each row its probability of each class.
+
+        Parameters
+        ----------
+        X : array-like or frame
+            As for `apply`.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_classes)
+        """
         return np.array([rule.probabilities for rule in self._lines])[self.apply(X)]
 
     def _cells(self, X: Any) -> Cells:
-        frame = pd.DataFrame(X, copy=False)
+        frame = frames.to_pandas(X) if frames.is_frame(X) else pd.DataFrame(X, copy=False)
         names = [str(name) for name in frame.columns]
         if names and frame.columns.equals(pd.RangeIndex(len(names))):
-            if frame.shape[1] != len(self._columns):
+            if frame.shape[1] != len(self.columns):
                 raise InputError(
-                    f"The rules were learnt on {len(self._columns)} columns, and these rows have "
+                    f"The rules were learnt on {len(self.columns)} columns, and these rows have "
                     f"{frame.shape[1]}. Give them all, or a DataFrame with their names."
                 )
-            names = [column.name for column in self._columns]
+            names = [column.name for column in self.columns]
         for name in self.columns_used:
             if names.count(name) != 1:
                 raise InputError(f"The rules test the column {name!r}. Give it exactly once.")
         series = {
-            position: frame.iloc[:, names.index(self._columns[position].name)]
+            position: frame.iloc[:, names.index(self.columns[position].name)]
             for position in self._positions_used()
         }
-        return Cells(self._columns, series, len(frame))
+        return Cells(self.columns, series, len(frame))
 
     def to_frame(self) -> pd.DataFrame:
-        """Return a table with one row for each rule, and the default last."""
+        """Tabulate the rules, with the default last.
+
+        Returns
+        -------
+        DataFrame
+            The columns rule, if, then, conditions, coverage and precision, and for risk segments
+            probability_CLASS for each class.
+        """
         return pd.DataFrame(
             {
                 "rule": range(1, len(self._lines) + 1),
@@ -170,42 +271,114 @@ class RuleList:
                 "conditions": [rule.n_conditions for rule in self._lines],
                 "coverage": [rule.coverage for rule in self._lines],
                 "precision": [rule.precision for rule in self._lines],
+                **{
+                    f"probability_{label}": [rule.probabilities[code] for rule in self._lines]
+                    for code, label in enumerate(self.classes)
+                    if self.segments
+                },
             }
         )
 
-    def to_sql(self) -> str:
-        """Return a `CASE` expression in standard SQL that gives each row's class."""
-        sql = SqlFormatter(self._columns)
-        # CASE needs at least one WHEN.
-        whens = [
-            f"  WHEN {sql.expression(rule.expression)} THEN {sql.value(rule.label)}"
-            for rule in self._lines[:-1] or self._lines
+    def to_sql(self, probability_of: Any = None) -> str:
+        """Write the list as a `CASE` expression in standard SQL.
+
+        It is for a table with the names and types of the training frame, NULL for missing
+        values, and times in UTC. `antsift rules` writes SQL for a file as it was saved.
+
+        Parameters
+        ----------
+        probability_of : label, optional
+            Give this class's probability, in place of each row's class.
+
+        Returns
+        -------
+        str
+        """
+        sql, (*outcomes, otherwise) = SqlFormatter(self.columns), self.values(probability_of)
+        branches = [
+            f"WHEN {sql.expression(rule.expression)} THEN {sql.value(outcome)}"
+            for rule, outcome in zip(self, outcomes, strict=True)
         ]
-        return "\n".join(["CASE", *whens, f"  ELSE {sql.value(self.default.label)}", "END"])
+        return sql.case(branches, otherwise, self._positions_used())
+
+    def values(self, probability_of: Any = None) -> list[Any]:
+        """List each rule's class, or its probability of one class.
+
+        Parameters
+        ----------
+        probability_of : label, optional
+
+        Returns
+        -------
+        list
+            The default's is last.
+        """
+        if probability_of is None:
+            return [rule.label for rule in self._lines]
+        return [rule.probabilities[self._code(probability_of)] for rule in self._lines]
 
     def renamed(self, classes: list[Any]) -> Self:
-        """Return the same rules with other names for the classes, given in the same order."""
+        """Give the classes other names.
+
+        Parameters
+        ----------
+        classes : list
+            In the order of the present ones.
+
+        Returns
+        -------
+        RuleList
+        """
         if len(set(classes)) != len(self.classes) or len(classes) != len(self.classes):
             raise InputError(f"Give {len(self.classes)} different names, one for each class.")
-        return type(self)(self._columns, [*map(plain_value, classes)], self._stored)
+        return type(self)(self.columns, classes, self._stored, self.segments)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the list as JSON values."""
-        return _json.write(self._columns, self.classes, self._stored)
+        """Turn the list into JSON values.
+
+        Returns
+        -------
+        dict
+        """
+        content = _json.write(self.columns, self.classes, self._stored)
+        return content | {"segments": True} if self.segments else content
 
     @classmethod
     def from_dict(cls, content: dict[str, Any]) -> Self:
-        """Undo `to_dict`."""
-        return cls(*_json.read(content))
+        """Undo `to_dict`.
+
+        Parameters
+        ----------
+        content : dict
+
+        Returns
+        -------
+        RuleList
+        """
+        return cls(*_json.read(content), bool(content.get("segments")))
 
     def to_json(self) -> str:
-        """Return the list as JSON text, with its format version."""
+        """Turn the list into JSON text, with its format version.
+
+        Returns
+        -------
+        str
+        """
         content = {"format_version": FORMAT_VERSION, **self.to_dict()}
         return json.dumps(content, indent=1, ensure_ascii=False)
 
     @classmethod
     def from_json(cls, text: str) -> Self:
-        """Undo `to_json`."""
+        """Undo `to_json`.
+
+        Parameters
+        ----------
+        text : str
+
+        Returns
+        -------
+        RuleList
+        """
         try:
             content = json.loads(text)
         except ValueError as error:
@@ -213,43 +386,3 @@ class RuleList:
         version = content.get("format_version") if isinstance(content, dict) else None
         check_format_version(version, Path("The rule list"))
         return cls.from_dict(content)
-
-
-def first_matches(expressions: list[Expression], cells: Cells) -> np.ndarray:
-    """Return the position of the first expression that each row meets, or their number."""
-    deciding = np.full(cells.n_rows, len(expressions))
-    for position in reversed(range(len(expressions))):
-        deciding[cells.matches(expressions[position])] = position
-    return deciding
-
-
-def build_rule_list(
-    learnt: LearntRules, cells: Cells, labels: np.ndarray, classes: np.ndarray, weights: np.ndarray
-) -> RuleList:
-    """Give a strategy's rules their counts and probabilities on the training rows."""
-    rules = [*learnt.rules, (ALWAYS, learnt.default)]
-    counts = np.zeros((len(rules), len(classes)), dtype=np.int64)
-    np.add.at(counts, (first_matches([rule[0] for rule in learnt.rules], cells), labels), 1)
-    prior = counts.sum(axis=0) * weights
-    # One imaginary row, shared among the classes, keeps a small rule from claiming certainty.
-    smoothed = counts * weights + prior / prior.sum()
-    lines = [
-        _json.Line(expression, label, row.tolist(), _led_by(label, shares).tolist())
-        for (expression, label), row, shares in zip(rules, counts, smoothed, strict=True)
-    ]
-    return RuleList(cells.columns, [plain_value(label) for label in classes], lines)
-
-
-def _led_by(label: int, shares: np.ndarray) -> np.ndarray:
-    """Return probabilities in which `label` leads, by pooling it with the classes ahead of it.
-
-    A published rule need not name the commonest class of the rows that reach it.
-    """
-    shares, pooled = shares.copy(), [label]
-    for rival in np.argsort(-shares, kind="stable"):
-        if rival != label and shares[rival] >= shares[label] * (1 - 1e-9):
-            pooled.append(rival)
-            shares[pooled] = shares[pooled].mean()
-    if len(pooled) > 1:
-        shares[label] *= 1 + 1e-9
-    return shares / shares.sum()

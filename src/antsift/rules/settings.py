@@ -4,14 +4,16 @@ from typing import Literal
 
 from pydantic import Field
 
+from antsift.evaluation.metrics import METRICS
 from antsift.parameters import ParameterModel
 from antsift.rules._chromosomes import ONE_POINT, TWO_POINT, UNIFORM, Breeding
 from antsift.rules._search import Evolution
 
 Strategy = Literal["covering", "published"]
-RuleMetric = Literal["accuracy", "balanced_accuracy"]
+RuleMetric = Literal["accuracy", "balanced_accuracy", "log_loss", "brier", "average_precision"]
 
 MIN_GAIN = 0.0005
+MAX_SEGMENT_CONDITIONS = 20
 
 _CROSSOVERS = {"one_point": ONE_POINT, "two_point": TWO_POINT, "uniform": UNIFORM}
 
@@ -54,3 +56,8 @@ class ListSettings(ParameterModel):
     strategy: Strategy = "covering"
     max_conditions: int | None = Field(default=None, ge=1)
     metric: RuleMetric = "accuracy"
+
+    @property
+    def wants_segments(self) -> bool:
+        """Whether the rules are mined for their probabilities."""
+        return self.strategy == "covering" and METRICS[self.metric].needs != "values"

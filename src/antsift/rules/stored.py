@@ -1,34 +1,26 @@
-"""The result that `antsift rules` stores, and its use on new rows."""
+"""A stored result of `antsift rules`, used on new rows and as SQL."""
 
+import textwrap
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from antsift.rules._file_sql import FileSqlFormatter
+from antsift.rules._formatting import TextFormatter
 from antsift.rules.rule_list import RuleList
-from antsift.tables.schema import describe_columns
-from antsift.tables.screening import identifier_columns
-from antsift.tables.table import Table
+from antsift.tables.names import printable
 
-
-def describe_result(sample: Table, rules: RuleList, heldout: dict[str, Any]) -> dict[str, Any]:
-    """Return the content of `result.json`. `sample` is the table as laid out for its folds."""
-    details = sample.details
-    return {
-        "kind": "rules",
-        "source": details.get("source", sample.name),
-        "target": str(sample.y.name),
-        "rows": len(sample.y),
-        "columns": describe_columns(sample.X[rules.columns_used]),
-        "conventions": details.get("conventions", {}),
-        "identifiers": identifier_columns(details["ignored"]),
-        "ignored": details["ignored"],
-        "suspicious": details["suspicious"],
-        "notes": sample.notes,
-        **{key: details["question"][key] for key in ("metric", "group", "time")},
-        "heldout": heldout,
-        "rule_list": rules.to_dict(),
-    }
+_SQL_SCOPE = (
+    "Use it as SELECT <this expression> FROM your_table, in SQLite or DuckDB, with the columns "
+    "named exactly as below. It allows for letter case, stray spaces and marks for missing values."
+)
+_SQL_KINDS = {
+    "number": "Numbers must be plain, or written as in that file; other text counts as missing.",
+    "date": "SQL cannot read dates from text, unless written as 2024-01-31 or 2024-01-31 14:05:00. "
+    "Times are compared in UTC, and have an offset if and only if that file had zones. Other forms "
+    "give NULL.",
+}
 
 
 def stored_rules(content: dict[str, Any]) -> RuleList:
@@ -37,13 +29,77 @@ def stored_rules(content: dict[str, Any]) -> RuleList:
 
 
 def predict_stored(folder: Path, content: dict[str, Any], rows: pd.DataFrame) -> pd.DataFrame:
-    """Return each row's class, its probability, and the printed number of the rule behind it."""
+    """Predict new rows from a stored result.
+
+    Parameters
+    ----------
+    folder : Path
+        Where the result lies; rules need nothing from there.
+    content : dict
+        That of `result.json`.
+    rows : DataFrame
+        The columns that the rules test.
+
+    Returns
+    -------
+    DataFrame
+        `prediction`, its `probability`, the printed number of the `rule` behind it, and
+        `probability_CLASS` for each class.
+    """
     rules = stored_rules(content)
-    return pd.DataFrame(
-        {
-            "prediction": rules.predict(rows),
-            "probability": rules.predict_proba(rows).max(axis=1).round(4),
-            "rule": rules.apply(rows) + 1,
-        },
-        index=rows.index,
-    )
+    chances = {f"probability_{label}": _rounded(rules.values(label)) for label in rules.classes}
+    lines = pd.DataFrame(chances)
+    lines.insert(0, "rule", lines.index + 1)
+    lines.insert(0, "probability", lines[list(chances)].max(axis=1))
+    lines.insert(0, "prediction", rules.values())
+    return lines.iloc[rules.apply(rows)].set_axis(rows.index)
+
+
+def _rounded(probabilities: list[float]) -> list[float]:
+    """Round to four decimals, or to as many more as keep a probability from 0 and 1."""
+    tails = (float(f"{min(each, 1 - each):.2g}") for each in probabilities)
+    return [
+        round(each, 4) if tail >= 0.001 else tail if each < 0.5 else round(1 - tail, 15)
+        for each, tail in zip(probabilities, tails, strict=True)
+    ]
+
+
+def sql_limits(content: dict[str, Any]) -> list[str]:
+    """Return a sentence for each thing that SQL cannot do with a result's table."""
+    return FileSqlFormatter(stored_rules(content).columns, content).limits()
+
+
+def stored_sql(content: dict[str, Any], probability_of: Any = None) -> str:
+    """Write a stored result as SQL for the user's own table.
+
+    Parameters
+    ----------
+    content : dict
+        That of `result.json`.
+    probability_of : label, optional
+        Give this class's probability, in place of each row's class.
+
+    Returns
+    -------
+    str
+        A comment and a `CASE` expression, which gives what `antsift apply` does.
+    """
+    rules = stored_rules(content)
+    sql, words = FileSqlFormatter(rules.columns, content), TextFormatter(rules.columns)
+    outcomes, what = rules.values(probability_of), words.value(content["target"])
+    if probability_of is not None:
+        outcomes = _rounded(outcomes)
+        what = f"the probability that {what} = {words.value(probability_of)}"
+    kinds = {rules.columns[position].kind for position in sql.stored}
+    paragraphs = [
+        f"Gives {what} for rows like those of {words.value(content['source'])}. {_SQL_SCOPE}",
+        *(text for kind, text in _SQL_KINDS.items() if kind in kinds),
+        *sql.limits(),
+    ]
+    head = [f"-- {line}" for text in paragraphs for line in textwrap.wrap(printable(text), 96)]
+    branches = [
+        f"-- {number}. {rule.text}\n  WHEN {sql.expression(rule.expression)}\n"
+        f"    THEN {sql.value(outcome)}"
+        for number, (rule, outcome) in enumerate(zip(rules, outcomes, strict=False), 1)
+    ]
+    return "\n".join([*head, sql.case([*sql.refusals(), *branches], outcomes[-1], sql.stored), ""])

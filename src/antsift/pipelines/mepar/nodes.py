@@ -6,16 +6,24 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.dummy import DummyClassifier
+from sklearn.pipeline import make_pipeline
 
+from antsift.checks.plan import PlanOptions, plan_evaluation
+from antsift.evaluation.heldout import HeldOut, Predictions
 from antsift.evaluation.splits import Split, shuffled_folds
 from antsift.pipelines.mepar.parameters import Parameters
-from antsift.pipelines.rules.nodes import plan_folds
 from antsift.reports.mepar import DatasetFindings, mepar_page
 from antsift.rules import MeparClassifier
 from antsift.rules.heldout import predict_splits, small_tree
+from antsift.semi_supervised import PrunedTreeClassifier
+from antsift.studies.mepar import Verdict, judge_claim
+from antsift.tables.encoding import TableEncoder
 from antsift.tables.table import Table
+from antsift.tables.target import encode_labels
 
 BASELINES = ("tree", "majority")
+
+Arrays = dict[str, np.ndarray]
 
 
 def _model(method: str, parameters: Parameters) -> BaseEstimator:
@@ -23,17 +31,11 @@ def _model(method: str, parameters: Parameters) -> BaseEstimator:
         return small_tree(parameters.tree_leaves)
     if method == "majority":
         return DummyClassifier(strategy="most_frequent")
-    settings = getattr(parameters, method).model_dump()
+    settings = dict(getattr(parameters, method))
     return MeparClassifier(strategy=method, max_conditions=parameters.max_conditions, **settings)
 
 
-def _class_codes(table: Table) -> tuple[np.ndarray, list[Any]]:
-    # scikit-learn would refuse labels such as 0.5 and 1.5 as a quantity.
-    codes, classes = table.y.factorize(sort=True)
-    return codes, classes.tolist()
-
-
-def split_rows(table: Table, parameters: Parameters, seed: int) -> dict[str, np.ndarray]:
+def split_rows(table: Table, parameters: Parameters, seed: int) -> Arrays:
     """Return the mask of each run's test rows, and what the page should say about them.
 
     A set with its own test rows has those in every run, so its runs differ only in the seed.
@@ -41,39 +43,59 @@ def split_rows(table: Table, parameters: Parameters, seed: int) -> dict[str, np.
     rows, notes = np.arange(len(table.y)), table.notes
     if table.test_rows:
         tests = [rows[-table.test_rows :]] * parameters.folds
-    elif "source" in table.details:
-        trial = plan_folds(table, seed, folds=parameters.folds)
-        tests, details = [test for _, test in trial.splits], trial.sample.details
+    elif table.source:
+        options = PlanOptions(task="classification", folds=parameters.folds, seed=seed)
+        plan = plan_evaluation(table, options)
+        tests = [test for _, test in plan.splits]
         notes = [
-            *trial.sample.notes,
-            *(f"Left out {name!r}: {why}." for name, why in details["ignored"].items()),
-            *(f"Check {name!r}: {why}." for name, why in details["suspicious"].items()),
+            *plan.notes,
+            *(f"Left out {name!r}: {why}." for name, why in plan.ignored.items()),
+            *(f"Check {name!r}: {why}." for name, why in plan.suspicious.items()),
         ]
+        if plan.hidden_groups is not None or plan.hidden_times is not None:
+            notes.append(
+                "The rows seem to form groups or to drift, which flatters these folds. "
+                "`antsift rules` tests that, and takes --group and --time."
+            )
     else:
-        tests = [test for _, test in shuffled_folds(_class_codes(table)[0], parameters.folds, seed)]
+        folds = shuffled_folds(encode_labels(table.y)[0], parameters.folds, seed)
+        tests = [test for _, test in folds]
     masks = np.array([np.isin(rows, test) for test in tests])
     return {"test": masks, "notes": np.array(notes, dtype=str)}
 
 
-def _splits(layout: dict[str, np.ndarray]) -> list[Split]:
-    return [(np.flatnonzero(~mask), np.flatnonzero(mask)) for mask in layout["test"]]
+def _heldout(table: Table, layout: Arrays, seed: int) -> HeldOut:
+    splits: list[Split] = [(np.flatnonzero(~mask), np.flatnonzero(mask)) for mask in layout["test"]]
+    return HeldOut(encode_labels(table.y)[0], splits, seed=seed)
 
 
 def score_method(
-    table: Table, layout: dict[str, np.ndarray], parameters: Parameters, seed: int, method: str
-) -> pd.DataFrame:
-    """Return one method's accuracy and size in each run."""
-    model = _model(method, parameters)
-    _, scores = predict_splits(model, table.X, _class_codes(table)[0], _splits(layout), seed)
+    table: Table, layout: Arrays, parameters: Parameters, seed: int, method: str
+) -> tuple[pd.DataFrame, Arrays]:
+    """Return one method's accuracy and size in each run, and its held-out predictions."""
+    heldout, model = _heldout(table, layout, seed), _model(method, parameters)
+    predicted, scores = predict_splits(model, table.X, heldout.y, heldout.splits, seed)
+    scores.insert(0, "accuracy", heldout.fold_scores(predicted))
     protocol = "own split" if table.test_rows else f"{len(scores)}-fold"
-    return scores.assign(method=method, protocol=protocol, run=scores.index + 1)
+    scores = scores.assign(method=method, protocol=protocol, run=scores.index + 1)
+    return scores, {"values": predicted.values}
+
+
+def judge_published(table: Table, layout: Arrays, published: Arrays, seed: int) -> dict[str, Any]:
+    """Judge the paper's claim about one data set, with a pruned tree standing in for C4.5."""
+    heldout = _heldout(table, layout, seed)
+    tree = make_pipeline(TableEncoder(scale=False), PrunedTreeClassifier())
+    rival, _ = predict_splits(tree, table.X, heldout.y, heldout.splits, seed)
+    return judge_claim(table, heldout, Predictions(published["values"]), rival).model_dump()
 
 
 def mine_rules(table: Table, parameters: Parameters, seed: int, method: str) -> dict[str, Any]:
     """Return the list that a strategy mines from all training rows, and its fitness curves."""
     train = slice(len(table.y) - table.test_rows)
     model = _model(method, parameters).set_params(random_state=seed)
-    codes, classes = _class_codes(table)
+    # scikit-learn would refuse labels such as 0.5 and 1.5 as a quantity.
+    codes, labels = encode_labels(table.y)
+    classes = labels.tolist()
     model.fit(table.X.iloc[train], codes[train])
     rules = model.rules_.renamed([classes[code] for code in model.classes_])
     curves = [{"class": classes[code], "fitness": curve} for code, curve in model.fitness_curves_]
@@ -94,16 +116,13 @@ def summarise(*scores: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     )
 
 
-def write_report(summary: pd.DataFrame, parameters: Parameters, **stored: Any) -> str:
-    """Render the study as one page. `stored` holds the data sets' entries by catalog name."""
-    findings = [
-        DatasetFindings(
-            name,
-            stored[f"{name}.table"],
-            stored[f"{name}.mepar_splits"]["notes"].tolist(),
-            {each: stored[f"{name}.{each}.mepar_rules"] for each in parameters.strategies},
-            stored[f"{name}.mepar_fitness"],
-        )
-        for name in summary["dataset"].unique()
-    ]
-    return mepar_page(summary, findings, parameters.tree_leaves)
+def write_report(
+    summary: pd.DataFrame,
+    findings: list[DatasetFindings],
+    verdicts: list[dict[str, Any]],
+    parameters: Parameters,
+    seed: int,
+) -> str:
+    """Render the study as one page."""
+    judged = [Verdict.model_validate(each) for each in verdicts]
+    return mepar_page(summary, findings, judged, parameters.model_dump() | {"seed": seed})

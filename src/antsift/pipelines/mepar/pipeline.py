@@ -1,65 +1,105 @@
 """How the stages of `mepar` connect."""
 
-from kedro.pipeline import Node, Pipeline
+from kedro.pipeline import Pipeline
 
-from antsift.pipelines.ingest import bind, ingest
+from antsift.pipelines.gathering import latex_stage
+from antsift.pipelines.ingest import ingest
 from antsift.pipelines.mepar import nodes
 from antsift.pipelines.mepar.parameters import Parameters
-from antsift.reports.mepar import fitness_figure
+from antsift.pipelines.wiring import Built, in_namespace, only, stage
+from antsift.reports.mepar import DatasetFindings, fitness_figure, main_table
 from antsift.runtime.sources import Source
+from antsift.studies.mepar import CLAIMS
 
-_SETTINGS = ["params:mepar", "params:seed"]
+_SEED = "params:seed"
+_CAPTION = "Held-out accuracy, and in brackets the conditions in the model."
 
 
-def _study(name: str, strategies: list[str]) -> Pipeline:
+def _settings(method: str) -> Built:
+    baselines = {"tree": ["tree_leaves"], "majority": []}
+    return only(Parameters, "mepar", *baselines.get(method, [method, "max_conditions"]))
+
+
+def _study(name: str, strategies: list[str], judged: bool) -> Pipeline:
     """Return the stages for one data set, in its namespace."""
-    scoring = [
-        Node(
-            bind(nodes.score_method, method=method),
-            ["table", "mepar_splits", *_SETTINGS],
-            f"{method}.mepar_scores",
-            name=f"score_{method}",
-        )
-        for method in (*strategies, *nodes.BASELINES)
-    ]
     mined = {strategy: f"{strategy}.mepar_rules" for strategy in strategies}
-    mining = [
-        Node(
-            bind(nodes.mine_rules, method=strategy),
-            ["table", *_SETTINGS],
-            output,
-            name=f"mine_{strategy}",
-        )
-        for strategy, output in mined.items()
+    stages = [
+        stage(
+            nodes.split_rows,
+            ["table", only(Parameters, "mepar", "folds"), _SEED],
+            "mepar_splits",
+            name="split_for_rules",
+            tags=["splits"],
+        ),
+        *(
+            stage(
+                nodes.score_method,
+                ["table", "mepar_splits", _settings(method), _SEED],
+                [f"{method}.mepar_scores", f"{method}.mepar_predictions"],
+                name=f"score_{method}",
+                tags=["classifier"],
+                method=method,
+            )
+            for method in (*strategies, *nodes.BASELINES)
+        ),
+        *(
+            stage(
+                nodes.mine_rules,
+                ["table", _settings(strategy), _SEED],
+                output,
+                name=f"mine_{strategy}",
+                tags=["classifier"],
+                method=strategy,
+            )
+            for strategy, output in mined.items()
+        ),
+        stage(fitness_figure, mined, "mepar_fitness", name="plot_fitness", tags=["report"]),
     ]
-    split = Node(nodes.split_rows, ["table", *_SETTINGS], "mepar_splits", name="split_for_rules")
-    plot = Node(fitness_figure, mined, "mepar_fitness", name="plot_fitness")
-    return Pipeline([split, *scoring, *mining, plot], namespace=name, parameters=set(_SETTINGS))
+    if judged:
+        inputs = ["table", "mepar_splits", "published.mepar_predictions", _SEED]
+        stages.append(stage(nodes.judge_published, inputs, "mepar_verdict", name="judge_published"))
+    return in_namespace(name, stages)
+
+
+def _findings(name: str, strategies: list[str]) -> Built:
+    mined = {strategy: f"{name}.{strategy}.mepar_rules" for strategy in strategies}
+    entries = {"table": f"{name}.table", "layout": f"{name}.mepar_splits", "mined": mined}
+    return Built(DatasetFindings, entries)
 
 
 def create_pipeline(sources: list[Source], parameters: Parameters) -> Pipeline:
     """Return a namespace for each data set, then the summary and the page."""
     strategies: list[str] = list(dict.fromkeys(parameters.strategies))
     scored = [(s.name, method) for s in sources for method in (*strategies, *nodes.BASELINES)]
-    entries = ["table", "mepar_splits", "mepar_fitness", *(f"{s}.mepar_rules" for s in strategies)]
-    shown = [f"{source.name}.{entry}" for source in sources for entry in entries]
-    summarise = Node(
-        bind(nodes.summarise, names=[name for name, _ in scored]),
+    judged = [
+        s.name for s in sources if s.is_builtin and s.name in CLAIMS and "published" in strategies
+    ]
+    summarise = stage(
+        nodes.summarise,
         [f"{name}.{method}.mepar_scores" for name, method in scored],
         "mepar_summary",
         name="summarise_rules",
+        names=[name for name, _ in scored],
     )
-    report = Node(
-        nodes.write_report,
-        {"summary": "mepar_summary", "parameters": "params:mepar"} | {e: e for e in shown},
-        "mepar_report",
-        name="write_mepar_report",
-    )
+    shown = [
+        "mepar_summary",
+        [_findings(source.name, strategies) for source in sources],
+        [f"{name}.mepar_verdict" for name in judged],
+        "params:mepar",
+        _SEED,
+    ]
     return Pipeline(
         [
             *(ingest(source, classes=True) for source in sources),
-            *(_study(source.name, strategies) for source in sources),
+            *(_study(source.name, strategies, source.name in judged) for source in sources),
             summarise,
-            report,
+            stage(
+                nodes.write_report,
+                shown,
+                "mepar_report",
+                name="write_mepar_report",
+                tags=["report"],
+            ),
+            latex_stage("mepar", "mepar_summary", _CAPTION, main_table),
         ]
     )

@@ -1,0 +1,139 @@
+"""Verdicts on the claims made for MEPAR-Miner.
+
+Our copy of the paper has its text and its rule lists, but none of its accuracies. So a claim is
+judged where its rival, or a stand-in for it, can be run.
+
+References
+----------
+.. [1] L. Özbakır and A. Baykasoğlu (2011), restating A. Baykasoğlu and L. Özbakır (2007).
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel
+
+from antsift.evaluation.heldout import HeldOut, Predictions
+from antsift.evaluation.ranking import FAILS, HOLDS, UNCLEAR
+from antsift.tables.table import Table
+
+_GENETIC_RIVALS = "Ant-Miner, GP, BGP, EvoC, PSO and GEPCLASS"
+
+
+@dataclass(frozen=True)
+class _Claim:
+    text: str
+    # 1 if it says that MEPAR-Miner beats a decision tree, -1 if the reverse, 0 if neither.
+    against_tree: int = 0
+
+
+_ON_WISCONSIN = _Claim(f"On Wisconsin it is more accurate than {_GENETIC_RIVALS}.")
+CLAIMS = {
+    "wisconsin": _ON_WISCONSIN,
+    "wisconsin-complete": _ON_WISCONSIN,
+    "ljubljana": _Claim(f"On Ljubljana it is more accurate than {_GENETIC_RIVALS}."),
+    "tic-tac-toe": _Claim("On Tic-Tac-Toe it is less accurate than PSO."),
+    "crx": _Claim("On CRX it is more accurate than C4.5 and its hybrids.", 1),
+    "adult": _Claim("On Adult it is more accurate than C4.5 and its hybrids.", 1),
+    "nursery": _Claim("On Nursery it is less accurate than the hybrid C4.5/GA.", -1),
+}
+
+
+class Verdict(BaseModel):
+    """A claim, whether it holds, and why."""
+
+    claim: str
+    verdict: str
+    evidence: str
+
+
+def judge_claim(table: Table, heldout: HeldOut, ours: Predictions, tree: Predictions) -> Verdict:
+    """Judge what the paper says about one data set.
+
+    Parameters
+    ----------
+    table : Table
+        One of the built-in sets in `CLAIMS`.
+    heldout : HeldOut
+        Its folds, scored by accuracy.
+    ours, tree : Predictions
+        Those of MEPAR-Miner as published, and of a pruned tree that stands in for C4.5.
+
+    Returns
+    -------
+    Verdict
+    """
+    claim = CLAIMS[table.name]
+    evidence = [f"Held out, MEPAR-Miner scores {heldout.score(ours):.1%}."]
+    for name, rival in (("A pruned tree", tree), ("The majority class", heldout.baseline)):
+        lead = heldout.difference(ours, rival)
+        evidence.append(
+            f"{name} scores {heldout.score(rival):.1%}; MEPAR-Miner's lead is "
+            f"{100 * lead.value:+.1f} points ({100 * lead.low:+.1f} to {100 * lead.high:+.1f})."
+        )
+    if (printed := printed_accuracy(table)) is not None:
+        evidence.append(f"The paper's own list scores {printed:.1%} on all the complete rows.")
+    found = heldout.beats(ours, tree) - heldout.beats(tree, ours)
+    verdict = {1: HOLDS, -1: FAILS, 0: UNCLEAR}[found * claim.against_tree]
+    if not claim.against_tree:
+        evidence.append("The rivals' figures are quoted from other papers, and were not rerun.")
+    return Verdict(claim=claim.text, verdict=verdict, evidence=" ".join(evidence))
+
+
+def printed_accuracy(table: Table) -> float | None:
+    """Return the first-match accuracy of the paper's list for a data set, if it can be read.
+
+    The lists name categories and classes by number. We take those in the order of each set's
+    documentation, from 1. The thresholds of the lists for CRX and Adult cannot be recovered.
+    """
+    printed = _PRINTED_LISTS.get(table.name)
+    if printed is None:
+        return None
+    rows = table.X.dropna() if printed is _wisconsin else table.X
+    rules, default = printed([column for _, column in rows.items()])
+    labels = np.select(list(rules.values()), list(rules), default)
+    return float(np.mean(labels == table.y[rows.index]))
+
+
+_List = tuple[dict[str, pd.Series], str]
+
+
+def _wisconsin(x: list[pd.Series]) -> _List:
+    small = (x[0] <= 6) & (x[4] <= 8) & (x[5] < 7)
+    benign = small & (((x[1] <= 6) & (x[2] <= 4)) | (x[3] < 3))
+    return {"benign": benign}, "malignant"  # the second rule gives the default's class
+
+
+def _ljubljana(x: list[pd.Series]) -> _List:
+    grave = (x[5] == "3") | (x[2] == "30-34")
+    placed = grave | (x[7] == "right_up")
+    either = (x[1] == "premeno") | (x[8] == "yes")
+    recurs = placed & ((x[0] == "60-69") | (x[2] == "30-34") | either)
+    stays_away = ((x[8] != "yes") | (x[2] == "15-19")) & (x[5] != "3")
+    return {"recurrence-events": recurs, "no-recurrence-events": stays_away}, "recurrence-events"
+
+
+def _tic_tac_toe(x: list[pd.Series]) -> _List:
+    return {"positive": ~(((x[2] == "o") & (x[0] == "o")) | (x[4] == "o"))}, "negative"
+
+
+def _nursery(x: list[pd.Series]) -> _List:
+    healthy, convenient = x[7] == "recommended", (x[4] == "convenient") & (x[5] == "convenient")
+    cared_for = (x[0] != "great_pret") & (x[1] != "very_crit")
+    rules = {
+        "not_recom": x[7] == "not_recom",
+        "recommend": healthy & convenient & (x[1] == "proper"),
+        "very_recom": healthy & ((x[4] == "critical") | cared_for),
+    }
+    return rules, "priority"  # the fourth rule takes every other row, so the fifth never decides
+
+
+_PRINTED_LISTS: dict[str, Callable[[list[pd.Series]], _List]] = {
+    "wisconsin": _wisconsin,
+    "wisconsin-complete": _wisconsin,
+    "ljubljana": _ljubljana,
+    "tic-tac-toe": _tic_tac_toe,
+    "nursery": _nursery,
+}
