@@ -47,6 +47,7 @@ def test_sixty_rows_of_two_classes_are_found_under_their_names(file, target, nam
         (["Blood,Blood,y", "x,z,"], None, ["Blood x", "Blood z", "y"]),
         (["Blood,,y", "x,z,"], "x", ["x", "Blood z", "y"]),
         (["Q1,Q2,Q3", "Dose?,Age?,Well?", "id one,id two,id three"], "Well?", QUESTIONS),
+        (["a,b,y", "1/min,100g,", ",,class"], "y", ["a", "b", "y"]),
         (["a,,y"], "y", ["a", "Unnamed: 1", "y"]),
         ([" a, b ,y"], "y", ["a", "b", "y"]),
     ],
@@ -61,6 +62,22 @@ def test_a_first_row_with_missing_values_or_a_stray_word_is_data(tmp_path):
         assert len(read_table(saved(tmp_path, "x,z,y", first, *ROWS))) == 31
 
 
+@pytest.mark.parametrize(
+    ("header", "row", "last"),
+    [
+        ("a b y", '{n} 2.5 "x, y" 1', [2.5, "x, y", 1]),
+        ("a b y", "2,5 3,{n} 1", [2.5, 3.9, 1]),
+        ("# a b y", "2.5\t{n}  1", [2.5, 9, 1]),
+        ("a\tb\ty", "2.5\t{tab}{n}\t1", [2.5, 9, 1]),
+        ("a,b,y", "New York City,{n},1", ["New York City", 9, 1]),
+        ("Ward 3 report\na,b,y", "New York City,{n},1", ["New York City", 9, 1]),
+    ],
+)
+def test_spaces_separate_cells_only_where_no_other_mark_will_do(tmp_path, header, row, last):
+    rows = (row.format(n=n, tab="\t" * (n == 3)) for n in range(10))
+    assert read_table(saved(tmp_path, header, *rows))[["a", "b", "y"]].iloc[-1].tolist() == last
+
+
 def test_a_header_is_remembered_as_it_was_written(tmp_path):
     table = load_table(saved(tmp_path, "dose  , age,y", *ROWS), "y")
     assert [table.form(name).header for name in ("dose", "age", "y")] == ["dose  ", " age", None]
@@ -73,7 +90,7 @@ def test_a_file_without_a_header_is_not_read_as_if_it_had_one(tmp_path):
     assert len(load_table(CASES / "no_header.csv", None, header=False).y) == 60
 
 
-@pytest.mark.parametrize("header", ["0,1,2", "2019,2020,y", "400.5,402,label"])
+@pytest.mark.parametrize("header", ["0,1,2", "2019,2020,y", "400.5,402,label", "1st,2nd,3rd"])
 def test_numbers_may_be_names(tmp_path, header):
     assert len(load_table(saved(tmp_path, header, *ROWS), None).y) == 30
 

@@ -62,9 +62,12 @@ class TableCommand:
         """
         if sys.stderr.isatty():
             say(f"Working on {table} …", err=True)
-        from antsift.tables.loading import holds_several, list_tables
+        from antsift.tables.reading import check_size
 
         given = {key: value for key, value in options.items() if value not in (None, ())}
+        check_size(Path(table), given)  # before Kedro and scikit-learn, which are slow to import
+        from antsift.tables.loading import holds_several, list_tables
+
         shared = {key: given.pop(key) for key in _SHARED if key in given}
         parameters = shared | {"table": table, self.pipeline: given}
         home, several = self.home(table, out), holds_several(table)

@@ -1,6 +1,7 @@
 """The one reader of users' tables."""
 
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -38,6 +39,7 @@ _READERS: dict[str, Callable[[Path, ReadingContext], Columns]] = {
 }
 # What counts as a table in a folder, where a .txt file is more likely a read-me.
 TABLE_SUFFIXES = (".csv", ".tsv", ".arff", *_WORKBOOKS, *parquet.SUFFIXES, *statistical.FORMATS)
+_LAYOUT = ("encoding", "sheet", "sep", "header", "transpose")
 _COLUMNS_COMPARED = 200
 _COLUMNS_AT_ONCE = 128
 _CELLS_COMPARED = 20_000
@@ -212,6 +214,16 @@ def open_table(
         context.rows = np.arange(1, rows + 1)
     declared = DeclaredMissing(dict.fromkeys([*usual.na_values, *map(str, na_values)]))
     return TableFile(columns, ColumnParser(context, notation, declared, keep_case, keep_na))
+
+
+def check_size(path: Path, options: dict[str, Any]) -> None:
+    """Refuse at once a text or Parquet file that is too large, given a command's options."""
+    suffix = (path.with_suffix("") if path.suffix.lower() in PACKED_SUFFIXES else path).suffix
+    if path.is_file() and _READERS.get(suffix.lower()) in (read_delimited, parquet.read_parquet):
+        layout = {key: options[key] for key in _LAYOUT if key in options}
+        expected = [options["target"]] if "target" in options else []
+        with suppress(OSError):  # the run will name that fault
+            _read(path, ReadingContext(path.name, expected, size_only=True, **layout))
 
 
 def is_table_name(path: Path) -> bool:

@@ -26,6 +26,8 @@ class ReadingContext:
     ----------
     name : str
         What a message calls the file.
+    size_only : bool
+        Whether to stop, with no columns, once the table is known to be within the limits.
     notes : list of str
         A sentence for each thing mended or assumed.
     forms : dict
@@ -49,6 +51,7 @@ class ReadingContext:
     sep: str | None = None
     header: bool = True
     transpose: bool = False
+    size_only: bool = False
     notes: list[str] = field(default_factory=list)
     forms: defaultdict[str, dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))
     rows: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=np.int64))

@@ -58,7 +58,8 @@ def _lines(text: TextIO, name: str) -> Iterator[str]:
 
 def _rows(lines: Iterable[str], separator: str, name: str) -> Iterator[Row]:
     if separator == " ":
-        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+        # NumPy and gnuplot write the header as a comment.
+        lines = (line.replace("\t", " ").strip().removeprefix("# ") + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     number = 1
     try:
@@ -86,11 +87,18 @@ def _likely_separator(head: list[str], context: ReadingContext) -> str:
         widths = Counter(len(cells) for cells in rows if len(cells) > 1)
         merits[mark] = found, max(widths.values(), default=0) / max(len(rows), 1)
     best = max(_SEPARATORS, key=merits.__getitem__)
+    (found, split), (found_by_space, split_by_space) = merits[best], merits[" "]
     # Spaces turn up in any text, so they count only where no other mark will do.
-    one_column = names_found(head[:1], context.expected) and len(context.expected) == 1
-    spaced = best in "\t," and sum(map(bool, map(_SPACED_NUMBERS.match, head))) > len(head) / 2
-    unsplit = merits[best][1] < 0.5 and merits[" "] > merits[best] and not one_column
-    return " " if merits[" "][1] >= 0.5 and (spaced or unsplit) else best
+    if split_by_space < 0.5 or found_by_space < found:
+        return best
+    if split < 0.5:
+        one_column = len(context.expected) == 1 == names_found(head[:1], context.expected)
+        return best if one_column else " "
+    first, *others = (len(cells) for _, cells in _rows(head, " ", context.name) if cells)
+    even = len(set(others)) == 1 and others[0] > 2 and others[0] - first in (0, 1)
+    only_in_cells = even and (best not in head[0] or (best == "\t" and split < 1))
+    numbers = sum(map(bool, map(_SPACED_NUMBERS.match, head))) > len(head) / 2
+    return " " if only_in_cells or (numbers and best in "\t,") else best
 
 
 def _restore_leading_spaces(head: list[str], context: ReadingContext) -> None:

@@ -28,6 +28,8 @@ def read_grid(rows: Iterable[Row], context: ReadingContext, total_rows: int = 0)
         raise InputError(f"{name} is empty. Export the table again.")
     if context.transpose:
         limits.check_shape(name, len(head[-1][1]) - 1, total_rows - first_full_row(head))
+        if context.size_only:
+            return {}
         rows, total_rows = _transposed(head, rows, name), 0
         head = list(islice(rows, HEAD_ROWS))
     if context.header:
@@ -36,6 +38,8 @@ def read_grid(rows: Iterable[Row], context: ReadingContext, total_rows: int = 0)
         width = max(len(cells) for _, cells in head)
         titles, body = [f"column_{number + 1}" for number in range(width)], head
     limits.check_shape(name, total_rows - (len(head) - len(body)), len(titles))
+    if context.size_only:
+        return {}
 
     numbers: list[int] = []
     batches = []

@@ -15,8 +15,9 @@ from antsift.tables.parsing.missing import MISSING_AMONG_NUMBERS, MISSING_MARKS
 _COLUMNS_COMPARED = 200
 _FEW_ROWS = 10
 _MISSING = {mark.lower() for mark in MISSING_MARKS}
-# A number, a date or a time, with at most a short unit; 1/min is only a unit.
-_QUANTITY = re.compile(r"(?!.*/[a-z])\W*\d[\d\W]*([^\W\d][\d\W]*){0,4}")
+# A number, a date or a time, with at most a short unit.
+_QUANTITY = re.compile(r"\W*\d[\d\W]*([^\W\d][\d\W]*){0,4}")
+_LETTER = re.compile(r"[^\W\d_e]")
 
 
 def names_found(cells: Sequence[str], expected: Sequence[str]) -> int:
@@ -58,9 +59,8 @@ def split_header(head: list[Row], context: ReadingContext) -> tuple[list[str], l
         titles = ["", *titles]
     rows = [cells[:_COLUMNS_COMPARED] for _, cells in body]
     for extra in (3, 2, 1):
-        if len(rows) > extra and all(
-            _is_heading(row, titles, rows[extra:]) for row in rows[:extra]
-        ):
+        signs = [_heading_signs(row, titles, rows[extra:]) for row in rows[:extra]]
+        if len(rows) > extra and signs[0] >= 2 and min(signs) >= 1:
             (first, lower), last = body[0], body[extra - 1][0]
             joined = list(_joined_titles(titles, lower, context.expected))
             which = f"Row {first} looks" if extra == 1 else f"Rows {first} to {last} look"
@@ -154,7 +154,9 @@ def _resemblance(row: Sequence[str], body: Sequence[Sequence[str]]) -> Iterator[
         elif cell in _MISSING or not below:
             yield "blank" if len(below) == len(body) else "unknown"
         elif _are_quantities([each for each in below if each not in MISSING_AMONG_NUMBERS]):
-            yield "alike" if _QUANTITY.fullmatch(cell) else "word above numbers"
+            # 1st and 1/min are words, unless the numbers below have letters too.
+            lettered = _LETTER.search(cell) and not _LETTER.search("".join(below))
+            yield "alike" if _QUANTITY.fullmatch(cell) and not lettered else "word above numbers"
         elif cell in below:
             yield "alike"
         else:
@@ -166,14 +168,15 @@ def _are_quantities(cells: list[str]) -> bool:
     return sum(map(bool, map(_QUANTITY.fullmatch, cells))) >= max(1, 0.8 * len(cells))
 
 
-def _is_heading(row: list[str], titles: list[str], body: list[list[str]]) -> bool:
+def _heading_signs(row: list[str], titles: list[str], body: list[list[str]]) -> int:
+    """Weigh the signs that a row is part of the header; 0 if any of its cells looks like data."""
     grouped = _in_groups(titles[: len(row)], row)
     # A survey's ticked box repeats its heading, and a group's headings may be years.
     verdicts = zip(_resemblance(row, body), grouped, strict=False)
     votes = Counter(each for each, in_group in verdicts if not (in_group and each == "alike"))
     words = votes["word above numbers"] * (2 if len(body) > 2 else 1)
     others = (votes["new label"] + any(grouped) * votes["blank"]) * (1 + any(grouped))
-    return not votes["alike"] and words + others >= 2
+    return 0 if votes["alike"] else words + others
 
 
 def _is_data(titles: list[str], body: list[list[str]]) -> bool:

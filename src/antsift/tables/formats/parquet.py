@@ -97,6 +97,8 @@ def _columns(parts: Parts, context: ReadingContext) -> Columns:
     groups = (each.row_group(n) for each in parts.values() for n in range(each.num_row_groups))
     size = sum(group.total_byte_size for group in groups)
     limits.check_bytes(context.name, size, limits.MAX_PARQUET_BYTES)
+    if context.size_only:
+        return {}
 
     if unusable := [field.name for field in schema if not is_usable(field.type)]:
         context.notes.append(
