@@ -37,6 +37,8 @@ class TableCommand:
         Given a result's folder, return what `--json` prints, and print it for a person.
     summary : bool
         Whether a folder of tables also gets the pipeline's `summary.csv`.
+    worker_module : str or None
+        What the local workers import while this process imports its own libraries.
     """
 
     pipeline: str
@@ -45,6 +47,7 @@ class TableCommand:
     json_object: Callable[[Path], dict[str, Any]]
     show: Callable[[Path], None]
     summary: bool = False
+    worker_module: str | None = None
 
     def home(self, table: str, out: str | None) -> Path:
         """Return the folder that holds the results for `table`, given the `--out` option."""
@@ -66,6 +69,13 @@ class TableCommand:
 
         given = {key: value for key, value in options.items() if value not in (None, ())}
         check_size(Path(table), given)  # before Kedro and scikit-learn, which are slow to import
+        from antsift.runtime.local_workers import workers_started_early
+
+        local = self.worker_module is not None and "scheduler" not in given
+        with workers_started_early(given["n_jobs"] if local else 1, self.worker_module or ""):
+            self._run(table, out, as_json, given)
+
+    def _run(self, table: str, out: str | None, as_json: bool, given: dict[str, Any]) -> None:
         from antsift.tables.loading import holds_several, list_tables
 
         shared = {key: given.pop(key) for key in _SHARED if key in given}

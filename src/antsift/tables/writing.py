@@ -4,9 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-import openpyxl
 import pandas as pd
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
 
 from antsift.errors import InputError
 from antsift.storage import atomic_path
@@ -57,6 +55,9 @@ def write_table(frame: pd.DataFrame, path: str | Path) -> None:
 
 
 def _write_workbook(frame: pd.DataFrame, path: Path) -> None:
+    import openpyxl  # slow to import, and most tables are no workbooks
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+
     if len(frame) > _EXCEL_ROWS or frame.shape[1] > _EXCEL_COLUMNS:
         raise InputError("The table is too large for a workbook. Write .csv or .parquet.")
     book = openpyxl.Workbook(write_only=True)

@@ -12,9 +12,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-import openpyxl
-import xlrd
-
 from antsift.errors import InputError, suggest
 from antsift.tables import limits
 from antsift.tables.formats.context import Columns, ReadingContext, Row
@@ -64,6 +61,8 @@ def read_workbook(path: Path, context: ReadingContext) -> Columns:
 
 
 def _open_xlsx(stream: BinaryIO, results: bool) -> Any:
+    import openpyxl  # slow to import, and most tables are no workbooks
+
     book = openpyxl.load_workbook(stream, read_only=True, data_only=results, keep_links=False)
     for sheet in book.worksheets:
         sheet.reset_dimensions()  # exporters often declare a wrong extent
@@ -85,6 +84,8 @@ def _xlsx_sheets(path: Path, name: str, stack: ExitStack) -> dict[str, _Sheet]:
 
 
 def _xls_sheets(path: Path, stack: ExitStack) -> dict[str, _Sheet]:
+    import xlrd
+
     book = xlrd.open_workbook(path, formatting_info=True, logfile=io.StringIO())
     stack.enter_context(book)
 
