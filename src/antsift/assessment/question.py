@@ -60,6 +60,3 @@ class Question(SelectOptions):
     def positive_code(self) -> int | None:
         """The positive class's position in `classes`."""
         return None if self.positive is None else self.classes.index(self.positive)
-
-
-Request = SelectOptions

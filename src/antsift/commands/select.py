@@ -71,11 +71,7 @@ def command(
     command again to resume a run that was cut short.
     """
     options |= reading | {"costs": _costs(cost_pairs, cost_file)}
-    from antsift.runtime.local_workers import workers_started_early
-
-    local = 1 if options["scheduler"] else options["n_jobs"]
-    with workers_started_early(local, "antsift.assessment.fold_predictions"):
-        _SELECT.run(table, out, as_json, options)
+    _SELECT.run(table, out, as_json, options)
 
 
 def _costs(pairs: tuple[str, ...], file: str | None) -> dict[str, float]:
@@ -135,4 +131,12 @@ def _print_answer(folder: Path) -> None:
 
 
 _FILES = {_REPORT_FILE: "answer_page", RESULT_FILE: "answer_result"}
-_SELECT = TableCommand("select", "", _FILES, _json_object, _print_answer, summary=True)
+_SELECT = TableCommand(
+    "select",
+    "",
+    _FILES,
+    _json_object,
+    _print_answer,
+    summary=True,
+    worker_module="antsift.assessment.fold_predictions",
+)
