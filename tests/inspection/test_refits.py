@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from joblib import parallel_config
+from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.metrics import mean_absolute_error, r2_score, roc_auc_score
 from sklearn.model_selection import cross_val_predict
@@ -36,6 +37,12 @@ def test_importance_is_the_loss_that_scikit_learn_measures(table):
     expected = [error(X.drop(columns=name)) - error(X) for name in found.index]
     assert found["value"].tolist() == pytest.approx(expected)
     assert (found["low"] > 0.02).tolist() == [True, True, False]
+
+
+def test_a_pipeline_that_asks_for_columns_by_name_gives_the_same_importances(table):
+    by_name = make_column_transformer(("passthrough", ["noise", "weak", "strong"]))
+    found = drop_column_importance(make_pipeline(by_name, Ridge()), *table)
+    pd.testing.assert_frame_equal(found, drop_column_importance(Ridge(), *table))
 
 
 def test_a_lone_column_is_measured_against_the_baseline(table):

@@ -256,9 +256,9 @@ def _views(column: pd.Series, weights: np.ndarray) -> Iterator[tuple[str, list[_
         if len(np.unique(keys)) > _MOST_POINTS:
             n_bins = np.clip(len(keys) // _ROWS_IN_BIN, 4, _MOST_POINTS)
             middles = (np.searchsorted(keys, keys) + np.searchsorted(keys, keys, "right")) / 2
-            # A value in most rows must not swallow the few on either side of it.
+            # A very common value must not swallow the few on either side of it.
             keys = (middles * n_bins / len(keys)).astype(int)
-            keys = 3 * keys + np.sign(numbers[present] - _commonest(numbers[present], n_bins))
+            keys = 3 * keys + np.sign(numbers[present] - _dominant(numbers[present]))
         for members in _members_by(keys, present).values():
             middle = members[len(members) // 2]
             if is_date:
@@ -269,10 +269,10 @@ def _views(column: pd.Series, weights: np.ndarray) -> Iterator[tuple[str, list[_
         yield "date" if is_date else "number", bins + missing
 
 
-def _commonest(numbers: np.ndarray, n_bins: int) -> float:
-    """The value that fills a bin by itself, or infinity."""
+def _dominant(numbers: np.ndarray) -> float:
+    """The value that a third of the rows have, or infinity."""
     values, counts = np.unique(numbers, return_counts=True)
-    return values[counts.argmax()] if counts.max() * n_bins > len(numbers) else np.inf
+    return values[counts.argmax()] if counts.max() * 3 > len(numbers) else np.inf
 
 
 def _members_by(keys: np.ndarray, positions: np.ndarray) -> dict[Any, np.ndarray]:

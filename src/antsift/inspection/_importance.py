@@ -28,7 +28,8 @@ def drop_column_importance(
     Parameters
     ----------
     estimator : scikit-learn estimator
-        It is cloned, and must accept any subset of the columns of `X`.
+        It is cloned and given the other columns. If it holds a `ColumnTransformer` it gets them
+        all, the dropped one made constant.
     X : DataFrame or array of shape (n_rows, n_columns)
     y : array-like of shape (n_rows,)
     metric : str, optional

@@ -6,15 +6,17 @@ from functools import partial
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from joblib import Parallel, delayed
-from sklearn.base import clone, is_classifier
-from sklearn.pipeline import Pipeline
+from sklearn.base import is_classifier
+from sklearn.compose import ColumnTransformer
 
 from antsift.errors import InputError
 from antsift.evaluation.heldout import HeldOut, Predictions
 from antsift.evaluation.intervals import Estimate
 from antsift.evaluation.metrics import get_metric
 from antsift.inspection._inputs import Rows, check_rows
+from antsift.selection.feedback.estimator import fit_weighted
 from antsift.validation import check_count
 
 Subset = frozenset[int]
@@ -104,14 +106,13 @@ def _refit(
     test: np.ndarray,
     subsets: list[Subset],
 ) -> list[Predictions]:
-    prefix, last = "", estimator
-    while isinstance(last, Pipeline):
-        prefix, last = f"{prefix}{last.steps[-1][0]}__", last[-1]
-    options = {} if rows.weights is None else {f"{prefix}sample_weight": rows.weights[train]}
+    weights = None if rows.weights is None else rows.weights[train]
+    parts = (estimator, *estimator.get_params().values())
+    needs_every_column = any(isinstance(part, ColumnTransformer) for part in parts)
     predictions = []
     for subset in subsets:
-        X = rows.X.iloc[:, sorted(subset)]
-        model = clone(estimator).fit(X.iloc[train], rows.y[train], **options)
+        X = _blanked(rows.X, subset) if needs_every_column else rows.X.iloc[:, sorted(subset)]
+        model = fit_weighted(estimator, X.iloc[train], rows.y[train], weights)
         probabilities = None
         if with_probabilities:
             # A rare class may be absent from the training rows.
@@ -119,3 +120,12 @@ def _refit(
             probabilities[:, model.classes_] = model.predict_proba(X.iloc[test])
         predictions.append(Predictions(model.predict(X.iloc[test]), probabilities))
     return predictions
+
+
+def _blanked(X: pd.DataFrame, kept: Subset) -> pd.DataFrame:
+    """Make the other columns constant, for an estimator that asks for them by name or place."""
+    X = X.copy(deep=False)
+    for position in set(range(X.shape[1])) - kept:
+        column = X.iloc[:, position]
+        X.isetitem(position, column.array.take(np.full(len(X), column.notna().argmax())))
+    return X

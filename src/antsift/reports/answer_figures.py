@@ -2,109 +2,59 @@
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator, PercentFormatter
+from matplotlib.ticker import EngFormatter, NullLocator, PercentFormatter
 
-from antsift.reports.answer_text import Answer, is_share, metric_text, quantity, score_text
-from antsift.reports.page import COLOURS, new_figure, plot_text
+from antsift.evaluation.score_text import is_percentage
+from antsift.reports.answer_text import Answer, is_useful, metric_text
+from antsift.reports.page import COLOURS, new_panel, plot_text
 
 _BLUE, _ORANGE, _GREY = COLOURS[0], COLOURS[1], COLOURS[-1]
 
 
-def scores_figure(answer: Answer) -> Figure:
-    """Plot the three held-out scores with their intervals."""
-    figure = new_figure(4.6, 2.9)
-    axes = figure.add_subplot()
-    rows = (
-        ("selected", f"{len(answer['selected'])} chosen", _BLUE),
-        ("all_features", f"all {answer['candidates']}", _ORANGE),
-        ("trivial", "trivial guess", _GREY),
-    )
-    for place, (name, _, colour) in enumerate(rows):
-        value = answer["heldout"][name]
-        axes.plot(answer["intervals"][name], [place, place], color=colour, linewidth=2.5)
-        axes.plot(value, place, "o", color=colour, markersize=8)
-        axes.annotate(
-            score_text(answer, value),
-            (value, place),
-            (0, 9),
-            textcoords="offset points",
-            ha="center",
-        )
-    axes.set_yticks(range(len(rows)), [label for _, label, _ in rows])
-    axes.set(ylim=(2.5, -0.6), xlabel=plot_text(f"held-out {metric_text(answer)}", 48))
-    axes.margins(x=0.12)
-    axes.locator_params(axis="x", nbins=5)
-    if is_share(answer):
-        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=None))
-    axes.spines[["top", "right"]].set_visible(False)
-    return figure
-
-
 def curve_figure(answer: Answer) -> Figure:
     """Plot the held-out score against the number of columns."""
-    figure = new_figure(4.6, 2.9)
-    axes = figure.add_subplot()
+    figure, axes = new_panel(2.5)
     sizes = [point["size"] for point in answer["curve"]]
     spreads = [point["fold_scores"] or [point["score"]] for point in answer["curve"]]
     lows, highs = [min(each) for each in spreads], [max(each) for each in spreads]
     axes.fill_between(sizes, lows, highs, color=_BLUE, alpha=0.13, linewidth=0)
     axes.plot(sizes, [point["score"] for point in answer["curve"]], "o-", color=_BLUE, markersize=4)
-    axes.axhline(
-        answer["heldout"]["all_features"], color=_ORANGE, linestyle="--", label="all columns"
-    )
-    axes.axvline(len(answer["selected"]), color="black", linestyle=":", label="chosen")
+    axes.axhline(answer["heldout"]["all_features"], color=_ORANGE, ls="--", label="all columns")
+    kept = "recommended" if is_useful(answer) else "chosen"
+    axes.axvline(len(answer["selected"]), color="black", ls=":", label=kept)
     if answer["verdict"] != "predicts":
-        axes.axhline(
-            answer["heldout"]["trivial"], color=_GREY, linestyle="--", label="trivial guess"
-        )
-    if sizes[-1] > 15:
+        axes.axhline(answer["heldout"]["trivial"], color=_GREY, ls="--", label="baseline")
+    if sizes[-1] > 12:
         axes.set_xscale("log")
         axes.xaxis.set_minor_locator(NullLocator())
         rounds = [step * 10**power for power in range(6) for step in (1, 2, 5)]
-        sizes = [size for size in rounds if sizes[0] <= size < sizes[-1] / 1.4] + sizes[-1:]
-        sizes = sizes[:-1][:: 1 + len(sizes) // 10] + sizes[-1:]
+        sizes = [size for size in rounds if sizes[0] <= size < sizes[-1] / 1.6] + sizes[-1:]
+        sizes = sizes[::-1][:: 1 + len(sizes) // 8]
     axes.set_xticks(sizes, [str(size) for size in sizes])
-    axes.set(xlabel="number of columns", ylabel=plot_text(metric_text(answer)))
-    if is_share(answer):
+    axes.set(xlabel="number of columns", ylabel=plot_text(metric_text(answer), 24))
+    if is_percentage(answer["metric"]):
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=None))
-    axes.legend(frameon=False)
-    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(frameon=False, fontsize=9)
     return figure
 
 
-def roc_figure(answer: Answer) -> Figure:
-    """Plot how many of one class are found against how many false alarms that takes."""
-    roc = answer["errors"]["roc"]
-    figure = new_figure(3.8, 3.3)
-    axes = figure.add_subplot()
-    axes.plot([0, 1], [0, 1], color=_GREY, linestyle="--", label="chance")
-    axes.plot(roc["false_positive_rate"], roc["true_positive_rate"], color=_BLUE, label="selection")
-    axes.set(xlabel="false alarms among the rest", ylabel=f"{plot_text(roc['class'], 20)} found")
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter(PercentFormatter(1))
-    axes.legend(frameon=False, loc="lower right")
-    axes.spines[["top", "right"]].set_visible(False)
-    return figure
-
-
-def residuals_figure(answer: Answer) -> Figure:
-    """Plot actual against predicted values, and the residuals."""
+def residual_figures(answer: Answer) -> list[Figure]:
+    """Plot the actual values, and then the residuals, against the predictions."""
     points = answer["errors"]["points"]
     actual, predicted = np.array(points["actual"]), np.array(points["predicted"])
-    figure = new_figure(8.6, 3.4)
-    left, right = figure.subplots(1, 2)
-    target = plot_text(answer["target"], 24)
-    span = [predicted.min(), predicted.max()]
-    for axes, values, perfect, label in (
-        (left, actual, span, f"actual {target}"),
-        (right, actual - predicted, [0, 0], "residual: actual less predicted"),
+    target, span = plot_text(answer["target"], 24), [predicted.min(), predicted.max()]
+    figures = []
+    for values, perfect, label in (
+        (actual, span, f"actual {target}"),
+        (actual - predicted, [0, 0], "actual less predicted"),
     ):
-        axes.scatter(predicted, values, s=12, color=_BLUE, alpha=0.4, linewidths=0)
+        figure, axes = new_panel(3.1)
+        axes.plot(predicted, values, "o", color=_BLUE, alpha=0.35, ms=3, markeredgewidth=0)
         axes.plot(span, perfect, color="black", linestyle="--", linewidth=1)
         axes.set(xlabel=f"predicted {target}", ylabel=label)
         axes.locator_params(nbins=5)
         if np.ptp(actual) >= 10_000:
             for axis in (axes.xaxis, axes.yaxis):
-                axis.set_major_formatter(lambda value, _: quantity(value))
-        axes.spines[["top", "right"]].set_visible(False)
-    return figure
+                axis.set_major_formatter(EngFormatter(sep=""))
+        figures.append(figure)
+    return figures

@@ -5,10 +5,15 @@ from typing import Any
 
 import pandas as pd
 
+from antsift.assessment.explanation import RELATED_AT, ROLES
+from antsift.assessment.models import LABELS
 from antsift.evaluation.metrics import METRICS
+from antsift.evaluation.score_text import format_quantity, format_score
 from antsift.reports import answer_figures as figures
 from antsift.reports import answer_text as text
 from antsift.reports.answer_text import Answer
+from antsift.reports.decisions import decision_views
+from antsift.reports.effect_plots import effect_plot
 from antsift.reports.page import render_page
 
 _MOST_CLASSES_IN_MATRIX = 15
@@ -17,37 +22,69 @@ _RATES = ["recall", "precision", "specificity", "f1", "roc_auc"]
 
 def answer_page(answer: Answer) -> str:
     """Return the self-contained page."""
-    errors = _class_errors(answer) if answer["task"] == "classification" else _residuals(answer)
+    answer = text.as_shown(answer)
+    classify = answer["task"] == "classification"
     return render_page(
         "answer.html",
         answer=answer,
         text=text,
+        figures=figures,
+        effect_plot=effect_plot,
+        decision_views=decision_views,
+        format_score=format_score,
+        quantity=format_quantity,
+        model_labels=LABELS,
+        roles=ROLES,
+        related_at=RELATED_AT,
         higher_is_better=METRICS[answer["metric"]].greater_is_better,
-        scores_figure=figures.scores_figure(answer),
-        curve_figure=figures.curve_figure(answer),
+        menu=_with_added_columns(answer, text.menu(answer)),
         steps=_steps(answer),
+        importance_bars=_importance_bars(answer),
+        stands_in_for=_stands_in_for(answer),
         ignored=[
             (name, reason, f"--keep {shlex.quote(name)}" if text.can_be_kept(reason) else "")
             for name, reason in answer["ignored"].items()
         ],
-        **errors,
+        **_class_errors(answer) if classify else {},
     )
 
 
+def _with_added_columns(answer: Answer, points: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Name the first columns that each size adds to the one before."""
+    ranking, described, before = answer["ranking"] or answer["selected"], [], 0
+    for point in points:
+        named = point.get("added", ranking[before : point["size"]][:3])
+        rest = point["size"] - before - len(named)
+        added = ", ".join(named) + (f"{' and ' * bool(named)}{rest:,} more" if rest else "")
+        described.append(point | {"adds": added})
+        before = point["size"]
+    return described
+
+
 def _steps(answer: Answer) -> list[dict[str, Any]]:
-    steps, size, score = [], 0, answer["heldout"]["trivial"]
-    for point in answer["curve"]:
-        unnamed = point["size"] - size - len(point["added"])
-        steps.append(
-            {
-                "size": point["size"],
-                "added": ", ".join(point["added"]) + (f" and {unnamed:,} more" if unnamed else ""),
-                "score": text.score_text(answer, point["score"]),
-                "change": text.change_text(answer, point["score"] - score),
-            }
-        )
-        size, score = point["size"], point["score"]
-    return steps
+    scores = [answer["heldout"]["trivial"], *(point["score"] for point in answer["curve"])]
+    return [
+        point | {"change": point["score"] - before}
+        for point, before in zip(_with_added_columns(answer, answer["curve"]), scores, strict=False)
+    ]
+
+
+def _importance_bars(answer: Answer) -> list[dict[str, float]]:
+    """Where zero, each importance and its interval's ends lie along a bar, in per cent."""
+    if not answer["explained"]:
+        return []
+    table = pd.DataFrame([column["importance"] for column in answer["columns"]], dtype=float)
+    table["zero"] = 0.0
+    low, high = table.min(axis=None), table.max(axis=None)
+    return (100 * (table - low) / ((high - low) or 1)).round(1).to_dict("records")
+
+
+def _stands_in_for(answer: Answer) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for column in answer["columns"]:
+        for name, _ in column["stand_ins"]:
+            found.setdefault(name, []).append(column["name"])
+    return found
 
 
 def _class_errors(answer: Answer) -> dict[str, Any]:
@@ -67,9 +104,4 @@ def _class_errors(answer: Answer) -> dict[str, Any]:
         "macro": classes.loc[classes["rows"] > 0, _RATES].mean().to_dict(),
         "show_matrix": len(labels) <= _MOST_CLASSES_IN_MATRIX,
         "confusions": sorted(confusions, reverse=True)[:10],
-        "errors_figure": errors["roc"] and figures.roc_figure(answer),
     }
-
-
-def _residuals(answer: Answer) -> dict[str, Any]:
-    return {"errors_figure": figures.residuals_figure(answer)}

@@ -1,53 +1,94 @@
-"""The sentences of an answer, shared by the terminal and the page."""
+"""The sentences of an answer, shared by the terminal and the page.
+
+An answer of format 1 lacks the later keys, so every reader here starts from `as_shown`.
+"""
 
 from typing import Any
 
 from antsift.evaluation.metrics import METRICS
+from antsift.evaluation.score_text import format_quantity, format_score, is_percentage
+from antsift.inspection import is_skewed
+from antsift.reports.decisions import lift_text
 from antsift.tables.names import counted, listing
 
 Answer = dict[str, Any]
 
+_ADDED_IN_FORMAT_2: Answer = {
+    **dict.fromkeys(("leading", "range", "explained", "weight", "tolerance", "log_target")),
+    **{key: [] for key in ("menu", "ranking", "other_scores", "all_columns", "decisions")},
+    **{key: {} for key in ("models", "model_weights", "scores", "all_scores", "score_intervals")},
+}
+_MANY_COLUMNS = 10
+_COLUMNS_PRINTED, _NOTES_PRINTED = 25, 10
 
-def is_share(answer: Answer) -> bool:
-    """Tell whether the metric reads best as a percentage."""
-    return answer["task"] == "classification" and answer["metric"] not in ("roc_auc", "f1")
+
+def as_shown(answer: Answer) -> Answer:
+    """Return the answer in the metric that leads, with the question's own under "asked"."""
+    if "asked" in answer:
+        return answer
+    answer = _ADDED_IN_FORMAT_2 | {"warnings": _leak_warnings(answer)} | answer
+    return answer | (answer["leading"] or {}) | {"asked": answer}
 
 
-def quantity(value: float) -> str:
-    """Write a number in the target's own units, to about four digits."""
-    return f"{value:,.0f}" if 1_000 <= abs(value) < 1e12 else f"{value:.4g}"
+def _leak_warnings(answer: Answer) -> list[str]:
+    return [
+        f"Column {name!r} is suspicious, as {reason}. If it is only known once the target is, "
+        "these scores will not hold on new rows: run again with --ignore."
+        for name, reason in answer["suspicious"].items()
+    ]
+
+
+def is_useful(answer: Answer) -> bool:
+    """Tell whether the kept columns did better than chance."""
+    return answer["verdict"] in ("predicts", "weak")
 
 
 def score_text(answer: Answer, value: float) -> str:
     """Write a score of the answer's metric."""
-    if answer["metric"] in ("mae", "mse", "rmse"):
-        return quantity(value)
-    if 0.999 < value < 1 - 1e-9:
-        value = 0.999  # only a perfect score may look perfect
-    return f"{value:.1%}" if is_share(answer) else f"{value:.3f}"
+    return format_score(answer["metric"], value)
 
 
 def change_text(answer: Answer, value: float) -> str:
     """Write a difference of two scores, with its sign."""
-    size = score_text(answer, abs(value)).removesuffix("%")
-    return size if not size.strip("0.") else f"{'−' if value < 0 else '+'}{size}"
+    return _signed(score_text(answer, abs(value)).removesuffix("%"), value, "+")
 
 
-def metric_text(answer: Answer) -> str:
-    """Name the metric, with the class that it is about."""
-    metric = METRICS[answer["metric"]]
+def loss_text(answer: Answer, value: float) -> str:
+    """Write an importance, with one more decimal if even the largest is tiny."""
+    largest = max(abs(column["importance"]["value"]) for column in answer["columns"])
+    if is_percentage(answer["metric"]):
+        return _signed(f"{100 * abs(value):.{1 + (largest < 0.02)}f}", value, "")
+    if largest < 0.02 and answer["metric"] not in ("mae", "mse", "rmse"):
+        return _signed(f"{abs(value):.4f}", value, "")
+    return _signed(score_text(answer, abs(value)), value, "")
+
+
+def _signed(size: str, value: float, plus: str) -> str:
+    return size if not size.strip("0.") else f"{'−' if value < 0 else plus}{size}"
+
+
+def unit_text(answer: Answer) -> str:
+    """Give the unit of a difference of two scores, with a leading space, if it has one."""
+    return " points" if is_percentage(answer["metric"]) else ""
+
+
+def metric_text(answer: Answer, name: str | None = None) -> str:
+    """Name a metric, by default the answer's, with the class that it is about."""
+    name = name or answer["metric"]
+    metric, about = METRICS[name], answer["positive"]
     if not metric.by_class:
         return metric.label
-    if answer["positive"] is None:
-        # Either of two classes has the same area.
-        same = answer["metric"] == "roc_auc" and len(answer["errors"]["classes"]) == 2
-        return metric.label if same else f"macro {metric.label}"
-    return f"{metric.label} for {str(answer['positive'])!r}"
+    if len(answer["errors"]["classes"]) == 2:
+        if name == "roc_auc":
+            return metric.label  # Either of two classes has the same area.
+        if name == "average_precision":
+            about = answer["positive_class"]
+    return f"macro {metric.label}" if about is None else f"{metric.label} for {str(about)!r}"
 
 
-def interval_text(answer: Answer, name: str) -> str:
-    """Write the 95% interval of "selected", "all_features" or "trivial"."""
-    return " to ".join(score_text(answer, bound) for bound in answer["intervals"][name])
+def interval_text(answer: Answer, low: float, high: float) -> str:
+    """Write the two ends of a score's interval."""
+    return f"{score_text(answer, low)} to {score_text(answer, high)}"
 
 
 def task_text(answer: Answer) -> str:
@@ -59,14 +100,19 @@ def task_text(answer: Answer) -> str:
     return task + (" (inferred; --task overrides)" if answer["task_inferred"] else "")
 
 
-def trivial_text(answer: Answer) -> str:
-    """Say what the trivial guess is."""
+def baseline_text(answer: Answer) -> str:
+    """Say what the baseline predicts."""
     guess = answer["trivial_answer"]
-    return f"always {repr(str(guess)) if answer['task'] == 'classification' else quantity(guess)}"
+    if answer["task"] == "regression":
+        return f"always {format_quantity(guess)}"
+    needs = METRICS[answer["metric"]].needs
+    texts = {"ranks": "a random order", "probabilities": "always the classes' shares"}
+    return texts.get(needs, f"always {str(guess)!r}")
 
 
 def headline(answer: Answer) -> str:
     """Give the answer in a sentence or two."""
+    answer = as_shown(answer)
     target, kept, total = answer["target"], len(answer["selected"]), answer["candidates"]
     columns = f"{kept:,} of {counted(total, 'column')}"
     if answer["verdict"] == "nothing":
@@ -83,25 +129,79 @@ def headline(answer: Answer) -> str:
     if answer["verdict"] == "weak":
         return (
             f"There is some signal about {target!r} in {columns}, but in {metric_text(answer)} "
-            f"it does not clearly beat the trivial guess, {trivial_text(answer)}. "
+            f"it does not clearly beat the baseline, {baseline_text(answer)}. "
             f"Try {_next_try(answer)}."
         )
-    scores = {name: score_text(answer, value) for name, value in answer["heldout"].items()}
-    loss = _direction(answer, "all_features") == "worse"
-    return (
-        f"Keep {columns} to predict {target!r}. On new rows expect {metric_text(answer)} of "
-        f"{scores['selected']} (95% interval {interval_text(answer, 'selected')})."
-        + (f" All columns do better, at {scores['all_features']}." if loss else "")
+    text = f"Keep {columns} to predict {target!r}"
+    if total >= _MANY_COLUMNS and kept > total / 2 and _fewer_do_worse(answer):
+        text += ": no small subset does as well"
+    text += f". {_rows_promised(answer)} expect {metric_text(answer)} of {_promise(answer)}"
+    text += "." if answer["leading"] else _other_scores_text(answer) + "."
+    if _direction(answer, "all_features") == "worse":
+        text += (
+            f" All columns do better, at {score_text(answer, answer['heldout']['all_features'])}."
+        )
+    return text
+
+
+def follow_up(answer: Answer) -> list[str]:
+    """Say what the predictions are good for, in the sentences that follow the headline."""
+    answer, sentences = as_shown(answer), []
+    if not is_useful(answer):
+        return []
+    if answer["decisions"] and (answer["leading"] or METRICS[answer["metric"]].needs != "values"):
+        sentences.append(lift_text(answer["decisions"][0], answer["decisions"][0]["class"]))
+    if answer["leading"]:
+        asked = answer["asked"]
+        score, baseline = (
+            score_text(asked, asked["heldout"][key]) for key in ("selected", "trivial")
+        )
+        verb = "against the" if asked["verdict"] == "predicts" else "not clearly above the"
+        guess = f"always guessing {str(asked['trivial_answer'])!r}"
+        sentences.append(
+            f"Accuracy is {score}, {verb} {baseline} of {guess}{_other_scores_text(asked)}."
+        )
+    if answer["range"]:
+        width = format_quantity(answer["range"]["median_width"] / 2)
+        sentences.append(f"A prediction's 90% range is typically ± {width}.")
+    return sentences
+
+
+def _fewer_do_worse(answer: Answer) -> bool:
+    sign = 1 if METRICS[answer["metric"]].greater_is_better else -1
+    small = [each for each in answer["curve"] if each["size"] <= answer["candidates"] / 2]
+    worst = min(sign * end for end in answer["intervals"]["selected"])
+    return all(sign * each["score"] < worst for each in small)
+
+
+def _rows_promised(answer: Answer) -> str:
+    if answer["other_scores"]:
+        return f"For {answer['other_scores'][0]['usual_rows']}"
+    if answer["group"]:
+        return f"For new values of {answer['group']!r}"
+    return "On later rows" if answer["time"] else "On new rows"
+
+
+def _promise(answer: Answer) -> str:
+    interval = interval_text(answer, *answer["intervals"]["selected"])
+    return f"{score_text(answer, answer['heldout']['selected'])} (95% interval {interval})"
+
+
+def _other_scores_text(answer: Answer) -> str:
+    return "".join(
+        f"; for {other['rows']}, {score_text(answer, other['score'])} "
+        f"({interval_text(answer, other['low'], other['high'])})"
+        for other in answer["other_scores"]
     )
 
 
 def _next_try(answer: Answer) -> str:
-    skewed = answer["errors"].get("majority_accuracy", 0) > 2 / 3
-    if skewed and answer["metric"] in ("accuracy", "error_rate"):
-        return "--metric balanced_accuracy or another --model"
+    counts = [each["rows"] for each in answer["errors"].get("classes", ())]
+    if answer["metric"] in ("accuracy", "error_rate") and is_skewed(counts):
+        return "--metric roc_auc or balanced_accuracy"
     if answer["metric"] in ("recall", "specificity") and answer["positive"] is not None:
         return "--metric f1 or balanced_accuracy, which count both kinds of mistake"
-    return "more rows or another --model"
+    return "more rows" if answer["model"] == "auto" else "more rows or --model auto"
 
 
 def _direction(answer: Answer, name: str) -> str | None:
@@ -118,9 +218,8 @@ def comparison_text(answer: Answer, name: str) -> str:
     value, low, high = (difference[key] for key in ("value", "low", "high"))
     if value == low == high == 0:
         return "the selection scores the same"
-    unit = " points" if is_share(answer) else ""
     bounds = " to ".join(change_text(answer, bound) for bound in (low, high))
-    span = f"{change_text(answer, value)}{unit}; {bounds}"
+    span = f"{change_text(answer, value)}{unit_text(answer)}; {bounds}"
     if direction := _direction(answer, name):
         return f"the selection is {direction} by more than noise ({span})"
     return f"the difference is within noise ({span})"
@@ -134,58 +233,87 @@ def stability_word(answer: Answer, column: dict[str, Any]) -> str:
     return "firm" if share >= 0.8 else "likely" if share >= 0.5 else "shaky"
 
 
-def leak_text(answer: Answer) -> str | None:
-    """Warn of the columns that give the target away, if any do."""
-    suspicious = answer["suspicious"]
-    if not suspicious:
-        return None
-    name, reason = next(iter(suspicious.items()))
-    others = f" The same goes for {listing(list(suspicious)[1:])}." if len(suspicious) > 1 else ""
-    return (
-        f"Column {name!r} is suspicious, as {reason}.{others} If it is only known once the "
-        "target is, these scores will not hold on new rows: run again with --ignore."
-    )
+def size_text(answer: Answer, size: int) -> str:
+    """Name an entry of the menu."""
+    text = f"all {size:,}" if size == answer["candidates"] > 1 else counted(size, "column")
+    if size != len(answer["selected"]):
+        return text
+    return f"{text} ({'recommended' if is_useful(answer) else 'chosen'})"
 
 
-def terminal_lines(answer: Answer) -> list[str]:
-    """Return the few lines that `antsift select` prints."""
-    lines = [
-        f"{answer['table']}: {counted(answer['rows'], 'row')}; {task_text(answer)}",
-        "",
-        headline(answer),
-    ]
-    if answer["verdict"] in ("predicts", "weak"):
-        shown = answer["columns"][:25]
-        width = min(40, max(len(column["name"]) for column in shown))
-        lines += [
-            f"  {column['name']:<{width}}  {stability_word(answer, column)}, "
-            f"chosen in {column['folds']} of {answer['folds']} folds"
-            for column in shown
-        ]
-        if len(answer["columns"]) > len(shown):
-            lines.append(f"  and {len(answer['columns']) - len(shown)} more, listed in the report")
-    scores = {name: score_text(answer, value) for name, value in answer["heldout"].items()}
-    lines += [
-        "",
-        f"Held-out {metric_text(answer)} with {answer['model_label']}; "
-        "each fold chose its own columns:",
-        f"  selection      {scores['selected']}  ({interval_text(answer, 'selected')})",
-        f"  all columns    {scores['all_features']}  {comparison_text(answer, 'all_features')}",
-        f"  trivial guess  {scores['trivial']}  {comparison_text(answer, 'trivial')}",
-        "",
-    ]
-    if leak := leak_text(answer):
-        lines.append(f"Warning: {leak}")
-    lines += _left_out_lines(answer["ignored"])
-    lines += [f"Note: {note}" for note in answer["notes"][:10]]
-    if len(answer["notes"]) > 10:
-        lines.append(f"The report has {counted(len(answer['notes']) - 10, 'more note')}.")
-    return lines
+def other_notes(answer: Answer) -> list[str]:
+    """Return the notes that are not among the headline's warnings."""
+    return [note for note in answer["notes"] if note not in answer["warnings"]]
 
 
 def can_be_kept(reason: str) -> bool:
     """Tell whether a column was left out by antsift's judgement rather than the user's."""
-    return not reason.startswith(("left out on request", "the group", "the time"))
+    return not reason.startswith(("left out on request", "the group", "the time", "the weight"))
+
+
+def menu(answer: Answer) -> list[dict[str, Any]]:
+    """Return the sizes on offer; in format 1, the selection and all columns."""
+    sizes = {answer["candidates"]: "all_features", len(answer["selected"]): "selected"}
+    return answer["menu"] or [
+        {"size": size, "score": answer["heldout"][key]}
+        | dict(zip(("low", "high"), answer["intervals"][key], strict=True))
+        for size, key in sorted(sizes.items())
+    ]
+
+
+def terminal_lines(answer: Answer) -> list[str]:
+    """Return the few lines that `antsift select` prints."""
+    answer = as_shown(answer)
+    notes = other_notes(answer)
+    lines = [
+        f"{answer['table']}: {counted(answer['rows'], 'row')}; {task_text(answer)}",
+        "",
+        headline(answer),
+        *(f"Warning: {warning}" for warning in answer["warnings"]),
+        *follow_up(answer),
+        *(_column_lines(answer) if is_useful(answer) else []),
+        "",
+        f"Held-out {metric_text(answer)} with {answer['model_label']}; "
+        "each fold chose its own columns:",
+        *_menu_lines(answer),
+        "",
+        *_left_out_lines(answer["ignored"]),
+        *(f"Note: {note}" for note in notes[:_NOTES_PRINTED]),
+    ]
+    if len(notes) > _NOTES_PRINTED:
+        lines.append(f"The report has {counted(len(notes) - _NOTES_PRINTED, 'more note')}.")
+    return lines
+
+
+def _aligned(rows: list[list[str]]) -> list[str]:
+    widths = [min(40, max(map(len, cells))) for cells in zip(*rows, strict=True)]
+    return [("  " + "  ".join(map(str.ljust, row, widths))).rstrip() for row in rows]
+
+
+def _column_lines(answer: Answer) -> list[str]:
+    columns, explained = answer["columns"], bool(answer["explained"])
+    rows = [["Column", "Chosen in", *[f"{metric_text(answer)} lost without it"] * explained]]
+    for column in columns[:_COLUMNS_PRINTED]:
+        folds = f"{column['folds']} of {answer['folds']} folds, {stability_word(answer, column)}"
+        rows.append([column["name"], folds])
+        if explained:
+            value, low, high = (
+                loss_text(answer, column["importance"][key]) for key in ("value", "low", "high")
+            )
+            rows[-1].append(f"{value}{unit_text(answer)} ({low} to {high})")
+    more = len(columns) - _COLUMNS_PRINTED
+    return ["", *_aligned(rows), *[f"  and {more:,} more, listed in the report"] * (more > 0)]
+
+
+def _menu_lines(answer: Answer) -> list[str]:
+    rows = []
+    for entry in menu(answer):
+        is_all = entry["size"] == answer["candidates"] > len(answer["selected"])
+        interval = f"({interval_text(answer, entry['low'], entry['high'])})"
+        remark = comparison_text(answer, "all_features") if is_all else interval
+        rows.append([size_text(answer, entry["size"]), score_text(answer, entry["score"]), remark])
+    baseline = score_text(answer, answer["heldout"]["trivial"])
+    return _aligned([*rows, ["baseline", baseline, comparison_text(answer, "trivial")]])
 
 
 def _left_out_lines(ignored: dict[str, str]) -> list[str]:

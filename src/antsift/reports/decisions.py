@@ -1,10 +1,10 @@
 """The part of a page that shows what acting on one class's probability would do."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from markupsafe import Markup
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from antsift.inspection.wording import percent
@@ -13,7 +13,7 @@ from antsift.reports.page import COLOURS, new_panel, plot_text, render_page
 # The fields of `antsift.inspection.DecisionCurves`, as they are stored.
 Curves = dict[str, Any]
 
-_BLUE, _ORANGE, _GREY = COLOURS[0], COLOURS[1], COLOURS[-1]
+_BLUE, _GREY = COLOURS[0], COLOURS[-1]
 _HEADLINE_SHARE = 0.1
 
 
@@ -27,51 +27,62 @@ def lift_text(curves: Curves, label: Any) -> str:
     )
 
 
-def decision_views(curves: Curves, label: Any, *, suffix: str = "", plots: bool = True) -> Markup:
-    """Return the lift and threshold tables, whose ids end in `suffix`, and the four plots."""
-    figures = _figures(curves, plot_text(label, 14)) if plots else []
-    content = {"curves": curves, "label": str(label), "suffix": suffix, "figures": figures}
-    return Markup(render_page("decisions.html", percent=percent, **content))
+def decision_views(curves: Curves, label: Any, others: Sequence[Curves] = ()) -> Markup:
+    """Return the tables and plots of one class, and of any `others`, which each name a "class"."""
+    classes = [curves | {"class": label}, *others]
+    return Markup(
+        render_page("decisions.html", percent=percent, classes=classes, figures=_figures(classes))
+    )
 
 
-def _panel(xlabel: str, ylabel: str, top: float = 1.0) -> tuple[Figure, Axes]:
+def _panel(xlabel: str, ylabel: str, top: float = 1.0) -> Axes:
     figure, axes = new_panel(3.1)
+    # Labels of a known size need no layout engine, which would double the time to draw.
+    figure.set_layout_engine(None)
+    axes.set_position((0.18, 0.16, 0.76, 0.74))
     axes.set(xlabel=xlabel, ylabel=ylabel, xlim=(0, top), ylim=(0, top * 1.02))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
     axes.locator_params(nbins=5)
-    return figure, axes
+    return axes
 
 
-def _figures(curves: Curves, label: str) -> list[tuple[Figure, str]]:
-    curve, guessing = curves["curve"], {"color": _GREY, "linestyle": "--", "linewidth": 1}
+def _figures(classes: list[Curves]) -> list[tuple[Any, str]]:
+    first = classes[0]["curve"]
+    label = plot_text(classes[0]["class"], 14)
+    about = f" of {label}" if len(classes) == 1 else ""
+    bins = [each for curves in classes for each in curves["calibration"]]
+    top = min(1.0, 1.15 * max(max(each["predicted"], each["observed"]) for each in bins))
+    roc = _panel("false positive rate", f"recall{about}")
+    precision = _panel(f"recall{about}", "precision")
+    calibration = _panel(f"predicted chance{about}", "observed share", top)
+    guessing: dict[str, Any] = {"color": _GREY, "linestyle": "--", "linewidth": 1}
+    roc.plot([0, 1], [0, 1], **guessing)
+    calibration.plot([0, top], [0, top], **guessing)
+    lines = []
+    for curves, colour in zip(classes, COLOURS, strict=False):
+        curve, recalls = curves["curve"], [0, *curves["curve"]["recall"]]
+        lines += roc.plot([0, *curve["false_positive_rate"]], recalls, color=colour)
+        precision.axhline(curves["base_rate"], **guessing | {"color": colour, "alpha": 0.5})
+        precision.step(recalls, curve["precision"][:1] + curve["precision"], color=colour)
+        points = [(each["predicted"], each["observed"]) for each in curves["calibration"]]
+        calibration.plot(*zip(*points, strict=True), "o-", color=colour, ms=4, clip_on=False)
+    if len(classes) > 1:
+        names = [plot_text(curves["class"], 16) for curves in classes]
+        roc.legend(lines, names, loc="lower right", frameon=False, fontsize=9)
 
-    roc, axes = _panel("false positive rate", f"recall of {label}")
-    axes.plot([0, 1], [0, 1], **guessing)
-    axes.plot([0, *curve["false_positive_rate"]], [0, *curve["recall"]], color=_BLUE)
-
-    precision_recall, axes = _panel(f"recall of {label}", "precision")
-    axes.axhline(curves["base_rate"], **guessing)
-    precisions = [curve["precision"][0], *curve["precision"]]
-    axes.step([0, *curve["recall"]], precisions, where="pre", color=_BLUE)
-
-    by_threshold, axes = _panel("threshold", "")
-    axes.xaxis.set_major_formatter("{x:g}")
-    axes.set_xlim(0, min(1, 1.05 * curve["threshold"][0]) or 1)
-    for name, colour in (("precision", _BLUE), ("recall", _ORANGE)):
-        axes.step(curve["threshold"], curve[name], where="post", color=colour, label=name)
-    by_threshold.legend(loc="outside upper center", ncols=2, frameon=False)
-
-    predicted, observed = (
-        [each[key] for each in curves["calibration"]] for key in ("predicted", "observed")
-    )
-    top = min(1.0, 1.15 * max(predicted + observed))
-    calibration, axes = _panel(f"predicted chance of {label}", "observed share", top)
-    axes.plot([0, top], [0, top], **guessing)
-    axes.plot(predicted, observed, "o-", color=_BLUE, markersize=5, clip_on=False)
-    return [
-        (roc, "ROC curve: finding more of the class costs more false alarms. Dashed: guessing."),
-        (precision_recall, "Precision-recall curve. Dashed: guessing."),
-        (by_threshold, "Precision and recall when rows at or above a threshold are flagged."),
-        (calibration, "Calibration: on the dashed line, probabilities mean what they say."),
-    ]
+    by_threshold = _panel(f"threshold for {label}", "")
+    by_threshold.xaxis.set_major_formatter("{x:g}")
+    by_threshold.set_xlim(0, min(1, 1.05 * first["threshold"][0]) or 1)
+    for name, style in (("precision", "-"), ("recall", ":")):
+        by_threshold.step(
+            first["threshold"], first[name], style, where="post", color=_BLUE, label=name
+        )
+    by_threshold.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
+    captions = {
+        roc: "ROC curve: finding more of a class costs more false alarms. Dashed: guessing.",
+        precision: "Precision-recall curve. Dashed: guessing.",
+        by_threshold: "Precision and recall when rows at or above a threshold are flagged.",
+        calibration: "Calibration: on the dashed line, probabilities mean what they say.",
+    }
+    return [(axes.figure, caption) for axes, caption in captions.items()]

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from antsift.evaluation.metrics import METRICS
 from antsift.inspection import Effect, column_effects, drop_column_importance
 from antsift.reports.page import COLOURS, plot_text
+from antsift.validation import column_names
 
 _KEPT, _OBSERVED, _DROPPED = COLOURS[0], COLOURS[1], COLOURS[7]
 
@@ -61,9 +62,8 @@ class FrequencyDisplay:
         """
         check_is_fitted(selector)
         shown = selector.order_[:max_columns]
-        names = getattr(selector, "feature_names_in_", None)
         return cls(
-            names=[f"x{column}" if names is None else names[column] for column in shown],
+            names=column_names(selector)[shown].tolist(),
             frequencies=selector.frequencies_[shown],
             kept=selector.support_[shown],
         ).plot(ax, **bar_options)

@@ -33,7 +33,7 @@ _METADATA: dict[str, dict[str, None]] = {
 _PHONE_WIDTH, _WIDEST_FOR_PHONE = 3.7, 4.3
 # Within an SVG tag: ids that would repeat in a page, fonts, and digits that no screen shows.
 _NEEDLESS = re.compile(r'(?<=<g) id="[^"]*"|font-family: [^;"]*;?|(?<=\.\d{3})\d+(?= )')
-_MOST_COLUMNS_ON_PHONE = 4
+_MOST_COLUMNS_ON_PHONE, _LETTERS_ON_PHONE = 4, 37
 _LONG_CELL = 22
 
 
@@ -50,11 +50,15 @@ def new_panel(height: float) -> tuple[Figure, Axes]:
     return figure, axes
 
 
+def shortened(text: object, longest: int) -> str:
+    """Return a user's text on one line of at most `longest` characters."""
+    text = " ".join(re.sub(r"[\x00-\x1f]", " ", str(text)).split())
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
 def plot_text(text: object, longest: int = 32) -> str:
     """Return a user's text for a plot: shortened, and never read as mathematics."""
-    text = " ".join(re.sub(r"[\x00-\x1f]", " ", str(text)).split())
-    shortened = text if len(text) <= longest else text[: longest - 1] + "…"
-    return shortened.replace("$", r"\$")
+    return shortened(text, longest).replace("$", r"\$")
 
 
 def figure_bytes(figure: Figure, file_format: str = "png") -> bytes:
@@ -147,7 +151,8 @@ def _labelled_table(content: Markup, name: str | None = None) -> Markup:
     """Wrap a table's escaped head and body; in a wide one, label each cell for a phone's cards."""
     head, end, body = str(content).partition("</thead>")
     labels = [Markup(cell).striptags() for cell in re.findall(r"<th\b.*?</th>", head, re.DOTALL)]
-    is_wide = len(labels) > _MOST_COLUMNS_ON_PHONE
+    narrowest = sum(max(map(len, label.split()), default=0) for label in labels)
+    is_wide = len(labels) > _MOST_COLUMNS_ON_PHONE or narrowest > _LETTERS_ON_PHONE
 
     def label_row(row: re.Match[str]) -> str:
         remaining = iter(labels)

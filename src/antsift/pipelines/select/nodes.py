@@ -8,7 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from antsift.assessment.answer import Answer, build_answer
+from antsift.assessment.answer import Answer, build_answer, pool
+from antsift.assessment.explanation import explain
 from antsift.assessment.fold_predictions import Arrays, FoldPredictions, predict_fold
 from antsift.assessment.fold_selection import Choices, select_in_folds
 from antsift.assessment.plan import SelectionPlan, plan_selection
@@ -45,6 +46,7 @@ def draw_conclusions(sample: Table, layout: Arrays, choices: Choices, *folds: Ar
     plan = SelectionPlan.from_entries(sample, layout)
     predicted = [FoldPredictions.from_arrays(fold) for fold in folds if fold]
     answer: Any = build_answer(plan, choices, predicted)
+    answer = explain(plan, answer, choices["final"], pool(predicted))
     logger.info("%s", printable("\n".join(terminal_lines(answer))), extra={"markup": False})
     return answer
 

@@ -1,0 +1,297 @@
+"""What each column does for the answer, and what its probabilities are good for.
+
+The work is bounded by counts of rows, columns and fits, never by a clock, so that one seed gives
+one result.
+"""
+
+from dataclasses import asdict, replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from antsift.assessment.answer import _curve, _menu, _scores
+from antsift.assessment.auto.blend import CANDIDATES
+from antsift.assessment.fold_predictions import SELECTED, model_key
+from antsift.assessment.fold_selection import Choice
+from antsift.assessment.plan import SelectionPlan
+from antsift.assessment.refit_model import Family, RefitModel
+from antsift.evaluation.heldout import Predictions
+from antsift.evaluation.intervals import Estimate
+from antsift.evaluation.splits import Split, sample_rows, splits_within
+from antsift.inspection import Effect, decision_curves, is_skewed
+from antsift.inspection._effects import trace_effects
+from antsift.inspection._importance import losses_without
+from antsift.inspection._inputs import Rows
+from antsift.inspection._refits import Refits
+from antsift.inspection._relevance import q_values
+from antsift.inspection._single_column import scores_alone
+from antsift.inspection._stand_ins import Swap, propose_swaps, try_swaps
+
+Answer = dict[str, Any]
+
+RELATED_AT = 0.1
+ROLES = ("kept", "stand-in", "related but not needed", "no evidence", "left out")
+_MOST_ROWS, _FEWEST_ROWS, _MOST_CELLS = 20_000, 1_000, 2_000_000
+_ROWS_OF_RARE_CLASS = 200
+# Kept columns beyond these are dropped in a few blocks, not one by one.
+_DROPPED_ALONE, _BLOCKS = 60, 8
+_SWAPS_A_COLUMN, _MOST_SWAPS = 3, 24
+# Training cells over all refits, and the fewest rows that one refit learns from.
+_REFIT_CELLS, _FEWEST_TRAINED = 10_000_000, 500
+_EFFECT_CELLS = 100_000
+_MOST_DECIDED_CLASSES = 8
+_FAMILIES: dict[str, tuple[Family, ...]] = {
+    "linear": ("linear",),
+    "neighbours": ("neighbours",),
+    "boosting": ("boosting",),
+    "forest": ("boosting",),
+}
+
+
+def explain(
+    plan: SelectionPlan, answer: Answer, final: Choice, pooled: dict[str, Predictions]
+) -> Answer:
+    """Add importances, effects, stand-ins, q-values and decision curves to an answer.
+
+    Parameters
+    ----------
+    plan : SelectionPlan
+    answer : dict
+    final : Choice
+    pooled : dict of Predictions
+        The folds' held-out predictions, joined.
+
+    Returns
+    -------
+    dict
+        The answer with the keys that docs/report.md describes.
+    """
+    names, answer = plan.X.columns, answer | {"leading": _leading(plan, final, pooled)}
+    kept = list(final["kept"])
+    used, rows, splits = _sample(plan)
+    useful = (answer["leading"] or answer)["verdict"] in ("predicts", "weak")
+    proposed = _fairly_cut(propose_swaps(rows, kept[:_DROPPED_ALONE] * useful, _SWAPS_A_COLUMN))
+    # From here on the model sees only these columns, the kept ones first.
+    involved = list(dict.fromkeys([*kept, *(other for _, other, _ in proposed)]))
+    places = {column: place for place, column in enumerate(involved)}
+    blocks = _blocks(len(kept))
+    model, refits = _refits(
+        plan, answer, replace(rows, X=rows.X.iloc[:, involved]), splits, len(blocks) + len(proposed)
+    )
+    every = frozenset(range(len(kept)))
+    losses = losses_without(refits, every, [frozenset(block) for block in blocks])
+    swaps = try_swaps(refits, sorted(every), [(places[a], places[b], c) for a, b, c in proposed])
+    effects = _effects(plan, answer, replace(model, rows=replace(rows, X=rows.X.iloc[:, kept])))
+
+    metric = refits.heldout.metric
+    columns = []
+    for block, loss in zip(blocks, losses, strict=True):
+        for place in block:
+            own = [
+                _swap_entry(swap, names[involved[swap.stand_in]], answer, refits)
+                for swap in sorted(swaps, key=lambda swap: swap.loss.value)
+                if swap.column == place
+            ]
+            columns.append(
+                answer["columns"][place] | _column_entry(loss, block, effects[place], own)
+            )
+    q = pd.Series(q_values(_with_hidden_structure(plan, answer, used, rows), kept), names)
+    alone = pd.Series(scores_alone(rows, splits), names)
+    return answer | {
+        "columns": columns,
+        "q_values": q.sort_values(kind="stable").to_dict(),
+        "all_columns": _all_columns(plan, columns, q, alone),
+        "decisions": _decisions(plan, answer, pooled[SELECTED]),
+        "explained": {
+            "metric": metric,
+            "model": model.family,
+            "folds": len(refits.heldout.splits),
+            "rows": len(used),
+            "rows_trained": max(len(train) for train, _ in refits.heldout.splits),
+        },
+    }
+
+
+def _leading(plan: SelectionPlan, final: Choice, pooled: dict[str, Predictions]) -> Answer | None:
+    """Score everything again by ROC AUC, where guessing would come close to a model's accuracy."""
+    question = plan.question
+    if (
+        question.metric_named
+        or not plan.classes
+        or not is_skewed(np.bincount(plan.y, plan.weights))
+    ):
+        return None
+    asked = question.model_copy(update={"metric": "roc_auc"})
+    plan = replace(plan, sample=replace(plan.sample, question=asked))
+    scores: Any = _scores(plan, pooled)
+    curve = _curve(plan, final, pooled)
+    keys = {name: model_key(name) for name in (*CANDIDATES, "auto")} | {question.model: SELECTED}
+    return {key: scores[key] for key in ("verdict", "heldout", "intervals", "differences")} | {
+        "metric": asked.metric,
+        "curve": curve,
+        "menu": _menu(curve, len(final["kept"])),
+        "models": {name: plan.heldout.score(pooled[key]) for name, key in keys.items()},
+    }
+
+
+def _sample(plan: SelectionPlan) -> tuple[np.ndarray, Rows, list[Split]]:
+    rows = Rows(plan.X, plan.y, np.array(plan.classes, dtype=object), plan.weights, plan.units)
+    limit = int(np.clip(_MOST_CELLS // plan.X.shape[1], _FEWEST_ROWS, _MOST_ROWS))
+    rng = np.random.default_rng(plan.question.seed)
+    used = np.sort(sample_rows(plan.y, limit, rng, least_of_class=_ROWS_OF_RARE_CLASS))
+    rows = replace(rows, times=plan.times).take(used)
+    if plan.classes and len(used) < len(plan.y):
+        # A rare class was drawn more often than its share, which the weights undo.
+        drawn = np.bincount(plan.y)[rows.y] / np.bincount(rows.y)[rows.y]
+        if drawn.max() > 1.1 * drawn.min():
+            rows = replace(rows, weights=rows.row_weights * drawn)
+    return used, rows, splits_within(plan.splits, used, len(plan.y))
+
+
+def _with_hidden_structure(
+    plan: SelectionPlan, answer: Answer, used: np.ndarray, rows: Rows
+) -> Rows:
+    """Groups or a drift that the checks confirmed would fool the tests as named ones would."""
+    confirmed = {other["kind"] for other in answer["other_scores"]}
+    if "group" in confirmed and plan.hidden_groups is not None:
+        rows = replace(rows, groups=plan.hidden_groups[used])
+    if "time" in confirmed and plan.hidden_times is not None:
+        times = np.nan_to_num(plan.hidden_times[used], nan=np.inf)
+        rows = replace(rows, times=times).take(np.argsort(times, kind="stable"))
+    return rows
+
+
+def _fairly_cut(proposed: list[tuple[int, int, float]]) -> list[tuple[int, int, float]]:
+    """Keep every column's likeliest stand-in before any column's second, and all near-copies."""
+    table = pd.DataFrame(proposed, columns=["column", "other", "similarity"])
+    table["turn"] = table.groupby("column").cumcount() - 2 * table["similarity"] ** 8
+    return [proposed[place] for place in table["turn"].argsort(kind="stable")[:_MOST_SWAPS]]
+
+
+def _blocks(n_kept: int) -> list[list[int]]:
+    alone = min(n_kept, _DROPPED_ALONE)
+    rest = np.array_split(np.arange(alone, n_kept), _BLOCKS)
+    return [[place] for place in range(alone)] + [each.tolist() for each in rest if len(each)]
+
+
+def _refits(
+    plan: SelectionPlan, answer: Answer, rows: Rows, splits: list[Split], n_subsets: int
+) -> tuple[RefitModel, Refits]:
+    """Return the quick model that best stands for the answer's, on folds that it can afford."""
+    question, kept = plan.question, frozenset(range(len(answer["selected"])))
+    outputs = len(plan.classes) if len(plan.classes) > 2 else 1
+    affordable = _REFIT_CELLS // (n_subsets * (len(kept) + 10) * outputs)
+    n_folds = 5 if len(rows.y) < 200 else 3 if affordable >= 2 * len(rows.y) else 2
+    most_trained = max(_FEWEST_TRAINED, affordable // n_folds)
+    rng = np.random.default_rng(question.seed)
+    merged = []
+    for numbers in np.array_split(np.arange(len(splits)), min(n_folds, len(splits))):
+        trains, tests = zip(*(splits[number] for number in numbers), strict=True)
+        train = reduce(np.intersect1d, trains)
+        drawn = sample_rows(rows.y[train], most_trained, rng, least_of_class=_FEWEST_TRAINED // 20)
+        merged.append((train[drawn], np.concatenate(tests)))
+    heldout = replace(
+        plan.held_out((answer["leading"] or answer)["metric"], question.positive_code),
+        y=rows.y,
+        splits=merged,
+        units=rows.groups,
+        weights=rows.weights,
+    )
+    tried = []
+    for family in _FAMILIES.get(question.model, ("linear", "boosting")):
+        model = RefitModel(family, rows, heldout.metric, answer["log_target"], question.seed)
+        refits = Refits(rows, heldout, model.predict_fold)
+        refits.fit([kept])
+        tried.append((model, refits))
+    best = max if heldout.measure.greater_is_better else min
+    return best(tried, key=lambda pair: pair[1].score(kept))
+
+
+def _effects(plan: SelectionPlan, answer: Answer, model: RefitModel) -> list[Effect]:
+    columns, label = list(range(model.rows.X.shape[1])), answer["positive_class"]
+    code = None if label is None else plan.classes.index(label)
+    n_rows = int(np.clip(_EFFECT_CELLS // len(columns) ** 2, 20, 200))
+    # The curves mix the two quick models as the answer's blend mixes straight lines and trees.
+    shares = {model.family: 1.0}
+    if plan.question.model == "auto":
+        blend = answer["model_weights"]
+        shares = {"linear": blend["linear"], "boosting": blend["boosting"] + blend["forest"]}
+        shares[model.family] += blend["kernel"]
+    fits = [(share, replace(model, family=each).fit()) for each, share in shares.items() if share]
+
+    def predict(X: pd.DataFrame) -> np.ndarray:
+        return np.sum([share * fit(X) for share, fit in fits], axis=0)
+
+    return trace_effects(predict, model.rows, columns, answer["target"], code, n_rows, model.seed)
+
+
+def _swap_entry(swap: Swap, name: str, answer: Answer, refits: Refits) -> dict[str, Any]:
+    """The score is the answer's, less the loss: the quick model's own saw the columns chosen."""
+    heldout = refits.heldout
+    before = answer["scores"][heldout.metric]
+    higher = heldout.measure.greater_is_better
+    score = min(1.0, before - swap.loss.value) if higher else max(0.0, before + swap.loss.value)
+    entry = {"name": name, "similarity": swap.similarity, "score": score, "passes": swap.passes}
+    return entry | {"loss": _interval(swap.loss)}
+
+
+def _interval(estimate: Estimate) -> dict[str, float]:
+    return {"value": estimate.value, "low": estimate.low, "high": estimate.high}
+
+
+def _column_entry(
+    loss: Estimate, block: list[int], effect: Effect, swaps: list[dict[str, Any]]
+) -> dict[str, Any]:
+    details = asdict(effect)
+    del details["column"]
+    return {
+        "importance": _interval(loss),
+        "dropped_with": len(block) - 1,
+        "effect": details.pop("points"),
+        "effect_sentence": details.pop("sentence"),
+        "effect_details": details,
+        "stand_ins": [[swap["name"], swap["similarity"]] for swap in swaps if swap["passes"]],
+        "swaps": swaps,
+    }
+
+
+def _all_columns(
+    plan: SelectionPlan, columns: list[dict[str, Any]], q: pd.Series, alone: pd.Series
+) -> list[dict[str, Any]]:
+    kept, stand_in, related, no_evidence, left_out = ROLES
+    table = pd.DataFrame({"missing": plan.X.isna().mean(), "score_alone": alone, "q_value": q})
+    table.insert(0, "role", np.where(q <= RELATED_AT, related, no_evidence))
+    table.loc[[name for column in columns for name, _ in column["stand_ins"]], "role"] = stand_in
+    table.loc[[column["name"] for column in columns], "role"] = kept
+    table = table.iloc[np.lexsort((-alone, table["role"].map(ROLES.index)))]
+    table = table.astype(object).where(table.notna(), None)
+    shares = plan.sample.missing_shares
+    unused = [
+        dict.fromkeys(["name", *table])
+        | {"name": name, "role": left_out, "missing": shares.get(name)}
+        for name in plan.ignored
+        if name not in q
+    ]
+    return table.reset_index(names="name").to_dict("records") + unused
+
+
+def _decisions(plan: SelectionPlan, answer: Answer, selected: Predictions) -> list[dict[str, Any]]:
+    """The curves of the positive class, then of the other large classes, rarest first."""
+    if selected.probabilities is None:
+        return []
+    truth, label = plan.heldout.truth, answer["positive_class"]
+    counts = np.bincount(truth, minlength=len(plan.classes))
+    codes = [] if label is None else [plan.classes.index(label)]
+    if len(counts) > 2:
+        codes += np.argsort(-counts, kind="stable")[: _MOST_DECIDED_CLASSES - len(codes)][
+            ::-1
+        ].tolist()
+    weights, chances = plan.heldout.row_weights, selected.probabilities.round(4).clip(0, 1)
+    return [
+        {"class": plan.classes[code]}
+        | asdict(decision_curves(truth == code, chances[:, code], weights))
+        for code in dict.fromkeys(codes)
+        if 0 < counts[code] < len(truth)
+    ]
