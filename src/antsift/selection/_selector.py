@@ -227,6 +227,7 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
             prices=constraints.prices,
             required=constraints.required,
             splits=splits,
+            independent=_arguments.are_independent(self.cv, groups),
             balanced=self.task_ == "classification" and self.scoring in _arguments.BALANCED,
             judge=judge,
             run_seconds=_SEARCH_SHARE

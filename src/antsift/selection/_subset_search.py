@@ -5,10 +5,10 @@ import time
 import numpy as np
 
 from antsift.evaluation.splits import Split
-from antsift.selection.feedback.base import Feedback, paired_error
+from antsift.selection.feedback.base import Evaluation, Feedback, paired_error
 
-_EVAPORATION = 0.2
-_RACE = 0.5
+_DEPOSIT = 0.2
+# In standard errors: how far a challenger may trail at first, and must lead at the end.
 _DOUBT = 0.5
 
 
@@ -31,9 +31,8 @@ class SubsetSearch:
     ) -> None:
         self._feedback, self._splits = feedback, splits
         self._charges, self._sizes = charges, sizes
-        self._losses: dict[tuple[frozenset[int], int], np.ndarray] = {}
+        self._evaluations: dict[tuple[frozenset[int], int], Evaluation] = {}
         self._worths: dict[frozenset[int], np.ndarray] = {}
-        self._total_weight = sum(feedback.problem.row_weights[test].sum() for _, test in splits)
 
     def run(
         self,
@@ -64,7 +63,7 @@ class SubsetSearch:
                     seen.add(frozenset(challenger))
                     if self._beats(challenger, best):
                         best, last_change = challenger, iteration
-            pheromone[best] += _EVAPORATION * (1 - pheromone[best])
+            pheromone[best] += _DEPOSIT * (1 - pheromone[best])
         return best
 
     def _swapped(
@@ -94,18 +93,18 @@ class SubsetSearch:
     def _beats(self, challenger: np.ndarray, holder: np.ndarray) -> bool:
         charge = self._charges[challenger].sum() - self._charges[holder].sum()
         for n_splits in range(1, len(self._splits) + 1):
-            theirs, ours = (
-                np.concatenate([self._split_losses(subset, turn) for turn in range(n_splits)])
-                for subset in (challenger, holder)
-            )
+            found = [
+                [self._evaluate(s, turn) for turn in range(n_splits)] for s in (challenger, holder)
+            ]
+            theirs, ours = (np.concatenate([each.losses for each in side]) for side in found)
+            lead = ours.sum() - theirs.sum() - charge * sum(each.weight for each in found[0])
             share = n_splits / len(self._splits)
-            lead = ours.sum() - theirs.sum() - charge * self._total_weight * share
-            if lead < -_RACE * (1 - share) * paired_error(ours, theirs):
+            if lead < -_DOUBT * (1 - share) * paired_error(ours, theirs):
                 return False
         return bool(lead > _DOUBT * paired_error(ours, theirs))
 
-    def _split_losses(self, subset: np.ndarray, turn: int) -> np.ndarray:
+    def _evaluate(self, subset: np.ndarray, turn: int) -> Evaluation:
         key = (frozenset(subset), turn)
-        if key not in self._losses:
-            self._losses[key] = self._feedback.evaluate(subset, self._splits[turn]).losses
-        return self._losses[key]
+        if key not in self._evaluations:
+            self._evaluations[key] = self._feedback.evaluate(subset, self._splits[turn])
+        return self._evaluations[key]

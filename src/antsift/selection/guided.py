@@ -13,7 +13,7 @@ from antsift.selection._flip_search import FlipSearch, prior_odds
 from antsift.selection._heuristic import guided_heuristic
 from antsift.selection.feedback.base import Flips
 from antsift.selection.feedback.estimator import RefitFlips
-from antsift.selection.feedback.families import choose_feedback, feedback_for
+from antsift.selection.feedback.families import RANKING_FAMILIES, choose_feedback, feedback_for
 from antsift.selection.feedback.neighbours import NeighbourFlips
 from antsift.selection.problem import Arrays, Problem, Strategy, count_runs
 from antsift.tables.preprocessing import ScaledEncoder
@@ -58,7 +58,7 @@ class GuidedColony(Strategy):
     iterations: int = Field(default=10, ge=0)
     patience: int = Field(default=4, ge=1)
     runs: int = Field(default=5, ge=1)
-    swaps: int = Field(default=8, ge=0)
+    swaps: int = Field(default=20, ge=0)
     feature_price: float = Field(default=0.008, ge=0)
     pool: int = Field(default=64, ge=1)
     copy_correlation: float = Field(default=0.993, gt=0, le=1)
@@ -80,7 +80,7 @@ class GuidedColony(Strategy):
         """Search four fifths of the rows; `losses` has the ants' mean for each iteration."""
         rng, unseen = problem.rng(number), problem.run_splits(self.runs)[number][1]
         seen, splits = problem.inner_splits(unseen, int(rng.integers(2**31)))
-        if heuristic["feedback"] in ("trees", "linear"):
+        if heuristic["feedback"] in RANKING_FAMILIES:
             head, n_chosen, losses = self._eliminate(problem, heuristic, splits, rng)
         else:
             head, n_chosen, losses = self._flip(problem, heuristic, seen, splits, rng)

@@ -69,6 +69,8 @@ class Problem:
         What the fast models are scored by, in place of a proper loss.
     wanted_size : int
         How many columns to keep; 0 leaves that to the sweep.
+    independent : bool
+        Whether the `splits` hardly differ from shuffled ones.
     """
 
     X: Any
@@ -87,6 +89,7 @@ class Problem:
     feedback: str = "auto"
     metric: Any = None
     wanted_size: int = 0
+    independent: bool = False
     #: What the stages have derived from the problem, and need not derive again.
     cache: dict[Any, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
@@ -107,6 +110,11 @@ class Problem:
     def widths(self) -> np.ndarray:
         """How many columns each feature has."""
         return np.bincount(self.features)
+
+    @property
+    def rows_are_related(self) -> bool:
+        """Whether a fit can profit from what the splits forbid, such as knowing the group."""
+        return self.splits is not None and not self.independent
 
     @property
     def least_size(self) -> int:

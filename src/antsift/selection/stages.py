@@ -16,9 +16,10 @@ from sklearn.utils import check_random_state
 from antsift.evaluation.splits import sample_rows
 from antsift.selection._constraints import Constraints
 from antsift.selection._count import Sweep, counts_to_try
+from antsift.selection._elimination import eliminate
 from antsift.selection._subset_search import SubsetSearch
 from antsift.selection.feedback.base import Feedback
-from antsift.selection.feedback.families import feedback_for
+from antsift.selection.feedback.families import RANKING_FAMILIES, feedback_for
 from antsift.selection.guided import GuidedColony
 from antsift.selection.problem import MAX_ROWS, N_FOLDS, Arrays, Problem, Strategy, TreeColumns
 from antsift.tables.preprocessing import TreeEncoder
@@ -26,7 +27,9 @@ from antsift.tables.preprocessing import TreeEncoder
 TOLERANCE = 0.01
 # The share of the baseline's loss that is charged for each typical cost beyond the first.
 _CHARGE = 0.002
-_SMALL_SUBSET = 12
+# Beyond this size, the gain from one swap fades into the noise of scoring it.
+_SMALL_SUBSET = 8
+_LEAST_RERANKED = 24
 _LEAST_LIMIT = 200
 
 
@@ -161,45 +164,73 @@ def choose_subset(
     )
     table["n_features"] = np.cumsum(constraints.sizes[listed])[table["n_features"] - 1]
 
+    name = "estimator" if judge is ants and problem.judge else heuristic.get("feedback")
+    name = str(name or ("neighbours" if problem.feedback == "auto" else problem.feedback))
     kept = listed[:n_kept]
     if isinstance(strategy, GuidedColony) and np.isin(kept, ants.pool).all():
+        starts = [listed, *routes]
+        if name in RANKING_FAMILIES:
+            order = _reranked(strategy, ants, order, n_kept)
+            starts.insert(0, allowed(order))
         size = constraints.sizes[kept].sum()
-        starts = [
-            r[:n_kept] for r in [listed, *routes] if constraints.sizes[r[:n_kept]].sum() == size
-        ]
-        thorough = bool(problem.wanted_size) or size == max_columns
-        search = SubsetSearch(ants, problem.run_splits(N_FOLDS), charges, constraints.sizes)
-        kept = _search(strategy, ants, search, order, starts, thorough, deadline)
-    name = "estimator" if judge is ants and problem.judge else heuristic.get("feedback")
-    name = name or ("neighbours" if problem.feedback == "auto" else problem.feedback)
-    if held_out and name in ("trees", "linear"):
+        starts = [r[:n_kept] for r in starts if constraints.sizes[r[:n_kept]].sum() == size]
+        kept = starts[0]
+        # Where the sweep chose the size freely, swaps gain nothing but for costs and groups.
+        fixed = size == max_columns or problem.wanted_size > 0
+        if fixed or charges.any() or problem.rows_are_related:
+            if not fixed or name == "estimator":
+                strategy = strategy.model_copy(update={"swaps": strategy.swaps // 4})
+            search = SubsetSearch(ants, problem.run_splits(N_FOLDS), charges, constraints.sizes)
+            kept = _searched(strategy, ants, search, order, starts, deadline)
+    if held_out and name in RANKING_FAMILIES:
         # These runs rank without choosing a size, so their agreement is taken at the common one.
         runs = [run | {"chosen": np.argsort(run["route"]) < n_kept} for run in runs]
-    return Subset(
-        np.concatenate([kept, order[~np.isin(order, kept)]]), n_kept, table, str(name), runs
-    )
+    return Subset(np.concatenate([kept, order[~np.isin(order, kept)]]), n_kept, table, name, runs)
 
 
-def _search(
+def _reranked(
+    colony: GuidedColony, feedback: Feedback, order: np.ndarray, n_kept: int
+) -> np.ndarray:
+    """Eliminate once more among the list's leaders, on all rows.
+
+    Runs that each take another of several like features put them all high in the merged list.
+    """
+    problem, rows = feedback.problem, np.arange(len(feedback.problem.y))
+    head = order[np.isin(order, feedback.pool)][: max(_LEAST_RERANKED, n_kept * 3 // 2)]
+    # Test rows count only where rows are related.
+    splits = [(rows, rows[:1])] if not problem.rows_are_related else problem.run_splits(N_FOLDS)
+    head = eliminate(
+        feedback.thorough(),
+        head,
+        splits,
+        problem.rng(0, 5),
+        pool=len(head),
+        iterations=colony.iterations,
+        ants=0,
+        rho=colony.rho,
+    )[0]
+    return np.concatenate([head, order[~np.isin(order, head)]])
+
+
+def _searched(
     colony: GuidedColony,
     feedback: Feedback,
     search: SubsetSearch,
     order: np.ndarray,
     starts: list[np.ndarray],
-    thorough: bool,
     deadline: float,
 ) -> np.ndarray:
-    """Return the best subset found, in the list's order."""
+    """Return the best subset found, in the list's order. A large one gets fewer iterations."""
     size, places = len(starts[0]), np.argsort(order)
-    swaps = colony.swaps if thorough else colony.swaps // 4
-    if not colony.swaps or size == len(feedback.pool):
+    iterations = min(colony.iterations, colony.iterations * _SMALL_SUBSET**2 // size**2)
+    if not colony.swaps or not iterations or size == len(feedback.pool):
         return starts[0]
     best = search.run(
-        starts if thorough or size <= _SMALL_SUBSET else starts[:1],
+        starts,
         size / (size + places),
         feedback.problem.rng(0, 4),
-        ants=swaps,
-        iterations=min(colony.iterations, round(colony.iterations * _SMALL_SUBSET / size)),
+        ants=colony.swaps,
+        iterations=iterations,
         patience=colony.patience,
         deadline=deadline,
     )

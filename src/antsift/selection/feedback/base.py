@@ -52,6 +52,10 @@ class Feedback(ABC):
         """
         return np.ones(self.problem.n_features), np.nan
 
+    def thorough(self) -> "Feedback":
+        """Return a slower and steadier form of this feedback, if it has one."""
+        return self
+
 
 class ModelFeedback(Feedback):
     """Feedback from a fast model with one `setting`, which is tuned among `SETTINGS`."""

@@ -12,7 +12,9 @@ from antsift.selection.feedback.neighbours import NeighbourFeedback
 from antsift.selection.feedback.trees import TreeFeedback
 from antsift.selection.problem import N_FOLDS, Arrays, Problem
 
-FAMILIES = ("trees", "linear", "neighbours")
+# These tell from one fit what each feature is worth.
+RANKING_FAMILIES = ("trees", "linear")
+FAMILIES = (*RANKING_FAMILIES, "neighbours")
 # How many columns of the most relevant features each family can afford, and in how many cells.
 _MOST_COLUMNS = {"trees": 1024, "linear": 8192, "neighbours": 256}
 _MOST_CELLS = 6_000_000

@@ -83,7 +83,7 @@ class LinearFeedback(ModelFeedback):
                 block, own = root[:, owners == feature], slopes[owners == feature]
                 explained = (own * np.linalg.solve(block.T @ block, own)).sum()
                 credit[feature] = explained - noise * max(len(own) - 2, 0) / 2
-        if self.problem.splits is not None:
+        if self.problem.rows_are_related:
             credit = np.minimum(credit, self._tested_credit(design, columns, slopes))
         worth[subset] = credit[subset]
         return worth, self.mean_loss(self._predictions(design, columns, slopes), split[1])

@@ -11,10 +11,11 @@ from antsift.selection.feedback._knn_kernels import (
     nearest_by_flip,
     neighbour_losses,
 )
-from antsift.selection.feedback.base import ModelFeedback
+from antsift.selection.feedback.base import Evaluation, ModelFeedback
 from antsift.selection.problem import Problem, are_folds
 
-MOST_REFERENCES = 3000
+_MOST_REFERENCES, _MOST_QUERIES = 3000, 400
+_EXACT_UP_TO = 600
 _JITTER = 1e-4
 # A split is one bit of a row's key.
 _SPLITS_AT_ONCE = 31
@@ -33,23 +34,34 @@ class NeighbourFeedback(ModelFeedback):
         # Breaks ties at random, so that a table sorted by label favours no class.
         self._luck = problem.rng(0, 3).random(len(problem.y), dtype=np.float32)
 
+    def evaluate(self, subset: np.ndarray, split: Split) -> Evaluation:
+        """Score a subset on a sample of the test rows, the same for every subset."""
+        return super().evaluate(subset, (split[0], self._some(split[1], _MOST_QUERIES)))
+
+    def _some(self, rows: np.ndarray, limit: int) -> np.ndarray:
+        return rows[np.argsort(self._luck[rows], kind="stable")[:limit]]
+
     def predict(self, subset: np.ndarray, split: Split) -> np.ndarray:
         """Average the targets of each test row's neighbours among the training rows."""
-        problem, (train, test) = self.problem, split
-        train = train[np.argsort(self._luck[train], kind="stable")[:MOST_REFERENCES]]
+        problem, train, test = self.problem, self._some(split[0], _MOST_REFERENCES), split[1]
+        k = min(_useful_neighbours(problem, train, int(self.setting)), len(train))
+        train = train if len(train) <= _EXACT_UP_TO else train[: len(train) // k * k]
         X = self._X[:, np.isin(self._owners, subset)]
         references = X[train]
         offsets = np.einsum("ij,ij->i", references, references) / 2 + self._luck[train] * _JITTER
-        k = min(_useful_neighbours(problem, train, int(self.setting)), len(train))
-        nearest = np.concatenate(
-            [
-                np.argpartition(offsets - X[rows] @ references.T, k - 1, axis=1)[:, :k]
-                for rows in np.array_split(test, -(-len(test) // 256))
-            ]
-        )
+        blocks = np.array_split(test, -(-len(test) // 64))
+        nearest = np.vstack([_nearest(offsets - X[rows] @ references.T, k) for rows in blocks])
         weights = problem.row_weights[train][nearest]
         weights /= weights.sum(axis=1, keepdims=True)
         return np.einsum("qk,qko->qo", weights, problem.targets[train][nearest])
+
+
+def _nearest(distances: np.ndarray, k: int) -> np.ndarray:
+    """Return the `k` nearest references; of many, the nearest in each of `k` equal groups."""
+    n_queries, n_references = distances.shape
+    if n_references % k or n_references <= _EXACT_UP_TO:
+        return np.argpartition(distances, k - 1, axis=1)[:, :k]
+    return distances.reshape(n_queries, k, -1).argmin(axis=2) + np.arange(k) * (n_references // k)
 
 
 def _useful_neighbours(problem: Problem, rows: np.ndarray, wanted: int) -> int:

@@ -1,5 +1,7 @@
 """Feedback from a small boosted model on binned columns."""
 
+from copy import copy
+
 import numpy as np
 
 from antsift.evaluation.splits import Split
@@ -8,7 +10,7 @@ from antsift.selection.feedback.base import ModelFeedback
 from antsift.selection.problem import Problem
 
 _TREES, _TREES_A_CLASS, _MOST_TREES = 32, 4, 96
-_LEAVES = 8
+_LEAVES, _THOROUGH_LEAVES = 8, 12
 _PENALTY = 5.0
 # More categories than this would let a row's own target choose its bin.
 _FEW_CATEGORIES = 16
@@ -44,6 +46,7 @@ class TreeFeedback(ModelFeedback):
         n_outputs = problem.targets.shape[1]
         n_trees = min(_TREES + _TREES_A_CLASS * (n_outputs - 1), _MOST_TREES)
         self._projections = _projections(n_trees, n_outputs, problem.rng(0, 2))
+        self._n_leaves = _LEAVES
         self._by_split: dict[int, tuple[Split, np.ndarray]] = {}
 
     def predict(self, subset: np.ndarray, split: Split) -> np.ndarray:
@@ -62,10 +65,17 @@ class TreeFeedback(ModelFeedback):
         by_column = residual_gains(self._bins_of(split), residuals, weights) - self._chance
         worth = np.zeros(problem.n_features)
         np.maximum.at(worth, self._owners, by_column)
-        if problem.splits is not None:
+        if problem.rows_are_related:
             credit = np.minimum(credit, tested * len(train) / len(test))
         worth[subset] = np.bincount(self._owners[columns], credit, problem.n_features)[subset]
         return worth, self.mean_loss(predicted[len(train) :], test)
+
+    def thorough(self) -> "TreeFeedback":
+        """Return the same with three times the trees, larger ones, and a lower rate."""
+        steadier, (n_trees, n_outputs) = copy(self), self._projections.shape
+        steadier._projections = _projections(3 * n_trees, n_outputs, self.problem.rng(0, 2))
+        steadier.setting, steadier._n_leaves = self.setting * 0.45, _THOROUGH_LEAVES
+        return steadier
 
     def _columns(self, subset: np.ndarray) -> np.ndarray:
         return np.flatnonzero(np.isin(self._owners, subset))
@@ -83,7 +93,7 @@ class TreeFeedback(ModelFeedback):
             self._projections,
             np.array([apart, chance, chance, chance]),
             self.setting,
-            _LEAVES,
+            self._n_leaves,
             int(np.clip(len(split[0]) // 25, 1, 20)),
             _PENALTY,
         )
