@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.io import loadmat
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
@@ -17,6 +16,7 @@ from antsift.evaluation.splits import shuffled_folds
 from antsift.tables.builtin import THESIS_SETS, load_builtin
 from antsift.tables.encoding import TableEncoder
 from antsift.tables.reading import read_table
+from antsift.tables.target import encode_labels
 from benchmarks.selection.peers import OverTimeError
 from benchmarks.timing import cpu_seconds
 
@@ -49,11 +49,13 @@ def measure(
 ) -> Iterator[dict[str, Any]]:
     """Yield a row for each fit. Fits already in the `progress` folder are not repeated."""
     for dataset, X, labels in tables(suite, data):
-        X, y = np.asarray(X, dtype=float), pd.factorize(labels, sort=True)[0]
+        X, y = np.asarray(X, dtype=float), encode_labels(labels)[0]
         over_time = set()
         for turn in range(max(entrant.folds.get(suite, 0) for entrant in entrants.values())):
             seed, fold = divmod(turn, N_FOLDS)
             train, test = shuffled_folds(y, N_FOLDS, seed)[fold]
+            # Shuffled for every method, because 5-NN gives a tie to the earlier row.
+            train = np.random.default_rng(seed).permutation(train)
             scaled = TableEncoder().fit(X[train]).transform(X)
             for method, entrant in entrants.items():
                 if turn >= entrant.folds.get(suite, 0) or method in over_time:

@@ -1,0 +1,1 @@
+"""Selection for boosting and linear models, beside its peers: `python -m benchmarks.modern`."""

@@ -1,0 +1,73 @@
+"""Measure selection on modern, small and wide tables, and write a row for each table."""
+
+from functools import partial
+from pathlib import Path
+
+import click
+import pandas as pd
+from sklearn.datasets import load_wine
+
+from antsift import AntColonySelector
+from benchmarks.modern import suites
+from benchmarks.modern.progress import Progress
+from benchmarks.modern.protocol import KEPT_ASIDE, UNTARGETED, modern_folds, wide_folds
+from benchmarks.timing import RESULTS
+
+_TABLES = {"modern": modern_folds, "small": partial(modern_folds, small=True), "wide": wide_folds}
+PARTS = {
+    "counts": ("modern", suites.own_counts),
+    "sizes": ("modern", suites.fixed_sizes),
+    "ablation": ("modern", suites.ablation),
+    "command": ("modern", suites.command),
+    "small_counts": ("small", suites.small_counts),
+    "small_command": ("small", suites.command),
+    "wide": ("wide", suites.wide),
+}
+
+
+def by_table(rows: pd.DataFrame) -> pd.DataFrame:
+    """Average over folds. The command is set against the better model on all columns."""
+    means = rows.groupby(["table", "method", "size"], sort=False).mean().reset_index()
+    rivals = means[means["method"].str.endswith("all columns")].groupby("table")["skill"].max()
+    if len(rivals):
+        means["less_all"] = means["skill"] - means["table"].map(rivals)
+    return means
+
+
+def summary(means: pd.DataFrame) -> pd.DataFrame:
+    """Average over the tables that the targets are set on, and over those kept aside."""
+    keys, targeted = ["size", "method"], means[~means["table"].isin(UNTARGETED)]
+    grouped = targeted.drop(columns="table").groupby(keys, sort=False)
+    aside = targeted[targeted["table"].isin(KEPT_ASIDE)].groupby(keys)[["less_all", "share"]].mean()
+    table = grouped.mean().assign(error=grouped["less_all"].sem(), worst=grouped["less_all"].min())
+    return table.join(aside.add_prefix("aside_")).sort_index(level="size", sort_remaining=False)
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--part", "parts", multiple=True, type=click.Choice(list(PARTS)))
+@click.option(
+    "--progress",
+    type=click.Path(path_type=Path),
+    default=RESULTS.with_name("progress"),
+    help="Finished fits are kept here, and not repeated. Delete it to measure afresh.",
+)
+def main(data: Path, parts: tuple[str, ...], progress: Path) -> None:
+    """DATA holds the folders modern and wide."""
+    AntColonySelector().fit(*load_wine(return_X_y=True))  # Compiled before any clock starts.
+    for part in parts or PARTS:
+        tables, measure = PARTS[part]
+        means = by_table(
+            pd.DataFrame(
+                {"table": fold.table} | row
+                for fold in _TABLES[tables](data)
+                if tables != "small" or fold.table not in UNTARGETED
+                for row in measure(Progress(progress / tables, fold))
+            )
+        )
+        means.round(3).to_csv(RESULTS / f"modern_{part}.csv", index=False)
+        print(f"\n{part}\n{summary(means).round(2).to_string()}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,98 @@
+"""What is measured on one fold. Each function yields a row for each method and size."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
+
+from antsift.selection import GuidedColony
+from benchmarks.modern import ours, peers
+from benchmarks.modern.progress import Progress
+from benchmarks.modern.protocol import UNTARGETED, Fold, boosting_skill, linear_skill
+
+Row = dict[str, Any]
+COUNTS = {"3": 3, "5": 5, "10": 10}
+SHARES = {"sixth": 1 / 6, "third": 1 / 3, "half": 1 / 2}
+
+
+def _subset_row(progress: Progress, method: str, columns: Any, judge: Any, **more: Any) -> Row:
+    everything = np.arange(progress.fold.X.shape[1])
+    skill = progress.skill(columns, judge)
+    return {
+        "method": method,
+        "size": "own",
+        "skill": skill,
+        "less_all": skill - progress.skill(everything, judge),
+        "share": len(columns) / len(everything),
+    } | more
+
+
+def own_counts(progress: Progress) -> Iterator[Row]:
+    """Judge by boosting the selectors that choose their own number of columns."""
+    counters = {} if progress.fold.table in UNTARGETED else peers.COUNTERS
+    for method, select in ({"antsift": ours.own_count} | counters).items():
+        columns, seconds = progress.selection(method, select)
+        yield _subset_row(progress, method, columns, boosting_skill, seconds=seconds)
+
+
+def small_counts(progress: Progress) -> Iterator[Row]:
+    """Judge by boosting and by the linear model what antsift and RFECV keep."""
+    for method, select in {"antsift": ours.own_count, "RFECV with LightGBM": peers.rfecv}.items():
+        columns, seconds = progress.selection(method, select)
+        for name, judge in {"boosting": boosting_skill, "linear": linear_skill}.items():
+            yield _subset_row(progress, f"{method}, then {name}", columns, judge, seconds=seconds)
+
+
+def command(progress: Progress) -> Iterator[Row]:
+    """Set `select` then `apply` beside boosting and the linear model on all columns."""
+    everything = np.arange(progress.fold.X.shape[1])
+    for name, judge in {"boosting": boosting_skill, "linear": linear_skill}.items():
+        yield _subset_row(progress, f"{name}, all columns", everything, judge)
+    columns = progress.selection("antsift select", ours.recommended)[0]
+    skill, share = progress.skill(columns, ours.antsift_model), len(columns) / len(everything)
+    yield {"method": "select then apply", "size": "own", "skill": skill, "share": share}
+
+
+def fixed_sizes(progress: Progress) -> Iterator[Row]:
+    """Judge by boosting every ranking, and antsift's subsets, at six sizes."""
+    if progress.fold.table in UNTARGETED:
+        return
+    n_columns = progress.fold.X.shape[1]
+    sizes = COUNTS | {name: max(1, round(share * n_columns)) for name, share in SHARES.items()}
+    search = partial(ours.at_sizes, sizes=sorted(set(sizes.values())), colony=GuidedColony())
+    found = progress.selection("antsift at sizes", search)[0]
+    for name, size in sizes.items():
+        yield _subset_row(progress, "antsift", found[str(size)], boosting_skill, size=name)
+    for method, rank in peers.RANKERS.items():
+        order = progress.selection(method, rank)[0]
+        for name, size in sizes.items():
+            yield _subset_row(progress, method, order[:size], boosting_skill, size=name)
+
+
+def ablation(progress: Progress) -> Iterator[Row]:
+    """Judge by boosting two kinds of elimination that use the ants' own scorer."""
+    if progress.fold.table in UNTARGETED:
+        return
+    search = partial(ours.at_sizes, sizes=list(COUNTS.values()), colony=ours.NO_ANTS)
+    found = progress.selection("antsift without ants", search)[0]
+    order = progress.selection("antsift backward search", ours.backward_search)[0]
+    for name, size in COUNTS.items():
+        yield _subset_row(progress, "elimination by gain", found[name], boosting_skill, size=name)
+        yield _subset_row(progress, "backward search", order[:size], boosting_skill, size=name)
+
+
+def logistic_accuracy(fold: Fold, columns: np.ndarray) -> float:
+    """Return the accuracy in % of a logistic regression on standardised columns."""
+    X = fold.X.to_numpy()[:, columns]
+    X = StandardScaler().fit(X[fold.train]).transform(X)
+    model = LogisticRegression(max_iter=1000).fit(X[fold.train], fold.y[fold.train])
+    return 100 * model.score(X[fold.test], fold.y[fold.test])
+
+
+def wide(progress: Progress) -> Iterator[Row]:
+    """Judge by logistic regression what antsift keeps."""
+    columns, seconds = progress.selection("antsift", ours.own_count)
+    yield _subset_row(progress, "antsift", columns, logistic_accuracy, seconds=seconds)
