@@ -135,3 +135,4 @@ def independent_rows(rng: np.random.Generator) -> Tables:
 GROUPED = (named_people, numbered_shops, unnamed_people)
 DRIFTING = (dated_random_walk, dated_trend, undated_drift, changing_effect)
 NEAR_COPIED = (near_copied_noise, near_copied_signal)
+MISLEADING = (*GROUPED, *DRIFTING, *NEAR_COPIED)

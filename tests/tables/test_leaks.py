@@ -57,3 +57,19 @@ def test_copies_are_told_from_repeats_that_must_happen():
     copied = pd.concat([pd.DataFrame(rng.integers(0, 2, (100, 10)))] * 3)
     assert repeats_are_chance(few, row_patterns(few), rng)
     assert not repeats_are_chance(copied, row_patterns(copied), rng)
+
+
+def test_being_blank_gives_away_one_class_or_one_end_of_a_quantity():
+    rng = np.random.default_rng(0)
+    y, values = rng.integers(0, 3, 600), rng.random(600)
+    X = pd.DataFrame(
+        {
+            "blank": np.where(y == 2, np.nan, values),
+            "filled": np.where(y == 2, "x", None),
+            "leaning": np.where(rng.random(600) < 0.2 + 0.3 * y, np.nan, values),
+        }
+    )
+    for target, task in ((y, "classification"), ((y == 2) * (1 + values[::-1]), "regression")):
+        found = find_giveaways(X, target, task, rng)
+        assert list(found) == ["blank", "filled"]
+        assert "whether it is blank" in found["blank"]

@@ -65,7 +65,7 @@ def plan_selection(table: Table, options: SelectOptions, seed: int) -> Selection
     # The task is not known yet: rows of weight 0 must have no say in it.
     asked = resolve_roles(table, PlanOptions(task="regression", calendar=True, seed=seed, **roles))
     table = without_zero_weights(table, asked)
-    question = resolve_options(table, options, seed)
+    question = resolve_options(table, options.model_copy(update={"weight": asked.weight}), seed)
     width = max(1, (~table.X.columns.isin(unused_columns(table, asked))).sum())
     budget = question.max_rows or min(row_budget(question), max(1_000, _MOST_CELLS // int(width)))
     settled = {"task": question.task, "folds": question.folds, "max_rows": budget}

@@ -15,6 +15,7 @@ from antsift.tables.leaks import row_patterns
 from antsift.tables.matrices import ordinal_matrix
 
 _ROWS = 50_000
+_ROWS_FITTED = 1_500
 _MOST_KEYS = 200
 _KEYS_TRIED = 3
 _FEATURES_COMPARED = 20
@@ -250,7 +251,7 @@ def _likeness(codes: np.ndarray, values: np.ndarray, ordered: bool) -> float:
 def _gain(
     X: pd.DataFrame, y: np.ndarray, units: np.ndarray, groups: np.ndarray, rng: np.random.Generator
 ) -> float:
-    rows = quick_model.sample_groups(groups, rng)
+    rows = quick_model.sample_groups(groups, _ROWS_FITTED, rng)
     seed = int(rng.integers(2**31))
     splits = shuffled_folds(y[rows], quick_model.FOLDS, seed, groups=groups[rows], stratify=False)
     return quick_model.gain_from_related_rows(X.iloc[rows], y[rows], units[rows], splits, rng)

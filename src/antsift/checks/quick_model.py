@@ -10,7 +10,6 @@ from sklearn.tree import ExtraTreeRegressor
 from antsift.evaluation.splits import Split
 from antsift.tables.matrices import ordinal_matrix
 
-ROWS = 1_500
 FOLDS = 3
 _COLUMNS = 30
 _CLASSES = 10
@@ -74,13 +73,14 @@ def rank_matrix(X: pd.DataFrame) -> np.ndarray:
     return (ranks - ranks.mean(axis=0)) / np.maximum(ranks.std(axis=0), 1e-9)
 
 
-def sample_groups(groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Return the positions of up to `ROWS` rows, in order, keeping rows of a group together.
+def sample_groups(groups: np.ndarray, limit: int, rng: np.random.Generator) -> np.ndarray:
+    """Return the positions of up to `limit` rows, in order, keeping rows of a group together.
 
     Parameters
     ----------
     groups : ndarray of int
         Codes from 0.
+    limit : int
     rng : Generator
 
     Returns
@@ -88,11 +88,11 @@ def sample_groups(groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     ndarray of int
     """
     rows = rng.permutation(len(groups))
-    if len(rows) > ROWS:
+    if len(rows) > limit:
         place = pd.Series(rows).groupby(groups[rows]).cumcount().to_numpy()
-        rows = rows[place < max(30, ROWS // (groups.max() + 1))]
+        rows = rows[place < max(30, limit // (groups.max() + 1))]
         turn = rng.permutation(groups.max() + 1)[groups[rows]]
-        rows = rows[np.argsort(turn, kind="stable")[:ROWS]]
+        rows = rows[np.argsort(turn, kind="stable")[:limit]]
     return np.sort(rows)
 
 

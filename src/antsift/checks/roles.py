@@ -57,6 +57,8 @@ class PlanOptions(ParameterModel):
 def resolve_roles(table: Table, options: PlanOptions) -> PlanOptions:
     """Return `options` with the table's own column names, or refuse roles that cannot work.
 
+    Weights that the file itself declares count, unless others are named or they are ignored.
+
     Parameters
     ----------
     table : Table
@@ -68,6 +70,8 @@ def resolve_roles(table: Table, options: PlanOptions) -> PlanOptions:
     """
     known = [*table.X.columns, *table.ignored, str(table.y.name)]
     lists = {key: find_columns(getattr(options, key), known, table.label) for key in _LISTS}
+    if not options.weight and table.weight in table.X and table.weight not in lists["ignore"]:
+        options = options.model_copy(update={"weight": table.weight})
     roles = {
         role: find_column(name, known, table.label)
         for role in _USES

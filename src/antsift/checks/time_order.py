@@ -13,6 +13,7 @@ from antsift.tables.matrices import ordinal_matrix
 
 _DATES_TRIED = 3
 _MOST_COLUMNS = 500
+_ROWS_FITTED = 3_000
 _RUN = 30
 _BLOCKS = 12
 
@@ -67,7 +68,7 @@ def find_hidden_time(
         # Runs of rows, since a thinner sample would hide how alike neighbours in time are.
         order = times if columns else _without_class_runs(times, y)
         place = np.argsort(np.argsort(order, kind="stable"), kind="stable")
-        rows, together = quick_model.sample_groups(place // _RUN, rng), units
+        rows, together = quick_model.sample_groups(place // _RUN, _ROWS_FITTED, rng), units
         if (
             groups
             and np.count_nonzero(np.diff(groups.values[place.argsort()])) < 2 * groups.values.max()

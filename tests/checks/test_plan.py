@@ -1,11 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from antsift.assessment.plan import plan_selection
+from antsift.assessment.plan import SelectionPlan, plan_selection
 from antsift.assessment.question import SelectOptions
 from antsift.errors import InputError
+from antsift.runtime.datasets import ArraysDataset, TableDataset
 from antsift.tables.loading import load_table
+from antsift.tables.preprocessing import TreeEncoder
 from tests.assessment.answering import noise, planted, table_of
 
 
@@ -91,3 +95,59 @@ def test_a_recurring_identifier_prompts_for_a_group(tmp_path):
     sample = plan_selection(load_table(tmp_path / "t.csv", "y"), SelectOptions(), seed=0).sample
     assert "Patient No" not in sample.X
     assert "--group 'Patient No'" in sample.notes[0]
+
+
+def test_a_weight_of_zero_equals_leaving_the_row_out():
+    frame = planted().assign(w=np.tile([2.0, 0.0, 1.0], 50), flat=np.tile([1, 7, 1], 50))
+    frame.loc[1, "y"] = "only among the weightless"
+    weighted = plan_for(frame, weight="W")
+    without = plan_for(frame[frame.w > 0].drop(columns="flat"), weight="w")
+    pd.testing.assert_frame_equal(weighted.X, without.X)
+    assert weighted.question == without.question
+    assert weighted.weights.tolist() == [2.0, 1.0] * 50
+    for name, array in without.layout.items():
+        np.testing.assert_array_equal(weighted.layout[name], array)
+
+
+@pytest.mark.parametrize(
+    ("weights", "cause"),
+    [
+        ([1.0, -1.0] * 60, "negative in 60 rows, first in data row 2"),
+        ([1.0] * 119 + [np.nan], "missing in 1 row, first in data row 120"),
+        (["a", "b"] * 60, "must hold numbers"),
+        (0, "Every weight"),
+    ],
+)
+def test_bad_weights_are_refused(weights, cause):
+    with pytest.raises(InputError, match=cause):
+        plan_for(noise().assign(w=weights), weight="w")
+
+
+def test_weights_that_the_file_declares_count_unless_ignored():
+    table = replace(table_of(noise().assign(w=[1, 2] * 60)), weight="w", ignored={"w": "weights"})
+    assert plan_selection(table, SelectOptions(), 0).question.weight == "w"
+    assert plan_selection(table, SelectOptions(ignore=["w"]), 0).weights is None
+
+
+def test_a_time_column_of_dates_gives_its_calendar_but_no_trend():
+    plan = plan_for(noise().assign(day=pd.date_range("2023-12-01", periods=120)), time="day")
+    encoded = TreeEncoder().fit_transform(plan.X[["day"]])
+    assert any((column == plan.X["day"].dt.dayofweek).all() for column in encoded.T)
+    assert not any((np.diff(column) > 0).all() for column in encoded.T)
+    assert "day" not in plan_for(noise().assign(day=range(120)), time="day").X
+
+
+def test_a_plan_survives_its_catalog_entries(tmp_path):
+    frame = noise().assign(day=pd.date_range("2024-01-01", periods=120), w=[1, 2] * 60)
+    frame.loc[3, "x0"] = 1e6
+    plan = plan_for(frame, time="day", weight="w")
+    entries = (
+        TableDataset(filepath=str(tmp_path / "a")),
+        ArraysDataset(filepath=str(tmp_path / "b")),
+    )
+    for entry, part in zip(entries, plan.to_entries(), strict=True):
+        entry.save(part)
+    loaded = SelectionPlan.from_entries(*(entry.load() for entry in entries))
+    assert (loaded.question, loaded.sample.warnings) == (plan.question, plan.sample.warnings)
+    assert loaded.X.attrs == {"trend_free": ["day"]}
+    np.testing.assert_array_equal(loaded.weights, plan.weights)

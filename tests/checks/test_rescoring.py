@@ -1,0 +1,80 @@
+from functools import partial
+
+import numpy as np
+import pytest
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from antsift.checks import DataChecks, run_checks
+from antsift.checks.plan import PlanOptions, plan_evaluation
+from antsift.evaluation.heldout import Predictions
+from antsift.tables.matrices import ordinal_matrix
+from benchmarks import misleading_tables as invented
+from tests.assessment.answering import planted, table_of
+
+
+def tree(plan, calls, train, test):
+    calls.append((train, test))
+    X = ordinal_matrix(plan.X).T
+    model = (DecisionTreeClassifier if plan.classes else DecisionTreeRegressor)(random_state=0)
+    model.fit(X[train], plan.y[train])
+    return Predictions(
+        model.predict(X[test]), model.predict_proba(X[test]) if plan.classes else None
+    )
+
+
+def checked(frame, metric, used=(), **options):
+    task = "regression" if frame["y"].dtype.kind == "f" else "classification"
+    plan, calls = plan_evaluation(table_of(frame), PlanOptions(task=task, **options)), []
+    folds = Predictions.concatenate([tree(plan, [], *split) for split in plan.splits])
+    score = plan.held_out(metric).score(folds)
+    return run_checks(
+        plan, partial(tree, plan, calls), metric=metric, heldout=score, used=used
+    ), calls
+
+
+@pytest.mark.parametrize("metric", ["accuracy", "error_rate", "roc_auc", "brier"])
+def test_new_groups_are_scored_on_rows_of_groups_never_seen(metric):
+    frame = invented.named_people(np.random.default_rng(0))[0]
+    checks, calls = checked(frame, metric)
+    assert calls
+    assert not any(set(frame["name"][train]) & set(frame["name"][test]) for train, test in calls)
+    (warning,) = checks.warnings
+    assert (warning.kind, warning.columns, warning.headline) == ("group", ["name"], True)
+    assert "--group name" in warning.text
+    assert checks.qualifier == " for new rows of known values of 'name'"
+    assert DataChecks.model_validate(checks.model_dump(mode="json")) == checks
+
+
+@pytest.mark.parametrize("metric", ["r2", "mae"])
+def test_later_rows_are_scored_from_earlier_ones_only(metric):
+    frame = invented.dated_trend(np.random.default_rng(0))[0]
+    checks, calls = checked(frame, metric)
+    assert calls
+    assert all(frame["date"][train].max() < frame["date"][test].min() for train, test in calls)
+    (other,) = checks.other_scores
+    assert (other["kind"], other["column"]) == ("time", "date")
+    assert other["low"] < other["score"] < other["high"]
+    assert "--time date" in checks.headlines[0]
+
+
+def test_groups_are_kept_apart_forward_in_time_too():
+    frame = invented.named_people(np.random.default_rng(0))[0].assign(day=range(invented.ROWS))
+    checks, calls = checked(frame, "accuracy", time="day")
+    assert checks.other_scores[0]["column"] == "name"
+    for train, test in calls:
+        assert train.max() < test.min()
+        assert not set(frame["name"][train]) & set(frame["name"][test])
+
+
+def test_nothing_is_scored_again_without_cause():
+    assert checked(planted(), "accuracy") == (DataChecks(), [])
+    people = invented.named_people(np.random.default_rng(0))[0]
+    assert checked(people, "accuracy", group="name") == (DataChecks(), [])
+
+
+def test_a_code_is_in_the_headline_if_its_column_is_used():
+    frame = planted()
+    frame.loc[:9, "x3"] = -999
+    assert "--na-values -999" in checked(frame, "accuracy", used=["x3"])[0].headlines[0]
+    unused = checked(frame, "accuracy", used=["x0"])[0]
+    assert (len(unused.notes), unused.headlines) == (1, [])
