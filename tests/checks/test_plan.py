@@ -132,7 +132,7 @@ def test_weights_that_the_file_declares_count_unless_ignored():
 def test_a_time_column_of_dates_gives_its_calendar_but_no_trend():
     plan = plan_for(noise().assign(day=pd.date_range("2023-12-01", periods=120)), time="day")
     encoded = TreeEncoder().fit_transform(plan.X[["day"]])
-    assert any((column == plan.X["day"].dt.dayofweek).all() for column in encoded.T)
+    assert any((column == plan.X["day"].dt.day_of_week).all() for column in encoded.T)
     assert not any((np.diff(column) > 0).all() for column in encoded.T)
     assert "day" not in plan_for(noise().assign(day=range(120)), time="day").X
 
@@ -142,8 +142,8 @@ def test_a_plan_survives_its_catalog_entries(tmp_path):
     frame.loc[3, "x0"] = 1e6
     plan = plan_for(frame, time="day", weight="w")
     entries = (
-        TableDataset(filepath=str(tmp_path / "a")),
-        ArraysDataset(filepath=str(tmp_path / "b")),
+        TableDataset(filepath=str(tmp_path / "a.parquet")),
+        ArraysDataset(filepath=str(tmp_path / "b.npz")),
     )
     for entry, part in zip(entries, plan.to_entries(), strict=True):
         entry.save(part)

@@ -132,6 +132,10 @@ def _links(points: np.ndarray) -> np.ndarray:
     windows = np.lib.stride_tricks.sliding_window_view(spacings[:, 1:], _OUTER_NEIGHBOURS, axis=1)
     p = (1 + spacings[:, :most] / (windows.sum(axis=2) + 1e-9)) ** -_OUTER_NEIGHBOURS
     jumps = (steps[:, :most] > -np.log(_CLOSENESS)) & (p < _SIGNIFICANCE)
+    if jumps.any(axis=1).mean() > _LARGE_SHARE:
+        # Once many copies show how close they lie, less proof will do for others as close.
+        near = distances[:, :most] < 2 * np.median(distances[:, :most][jumps])
+        jumps |= near & (steps[:, :most] > np.log(2))
     copies = (jumps * np.arange(1, most + 1)).max(axis=1)
     row, rank = np.nonzero(np.arange(most) < copies[:, None])
     other = neighbours[row, rank]

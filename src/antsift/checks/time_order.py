@@ -7,7 +7,7 @@ import pandas as pd
 
 from antsift.checks import quick_model
 from antsift.checks.quick_model import Suspicion
-from antsift.evaluation.splits import Split, forward_folds, shuffled_folds
+from antsift.evaluation.splits import Split, forward_folds
 from antsift.tables.encoding import as_numbers
 from antsift.tables.matrices import ordinal_matrix
 
@@ -77,14 +77,20 @@ def find_hidden_time(
         if forward:
             splits = later_folds(order[rows], together[rows], quick_model.FOLDS)
         else:
-            blocks = place[rows] * _BLOCKS // len(y)
-            splits = shuffled_folds(y[rows], quick_model.FOLDS, 0, groups=blocks, stratify=False)
+            splits = _inner_blocks(place[rows] * _BLOCKS // len(y))
         gain = quick_model.gain_from_related_rows(
             X.iloc[rows], y[rows], together[rows], splits, rng, levels=forward
         )
         if gain:
             found.append(Suspicion(columns, times, gain))
     return max(found, key=lambda each: (bool(each.columns), each.gain), default=None)
+
+
+def _inner_blocks(blocks: np.ndarray) -> list[Split]:
+    """Test blocks that each lie between two training blocks."""
+    inner = (blocks > 0) & (blocks < _BLOCKS - 1)
+    tests = (inner & (blocks % quick_model.FOLDS == fold) for fold in range(quick_model.FOLDS))
+    return [(np.flatnonzero(~test), np.flatnonzero(test)) for test in tests if test.any()]
 
 
 def _orders(frame: pd.DataFrame, y: np.ndarray) -> Iterator[tuple[list[str], np.ndarray, bool]]:
