@@ -123,7 +123,7 @@ def build_answer(plan: SelectionPlan, choices: Choices, folds: list[FoldPredicti
     """
     question, sample, heldout = plan.question, plan.sample, plan.heldout
     final, by_fold, names, pooled = choices["final"], choices["folds"], plan.X.columns, pool(folds)
-    scores, selected = _scores(plan, pooled), names[final["kept"]].tolist()
+    scores, selected = headline_scores(plan, pooled), names[final["kept"]].tolist()
     models, beaten = compare_models(plan, pooled, [fold.chosen for fold in folds])
     checks = run_checks(
         plan,
@@ -133,7 +133,7 @@ def build_answer(plan: SelectionPlan, choices: Choices, folds: list[FoldPredicti
         heldout=scores["heldout"][SELECTED],
         used=selected,
     )
-    curve, positive = _curve(plan, final, pooled), _positive_code(plan)
+    curve, positive = size_curve(plan, final, pooled), _positive_code(plan)
     return Answer(
         table=sample.label,
         credit=sample.credit,
@@ -168,7 +168,7 @@ def build_answer(plan: SelectionPlan, choices: Choices, folds: list[FoldPredicti
         columns=_kept_columns(plan, final, by_fold),
         cost=_cost(plan, final),
         curve=curve,
-        menu=_menu(curve, len(selected)),
+        menu=size_menu(curve, len(selected)),
         errors=class_errors(heldout, pooled[SELECTED], question.classes, positive)
         if question.classes
         else residuals(heldout, pooled[SELECTED]),
@@ -190,7 +190,8 @@ def _positive_code(plan: SelectionPlan) -> int | None:
     return plan.question.positive_code
 
 
-def _scores(plan: SelectionPlan, pooled: dict[str, Predictions]) -> Scores:
+def headline_scores(plan: SelectionPlan, pooled: dict[str, Predictions]) -> Scores:
+    """Score the selection, all columns and the baseline, and give the verdict."""
     heldout, selected = plan.heldout, pooled[SELECTED]
     compared = {SELECTED: selected, ALL: pooled[ALL], "trivial": heldout.baseline}
     estimates = {name: heldout.interval(each) for name, each in compared.items()}
@@ -242,7 +243,9 @@ def _cost(plan: SelectionPlan, final: Choice) -> dict[str, float] | None:
     return {SELECTED: float(costs[final["kept"]].sum()), ALL: float(costs.sum())}
 
 
-def _curve(plan: SelectionPlan, final: Choice, pooled: dict[str, Predictions]) -> list[CurvePoint]:
+def size_curve(
+    plan: SelectionPlan, final: Choice, pooled: dict[str, Predictions]
+) -> list[CurvePoint]:
     """Score each size. As in the headline, the folds' own lists stand for the recommended one."""
     heldout, kept = plan.heldout, len(final["kept"])
     keys = {size: size_key(size) for size in other_sizes(plan, kept)}
@@ -264,7 +267,8 @@ def _curve(plan: SelectionPlan, final: Choice, pooled: dict[str, Predictions]) -
     return points
 
 
-def _menu(curve: list[CurvePoint], kept: int) -> list[dict[str, Any]]:
+def size_menu(curve: list[CurvePoint], kept: int) -> list[dict[str, Any]]:
+    """Pick a few sizes to offer: a small one, half, the recommended one, and all."""
     offered = {min(kept - 1, _MENU_SMALL), max(kept // 2, min(kept, _MENU_SMALL))}
     offered |= {kept, curve[-1]["size"]}
     return [

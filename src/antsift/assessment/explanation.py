@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from antsift.assessment.answer import _curve, _menu, _scores
+from antsift.assessment.answer import headline_scores, size_curve, size_menu
 from antsift.assessment.auto.blend import CANDIDATES
 from antsift.assessment.fold_predictions import SELECTED, model_key
 from antsift.assessment.fold_selection import Choice
@@ -125,13 +125,13 @@ def _leading(plan: SelectionPlan, final: Choice, pooled: dict[str, Predictions])
         return None
     asked = question.model_copy(update={"metric": "roc_auc"})
     plan = replace(plan, sample=replace(plan.sample, question=asked))
-    scores: Any = _scores(plan, pooled)
-    curve = _curve(plan, final, pooled)
+    scores: Any = headline_scores(plan, pooled)
+    curve = size_curve(plan, final, pooled)
     keys = {name: model_key(name) for name in (*CANDIDATES, "auto")} | {question.model: SELECTED}
     return {key: scores[key] for key in ("verdict", "heldout", "intervals", "differences")} | {
         "metric": asked.metric,
         "curve": curve,
-        "menu": _menu(curve, len(final["kept"])),
+        "menu": size_menu(curve, len(final["kept"])),
         "models": {name: plan.heldout.score(pooled[key]) for name, key in keys.items()},
     }
 

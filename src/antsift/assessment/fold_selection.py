@@ -127,7 +127,8 @@ def select_columns(
         scoring=_scoring(question),
         task=question.task,
         feedback=_feedback(question),
-        n_jobs=1,
+        # The second search on all rows runs alone, and may use the idle workers.
+        n_jobs=1 if among is None else None,
         random_state=question.seed,
         **{name: value for name, value in optional.items() if value is not None},
     )

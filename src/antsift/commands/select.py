@@ -111,6 +111,8 @@ def _json_object(folder: Path) -> dict[str, Any]:
     answer = content["answer"]
     for plotted in ("points", "roc"):
         answer["errors"].pop(plotted, None)
+    for decision in answer.get("decisions") or ():
+        decision.pop("curve", None)
     paths = {
         "report": folder / _REPORT_FILE,
         "reduced": folder / content["reduced"],
@@ -138,5 +140,5 @@ _SELECT = TableCommand(
     _json_object,
     _print_answer,
     summary=True,
-    worker_module="antsift.assessment.fold_predictions",
+    worker_module="antsift.assessment.explanation",
 )

@@ -72,7 +72,9 @@ class TableCommand:
         from antsift.runtime.local_workers import workers_started_early
 
         local = self.worker_module is not None and "scheduler" not in given
-        with workers_started_early(given["n_jobs"] if local else 1, self.worker_module or ""):
+        with workers_started_early(
+            given["n_jobs"] if local else 1, self.worker_module or "", Path(table)
+        ):
             self._run(table, out, as_json, given)
 
     def _run(self, table: str, out: str | None, as_json: bool, given: dict[str, Any]) -> None:

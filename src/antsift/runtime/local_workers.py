@@ -1,22 +1,33 @@
 """The local worker processes. This module is light, since each of them imports it."""
 
 import gc
+import multiprocessing
 import os
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from importlib import import_module
+from pathlib import Path
+from typing import Any, ClassVar
 
-from joblib import Parallel, delayed, effective_n_jobs, parallel_config
+import cloudpickle
+from joblib import Parallel, ParallelBackendBase, delayed, effective_n_jobs, parallel_config
+from threadpoolctl import threadpool_limits
 
 from antsift.runtime.progress import compiling_marks, mark_compiling
 from antsift.runtime.stopping import follow
 
 # Importing the libraries makes a million objects, which the collector would scan again and again.
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
+# Loky shares a larger table through memory maps, which is worth its slower start.
+_MOST_BYTES_TO_COPY = 20_000_000
 
 
 def local_backend(n_jobs: int) -> parallel_config:
     """Return the context in which `joblib.Parallel` uses the local workers."""
+    if _Forked.current is not None and n_jobs != 1:
+        return parallel_config(_Forked.current, n_jobs=n_jobs)
     return parallel_config(
         "loky",
         n_jobs=n_jobs,
@@ -27,26 +38,43 @@ def local_backend(n_jobs: int) -> parallel_config:
 
 
 @contextmanager
-def workers_started_early(n_jobs: int, module: str) -> Iterator[None]:
-    """Let the workers import `module` while this process imports its own libraries.
+def workers_started_early(n_jobs: int, module: str, table: Path) -> Iterator[None]:
+    """Have workers ready, with `module` imported, by the time that a command's run begins.
 
-    That saves some seconds of a short run.
+    Importing takes some seconds in each process, which is most of a short run. So on Linux a fresh
+    process imports once and forks, before it holds a lock or has started OpenMP. Otherwise loky's
+    workers import while this process does.
+
+    Parameters
+    ----------
+    n_jobs : int
+    module : str
+    table : Path
+        The command's file.
     """
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # The process that frees what killed workers shared would report each item as a leak.
     os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
-    loading = []
-    if n_jobs and (count := effective_n_jobs(n_jobs)) > 1:
+    count = effective_n_jobs(n_jobs) if n_jobs else 1
+    is_small = table.is_file() and table.stat().st_size < _MOST_BYTES_TO_COPY
+    if count == 1:
+        yield
+    elif sys.platform == "linux" and "sklearn" not in sys.modules and is_small:
+        _load(module)
+        with _Forked.started(count):
+            yield
+    else:
         with local_backend(n_jobs):
             loading = Parallel(return_as="generator")(delayed(_load)(module) for _ in range(count))
-    try:
-        yield
-    finally:
-        list(loading)
+        try:
+            yield
+        finally:
+            list(loading)
 
 
 def _start_worker(parent: int, marks: str | None) -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    threadpool_limits(1)
     follow(parent)
     mark_compiling(marks)
 
@@ -54,3 +82,46 @@ def _start_worker(parent: int, marks: str | None) -> None:
 def _load(module: str) -> None:
     import_module(module)
     gc.freeze()
+
+
+def _call(pickled: bytes) -> bytes:
+    return cloudpickle.dumps(cloudpickle.loads(pickled)())
+
+
+class _Forked(ParallelBackendBase):
+    """joblib's way to a pool of forked processes that lasts for a whole command."""
+
+    current: ClassVar["_Forked | None"] = None
+    supports_retrieve_callback = True
+
+    def __init__(self, pool: ProcessPoolExecutor, count: int) -> None:
+        super().__init__(nesting_level=0)
+        self._pool, self._count = pool, count
+
+    @classmethod
+    @contextmanager
+    def started(cls, count: int) -> Iterator[None]:
+        given = (os.getpid(), compiling_marks())
+        pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start_worker, given)
+        pool.submit(int)  # The first task forks them all.
+        cls.current = cls(pool, count)
+        try:
+            yield
+        except BaseException:
+            for worker in multiprocessing.active_children():
+                worker.terminate()
+            raise
+        finally:
+            cls.current = None
+            pool.shutdown(cancel_futures=True)
+
+    def effective_n_jobs(self, n_jobs: int | None) -> int:
+        return 1 if n_jobs == 1 else self._count
+
+    def submit(self, func: Any, callback: Callable[[Future[bytes]], None]) -> Future[bytes]:
+        future = self._pool.submit(_call, cloudpickle.dumps(func))
+        future.add_done_callback(callback)
+        return future
+
+    def retrieve_result_callback(self, out: Future[bytes]) -> Any:
+        return cloudpickle.loads(out.result())
