@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,6 +8,7 @@ from sklearn.metrics import balanced_accuracy_score, f1_score, r2_score
 from threadpoolctl import threadpool_limits
 
 from antsift.assessment.auto.calibration import Calibration
+from antsift.assessment.auto.effort import FINAL
 from antsift.assessment.auto.solvers import logistic_path, principal_axes, ridge_path
 from antsift.assessment.models import fit_model
 from antsift.assessment.question import Question
@@ -72,6 +75,7 @@ def test_every_model_learns_both_tasks_despite_a_wild_cell_and_is_never_certain(
     X, rng = columns(400, 2)
     amount = X.x0 + X.x1
     X.iloc[[0, -1], 0] = 999_999
+    X["empty"] = np.nan
     X["town"] = rng.choice(["a", "b", None], 400)
     _, found, y = fit_and_predict(question(model=model, kernel=kernel), X, amount, 200)
     assert r2_score(y, found.values) > 0.7 or kernel == "sigmoid"
@@ -122,6 +126,21 @@ def test_rare_classes_are_predicted_when_the_metric_rewards_it():
     assert found.probabilities[:, 1].mean() == pytest.approx(truth.mean(), abs=0.04)
     _, found, truth = fit_and_predict(question(2, metric="f1", positive=1), X, y, 800)
     assert f1_score(truth, found.values) > 0.3
+
+
+def test_absolute_error_gets_medians():
+    X, rng = columns(800, 1)
+    y = X.x0 + rng.exponential(3, 800) * (rng.random(800) < 0.4)
+    _, found, _ = fit_and_predict(question(metric="mae"), X, y, 400)
+    assert abs(np.mean(found.values - X.x0[400:])) < 0.5 < np.mean(y - X.x0)
+
+
+def test_threads_change_nothing_and_print_nothing(capfd):
+    X, _ = columns(60)
+    y = (X.x0 > 0).to_numpy() * 1
+    one, two = (fit_model(question(2), X, y, effort=replace(FINAL, threads=n)) for n in (1, 2))
+    assert np.array_equal(one.predict(X).probabilities, two.predict(X).probabilities)
+    assert capfd.readouterr() == ("", "")
 
 
 def test_copies_do_not_validate_each_other():

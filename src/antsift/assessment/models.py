@@ -9,7 +9,7 @@ import pandas as pd
 
 from antsift.assessment.auto.blend import CANDIDATES, Blend
 from antsift.assessment.auto.calibration import Calibration, smoothed
-from antsift.assessment.auto.candidates import Candidate
+from antsift.assessment.auto.candidates import Candidate, Training
 from antsift.assessment.auto.effort import FINAL, SKETCH, Effort
 from antsift.assessment.named_models import (
     NEIGHBOURS,
@@ -157,6 +157,8 @@ def _inner_splits(
 def _as_model(question: Question, blend: Blend, candidate: Candidate) -> Model:
     training = blend.training
     emphasis = _emphasis(question, training.Y, training.weights)
+    if question.metric == "mae":
+        candidate = candidate.then(_towards_median(training, candidate.out_of_fold[:, 0]))
     if question.metric == "f1":
         # The best threshold for F1 lies between a half and the class's share.
         rows, scorer = training.validated, MetricScorer("f1", question.positive_code)
@@ -171,6 +173,19 @@ def _as_model(question: Question, blend: Blend, candidate: Candidate) -> Model:
             ),
         )
     return Model(lambda X: candidate.predict(blend.encode(X)), emphasis, blend)
+
+
+def _towards_median(training: Training, means: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """Return the line from predicted means to medians, which absolute error rewards."""
+    y, weights = training.Y[training.validated, 0], training.weights[training.validated]
+
+    def line(slope: float) -> tuple[float, float, float]:
+        rest = y - slope * means
+        offset = np.quantile(rest, 0.5, weights=weights, method="inverted_cdf")
+        return weights @ np.abs(rest - offset), slope, offset
+
+    _, slope, offset = min(map(line, np.linspace(0.05, 1.25, 25)))
+    return lambda values: offset + slope * values
 
 
 def _shares(Y: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -202,11 +217,13 @@ def _fit_named(
         estimator = make_estimator(question, len(rows))
         if question.model == "boosting":
             estimator.set_params(categorical_features=encoder.categorical_)
+        known = matrix[rows]
+        known[:, np.isnan(known).all(axis=0)] = 0  # scikit-learn cannot bin an empty column
         weighted = {"sample_weight": weights[rows]} if np.ptp(weights) else {}
         if question.model == "neighbours" and weighted:
-            return WeightedNeighbours(matrix[rows], Y[rows], weights[rows])
+            return WeightedNeighbours(known, Y[rows], weights[rows])
         with quiet_fitting():
-            return estimator.fit(matrix[rows], y[rows], **weighted)
+            return estimator.fit(known, y[rows], **weighted)
 
     # Equally near rows are preferred in their order, which in a sorted file favours one class.
     estimator = fit(rng.permutation(len(y)))

@@ -76,7 +76,7 @@ class Training:
         """Map `work` over the folds; in threads, if allowed, since the libraries free the GIL."""
         if self.effort.threads == 1:
             return list(map(work, *per_fold))
-        with ThreadPoolExecutor(self.effort.threads) as threads:
+        with ThreadPoolExecutor(self.effort.threads, initializer=_silence_lightgbm) as threads:
             return list(threads.map(work, *per_fold))
 
     @cached_property
@@ -101,6 +101,11 @@ class Training:
             np.maximum.at(best, self.scaled_sources, explained)
             found.append(best)
         return found
+
+
+def _silence_lightgbm() -> None:
+    """LightGBM keeps a verbosity for each thread, and sets it only when it reads parameters."""
+    lightgbm.Dataset(np.zeros((1, 1)), params={"verbosity": -1, "num_threads": 1}).construct()
 
 
 Predictor = Callable[[Encoded], np.ndarray]
@@ -190,7 +195,7 @@ def boosting_parameters(n_outputs: int, rows: int, seed: int, columns: int = 1) 
         "force_col_wise": True,
         "deterministic": True,
         "num_threads": 1,
-        "seed": seed,
+        "seed": seed % 2**31,
         "verbosity": -1,
     }
 
