@@ -16,7 +16,7 @@ from antsift.evaluation.intervals import (
     random_blocks,
     share_interval,
 )
-from antsift.evaluation.metrics import METRICS, Metric
+from antsift.evaluation.metrics import METRICS, Metric, areas_without_blocks
 from antsift.evaluation.splits import Split
 
 
@@ -269,7 +269,11 @@ class HeldOut:
     def _replicates(self, predictions: Predictions) -> np.ndarray:
         if id(predictions) not in self._known_replicates:
             judged = self._judged(predictions)
-            scores = jackknife(lambda rows: self._score(judged, rows), self._blocks)
+            if self.measure.needs == "ranks" and judged.probabilities is not None:
+                rest = (self._about, self.row_weights, self._blocks)
+                scores = areas_without_blocks(self.metric, self.truth, judged.probabilities, *rest)
+            else:
+                scores = jackknife(lambda rows: self._score(judged, rows), self._blocks)
             # Holding the predictions keeps their id from being used again.
             self._known_replicates[id(predictions)] = (predictions, scores)
         return self._known_replicates[id(predictions)][1]

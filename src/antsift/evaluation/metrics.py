@@ -150,6 +150,32 @@ def _mean_area(
     return float(np.mean(areas)) if areas else float("nan")
 
 
+def areas_without_blocks(
+    name: str,
+    y: np.ndarray,
+    scores: np.ndarray,
+    positive: int | None,
+    weights: np.ndarray,
+    blocks: np.ndarray,
+) -> np.ndarray:
+    """Return `jackknife` of "roc_auc" or "average_precision" for class codes, sorting only once."""
+    area = _under_roc if name == "roc_auc" else _under_precision
+    left_out = [np.flatnonzero(blocks == block) for block in [-1, *np.unique(blocks)]]
+    sums, counts = np.zeros((2, len(left_out)))
+    for code in range(scores.shape[1]) if positive is None else [positive]:
+        values, levels = np.unique(-scores[:, code], return_inverse=True)
+        cells = levels + len(values) * (y != code)
+        whole = np.bincount(cells, weights, 2 * len(values))
+        for place, rows in enumerate(left_out):
+            own, others = (whole - np.bincount(cells[rows], weights[rows], len(whole))).reshape(
+                2, -1
+            )
+            if own.any() and others.any():
+                sums[place] += area(own / own.sum(), others / own.sum())
+                counts[place] += 1
+    return sums / np.where(counts, counts, np.nan)
+
+
 def _under_roc(own: np.ndarray, others: np.ndarray) -> float:
     return others @ (own.cumsum() - own / 2) / others.sum()
 
