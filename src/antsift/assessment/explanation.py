@@ -81,8 +81,11 @@ def explain(
         plan, answer, replace(rows, X=rows.X.iloc[:, involved]), splits, len(blocks) + len(proposed)
     )
     every = frozenset(range(len(kept)))
+    pairs = [(places[column], places[other], similarity) for column, other, similarity in proposed]
+    # Fitted together, the subsets share each fold's encoding.
+    refits.fit([every - set(block) for block in blocks] + [every - {a} | {b} for a, b, _ in pairs])
     losses = losses_without(refits, every, [frozenset(block) for block in blocks])
-    swaps = try_swaps(refits, sorted(every), [(places[a], places[b], c) for a, b, c in proposed])
+    swaps = try_swaps(refits, sorted(every), pairs)
     effects = _effects(plan, answer, replace(model, rows=replace(rows, X=rows.X.iloc[:, kept])))
 
     metric = refits.heldout.metric

@@ -62,7 +62,7 @@ class EffectPoint:
         """Where a number or a date lies on the histogram's axis."""
         if isinstance(self.value, str):
             return float(as_numbers(pd.Series([pd.Timestamp(self.value)]))[0])
-        return np.nan if self.value is None else self.value
+        return np.nan if self.value is None else float(self.value)
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ Subset = frozenset[int]
 FoldPredictor = Callable[[np.ndarray, np.ndarray, list[Subset]], list[Predictions]]
 
 # Enough to be worth a task's overhead, and few enough to keep every worker busy.
-_SUBSETS_IN_TASK = 16
+_SUBSETS_IN_TASK = 32
 
 
 @dataclass
