@@ -12,6 +12,7 @@ import click
 import numpy as np
 import pandas as pd
 from scipy.stats import chi2_contingency, false_discovery_control
+from scipy.stats.contingency import crosstab
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from antsift.inspection import relevance_q_values
@@ -69,7 +70,7 @@ def chi_square(X: pd.DataFrame, y: pd.Series, task: str, seed: int) -> np.ndarra
         return column.factorize()[0]
 
     target = binned(y)
-    p = [chi2_contingency(pd.crosstab(binned(X[name]), target)).pvalue for name in X]
+    p = [chi2_contingency(crosstab(binned(X[name]), target).count).pvalue for name in X]
     return false_discovery_control(p) <= LEVEL
 
 
@@ -87,7 +88,7 @@ def main() -> None:
 
 @main.command()
 @click.argument("folder", type=click.Path(exists=True, path_type=Path))
-@click.option("--seeds", default=3, help="Samples of each table.")
+@click.option("--seeds", default=2, help="Samples of each table.")
 def decoys(folder: Path, seeds: int) -> None:
     """Count the real columns and the decoys that each method finds."""
     index, records = pd.read_csv(folder / "index.csv", index_col="name"), []
@@ -110,7 +111,7 @@ def decoys(folder: Path, seeds: int) -> None:
 
 
 @main.command()
-@click.option("--seeds", default=100, help="Tables of each kind.")
+@click.option("--seeds", default=50, help="Tables of each kind.")
 def planted(seeds: int) -> None:
     """Measure power and the false discovery rate on generated tables, whose truth is known."""
     records = []
