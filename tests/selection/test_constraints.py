@@ -13,7 +13,11 @@ y = X["b"] + X["e"] > 0
 
 
 def kept(**options):
-    return set(AntColonySelector(random_state=0, **options).fit(X, y).get_feature_names_out())
+    return set(
+        AntColonySelector(feedback="linear", random_state=0, **options)
+        .fit(X, y)
+        .get_feature_names_out()
+    )
 
 
 @given(

@@ -7,18 +7,21 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from lightgbm import LGBMClassifier
 from scipy import sparse
+from sklearn import config_context
 from sklearn.base import clone
+from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.datasets import load_wine
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from antsift import AntColonySelector, SubsetVotingClassifier
-from antsift.selection import GuidedColony
+from antsift.selection import CosineColony, GuidedColony
 
 QUICK = GuidedColony(runs=2, iterations=2)
 both_strategies = pytest.mark.parametrize("strategy", ["guided", "cosine"])
@@ -41,7 +44,7 @@ def kept(X, y, groups=None, **options):
     [
         AntColonySelector(strategy=QUICK),
         AntColonySelector(strategy="cosine"),
-        SubsetVotingClassifier(selector=AntColonySelector(strategy=QUICK)),
+        SubsetVotingClassifier(selector=AntColonySelector(strategy=QUICK, feedback="linear")),
     ],
     expected_failed_checks=lambda _: {
         f"check_sample_weight_equivalence_on_{form}_data": "copies of a row fall in other folds"
@@ -133,7 +136,13 @@ def test_cv_as_a_generator_serves_again(table):
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"strategy": "cosine"}, {"estimator": LogisticRegression(), "strategy": QUICK}]
+    "options",
+    [
+        {"feedback": "trees"},
+        {"feedback": "linear"},
+        {"strategy": "cosine"},
+        {"estimator": LogisticRegression(), "strategy": QUICK},
+    ],
 )
 def test_workers_do_not_change_the_result(table, options):
     one, two = (AntColonySelector(n_jobs=n, random_state=3, **options).fit(*table) for n in (1, 2))
@@ -186,9 +195,10 @@ def test_sampling_is_reported():
 
 def test_the_search_stops_when_it_stalls_or_time_is_up(table):
     endless = GuidedColony(iterations=10_000)
-    assert AntColonySelector(strategy=endless, random_state=0).fit(*table).n_iterations_.max() < 99
+    stalled = AntColonySelector(strategy=endless, feedback="neighbours", random_state=0)
+    assert stalled.fit(*table).n_iterations_.max() < 99
     patient = GuidedColony(iterations=10**6, patience=10**6)
-    hurried = AntColonySelector(strategy=patient, time_budget=0.2, random_state=0).fit(*table)
+    hurried = stalled.set_params(strategy=patient, time_budget=0.2, max_features=3).fit(*table)
     assert hurried.n_iterations_.max() < 10**6
     assert hurried.support_[[1, 4]].all()
 
@@ -207,12 +217,91 @@ def test_progress_is_shown_only_when_asked(table, capsys):
         ({"max_features": 0}, "max_features must be"),
         ({"n_features_to_select": "many"}, "n_features_to_select must be"),
         ({"time_budget": -1}, "time_budget"),
+        ({"tolerance": 2}, "tolerance"),
+        ({"feedback": "forest"}, "trees"),
         ({"scoring": "acuracy"}, "acuracy"),
     ],
 )
 def test_bad_options_are_named(table, options, message):
     with pytest.raises(ValueError, match=message):
         kept(*table, **options)
+
+
+def test_fit_leaves_a_generator_of_splits_where_it_is(table):
+    splits = KFold(4).split(table[0])
+    assert AntColonySelector(cv=splits, strategy=QUICK).fit(*table).cv is splits
+
+
+def test_a_colony_is_tuned_like_any_parameter(table):
+    selector = AntColonySelector(strategy=QUICK, feedback="linear")
+    grid = {"antcolonyselector__strategy__iterations": [3]}
+    search = GridSearchCV(make_pipeline(selector, LogisticRegression()), grid, cv=2).fit(*table)
+    assert search.best_estimator_[0].strategy == GuidedColony(runs=2, iterations=3)
+    assert selector.get_params()["strategy__iterations"] == QUICK.iterations == 2
+    assert AntColonySelector().set_params(strategy__ants=7).strategy.ants == 7
+    with pytest.raises(ValueError, match="Did you mean 'ants'"):
+        selector.set_params(strategy__ant=7)
+
+
+def test_groups_are_routed_to_a_group_splitter_unasked(table):
+    selector = AntColonySelector(cv=GroupKFold(3), strategy=QUICK, random_state=0)
+    groups = np.arange(200) // 10
+    with config_context(enable_metadata_routing=True):
+        routed = make_pipeline(clone(selector), LogisticRegression()).fit(*table, groups=groups)
+    pd.testing.assert_frame_equal(routed[0].sweep_, selector.fit(*table, groups).sweep_)
+
+
+@pytest.mark.parametrize("scoring", ["neg_log_loss", "roc_auc_ovr"])
+@pytest.mark.parametrize("estimator", [None, LogisticRegression()])
+def test_a_class_of_two_rows_stops_no_probability_score(table, scoring, estimator):
+    X, y = table
+    with pytest.warns(UserWarning, match=r"only two rows.*\[2\]"):
+        found = kept(X, y.where(y.index > 1, 2), estimator=estimator, scoring=scoring)
+    assert {"b", "e"} <= set(found)
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        LGBMClassifier(n_estimators=10, verbose=-1, n_jobs=1, min_data_per_group=5),
+        LogisticRegression(),
+        *(
+            make_pipeline(
+                make_column_transformer((OneHotEncoder(), text), remainder="passthrough"),
+                LogisticRegression(),
+            )
+            for text in (["ward"], make_column_selector(dtype_include="category"))
+        ),
+    ],
+    ids=["categories", "plain", "by name", "by type"],
+)
+def test_an_estimator_gets_the_users_own_columns_if_it_can_take_them(table, estimator):
+    X = table[0][["a", "b"]].assign(ward=pd.Categorical(list("wxyz") * 50))
+    y, seen = (X["ward"] == "y") | (X["b"] > 0.5), set()
+
+    def scorer(model, X, y):
+        seen.add(type(X))
+        return model.score(X, y)
+
+    assert {"b", "ward"} <= set(kept(X, y, estimator=estimator, scoring=scorer, strategy=QUICK))
+    assert seen == {np.ndarray if isinstance(estimator, LogisticRegression) else pd.DataFrame}
+
+
+def test_splits_without_two_classes_to_train_on_are_refused(table):
+    X, y = table
+    by_class = [(np.flatnonzero(y == code), np.flatnonzero(y != code)) for code in (0, 1)]
+    with pytest.raises(ValueError, match="No split has two classes"):
+        kept(X, y, estimator=LogisticRegression(), cv=by_class, feedback="estimator")
+
+
+def test_a_cosine_colony_scales_its_columns_beside_an_estimator_too(table):
+    X, y = table[0] + [0, 9, 0, 50, 3, 0], table[1]
+    colony = CosineColony(scale=True)
+    alone, beside = (
+        AntColonySelector(estimator, strategy=colony, random_state=0).fit(X, y)
+        for estimator in (None, LogisticRegression())
+    )
+    assert alone.order_.tolist() == beside.order_.tolist()
 
 
 def test_the_vote_has_a_voter_for_each_run_and_predicts_labels():

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import is_classifier, is_regressor
 from sklearn.metrics import get_scorer, make_scorer
-from sklearn.model_selection import KFold, StratifiedKFold, check_cv
+from sklearn.model_selection import check_cv
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import column_or_1d
@@ -94,7 +94,7 @@ def splits_of(
 
 def are_independent(cv: Any, groups: Any) -> bool:
     """Tell whether the splits are as good as shuffled: so they are if few rows share a group."""
-    if cv is not None and not isinstance(cv, Integral | KFold | StratifiedKFold):
+    if cv is not None and not isinstance(cv, Integral):
         return False
     return groups is None or pd.Series(frames.to_series(groups)).nunique() > 0.75 * len(groups)
 

@@ -7,11 +7,14 @@ import numpy as np
 
 from antsift.evaluation.splits import Split
 from antsift.selection.feedback.base import Feedback
+from antsift.selection.problem import N_FOLDS
 
-_SMALLEST = 2
+_SMALLEST = 3
+# The dropped features that an ant brings back, as a share of the subset.
 _CHALLENGE = 0.25
 # Only subsets this small are worth more than one ant a step.
 _CHEAP_SIZE = 12
+_LEAST_RERANKED = 24
 
 
 def eliminate(
@@ -55,31 +58,58 @@ def eliminate(
         for deposit in deposits:
             n_drawn = min(int(np.ceil(_CHALLENGE * size)), len(dropped)) if ants else 0
             odds = (np.maximum(promise[dropped], 0) + 0.1) ** 2 / prices[dropped]
-            drawn = dropped[np.argsort(rng.exponential(size=len(odds)) / odds)[:n_drawn]]
+            drawn = dropped[
+                np.argsort(rng.exponential(size=len(odds)) / odds, kind="stable")[:n_drawn]
+            ]
             subset = np.concatenate([route[:size], drawn])
             promise, loss = feedback.worth(subset, next(turns))
             deposit[subset] = promise[subset] / (np.abs(promise[subset]).sum() or 1)
             promise[subset] = 0
             step_losses.append(loss)
         tried = np.isfinite(deposits).any(axis=0)
-        laid = np.nanmean(deposits[:, tried], axis=0)
+        laid = np.nansum(deposits[:, tried], axis=0) / np.isfinite(deposits[:, tried]).sum(axis=0)
         before = np.where(np.isnan(pheromone[tried]), laid, pheromone[tried])
         pheromone[tried] = laid + retained * (before - laid)
         rivals = route[tried[route]]
         merit = np.where(required[rivals], np.inf, pheromone[rivals] / prices[rivals])
         rivals = rivals[np.argsort(-merit, kind="stable")]
         # A challenger that beats no member goes back to its place.
-        leaders = rivals[: np.flatnonzero(np.isin(rivals, route[:size]))[-1] + 1]
-        route = np.concatenate([leaders, route[~np.isin(route, leaders)]])
+        leaders = rivals[: np.flatnonzero(problem.mask(route[:size])[rivals])[-1] + 1]
+        route = np.concatenate([leaders, route[~problem.mask(leaders)[route]]])
         losses += [np.mean(step_losses)] * int(size <= pool)
         if time.monotonic() > deadline:
             break
     return route, pheromone, np.array(losses[:iterations])
 
 
+def rerank(
+    feedback: Feedback, order: np.ndarray, size: int, iterations: int, rho: float, deadline: float
+) -> np.ndarray:
+    """Eliminate once more, thoroughly and on all rows, among the leaders of a merged list.
+
+    Runs that each take another of several like features put them all high in that list.
+    """
+    problem, rows = feedback.problem, np.arange(len(feedback.problem.y))
+    head = order[problem.mask(feedback.pool)[order]][: max(_LEAST_RERANKED, size * 3 // 2)]
+    # Test rows count only where rows are related.
+    splits = problem.run_splits(N_FOLDS) if problem.rows_are_related else [(rows, rows[:1])]
+    head = eliminate(
+        feedback.thorough(),
+        head,
+        splits,
+        problem.rng(0, 5),
+        pool=len(head),
+        iterations=iterations,
+        ants=0,
+        rho=rho,
+        deadline=deadline,
+    )[0]
+    return np.concatenate([head, order[~problem.mask(head)[order]]])
+
+
 def _sizes(n_features: int, pool: int, iterations: int, shrink: float) -> np.ndarray:
     first = min(n_features, pool)
     n_cuts = int(np.ceil(np.log(n_features / first) / np.log(shrink)))
     cuts = np.geomspace(n_features, first, n_cuts + 1)
-    steps = np.geomspace(first, min(first, _SMALLEST + 1), min(iterations, 4 * first))
+    steps = np.geomspace(first, min(first, _SMALLEST), min(iterations, 4 * first))
     return np.unique(np.round([*cuts, *steps]).astype(int))[::-1]

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, Literal, Self
 
 import numpy as np
+import pandas as pd
 from joblib import Parallel, delayed, effective_n_jobs
 from pydantic import Field, PositiveFloat
 from sklearn.base import BaseEstimator, MetaEstimatorMixin
@@ -185,10 +186,8 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
         self
         """
         options = validate(_Options, {name: getattr(self, name) for name in _Options.model_fields})
-        seconds = options.time_budget or np.inf
-        deadline, strategy = time.monotonic() + seconds, self._strategy()
+        deadline, strategy = time.monotonic() + (options.time_budget or np.inf), self._strategy()
         table = check_X(self, X, reset=True, min_rows=2)
-        own_table = X if frames.is_frame(X) else table
         target = check_y(y, table.shape[0])
         weights = check_weights(sample_weight, len(target))
         names = column_names(self)
@@ -196,47 +195,10 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
             names, self.always_keep, self.feature_groups, self.feature_costs
         )
         max_columns = self._max_columns(constraints)
-
-        seed = seed_of(self.random_state)
-        rows = np.arange(len(target)) if weights is None else np.flatnonzero(weights)
-        self.task_ = _arguments.task_of(options.task, target[rows], self.estimator, self.scoring)
-        codes, classes = _arguments.target_codes(target[rows], self.task_)
-        splits = _arguments.splits_of(self.cv, table, target, rows, codes, groups, seed)
-        n_rows = len(rows)
-        if n_rows > MAX_ROWS:
-            drawn = sampled_rows(codes, len(classes), seed)
-            rows, codes = rows[drawn], codes[drawn]
-            splits = splits and splits_within(splits, drawn, n_rows)
-        if len(rows) < len(target):
-            table, own_table = frames.take(table, rows), frames.take(own_table, rows)
-        weights = None if weights is None else weights[rows]
-
-        estimator, judge = self.estimator, None
-        if estimator is None and _arguments.needs_estimator(options.feedback, self.scoring):
-            estimator = _arguments.default_estimator(self.task_, len(rows))
-        if estimator is not None:
-            labels = target.to_numpy()[rows]
-            judge = Judge(estimator, self.scoring, own_table, constraints.features, labels, weights)
-            judge = with_fitting_table(judge, table)
-        problem, sources = make_problem(
-            table,
-            codes,
-            strategy,
-            seed,
-            constraints.features,
-            prices=constraints.prices,
-            required=constraints.required,
-            splits=splits,
-            independent=_arguments.are_independent(self.cv, groups),
-            balanced=self.task_ == "classification" and self.scoring in _arguments.BALANCED,
-            judge=judge,
-            run_seconds=_SEARCH_SHARE
-            * seconds
-            / -(-strategy.runs // effective_n_jobs(self.n_jobs)),
-            weights=weights,
-            feedback=self._feedback(options.feedback),
-            metric=_arguments.metric_of(self.scoring, classes),
-            wanted_size=0 if self.n_features_to_select == "auto" else max_columns,
+        wanted_size = 0 if self.n_features_to_select == "auto" else max_columns
+        own_table = X if frames.is_frame(X) else table
+        problem, sources = self._problem(
+            table, own_table, target, groups, weights, constraints, wanted_size
         )
         if self.max_features is None and not problem.wanted_size:
             max_columns = default_limit(problem, constraints)
@@ -249,7 +211,7 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
                 strategy,
                 heuristic,
                 runs,
-                strategy.frequency_list(runs, seed)["feature"].to_numpy(),
+                strategy.frequency_list(runs, problem.seed)["feature"].to_numpy(),
                 tolerance=options.tolerance,
                 constraints=constraints,
                 max_columns=max_columns,
@@ -262,8 +224,60 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
             names[kept]: [(names[other], similarity) for other, similarity in others]
             for kept, others in found.items()
         }
-        self.notes_ = list(self._notes(problem, strategy, n_rows))
+        n_rows = len(target) if weights is None else np.count_nonzero(weights)
+        self.notes_ = list(self._notes(problem, strategy, n_rows, max_columns))
         return self
+
+    def _problem(
+        self,
+        table: Any,
+        own_table: Any,
+        target: pd.Series,
+        groups: Any,
+        weights: np.ndarray | None,
+        constraints: Constraints,
+        wanted_size: int,
+    ) -> tuple[Problem, np.ndarray]:
+        """Settle the task, the rows, the splits and what scores them, as `make_problem` returns."""
+        seed, strategy = seed_of(self.random_state), self._strategy()
+        rows = np.arange(len(target)) if weights is None else np.flatnonzero(weights)
+        self.task_ = _arguments.task_of(self.task, target[rows], self.estimator, self.scoring)
+        codes, classes = _arguments.target_codes(target[rows], self.task_)
+        splits = _arguments.splits_of(self.cv, table, target, rows, codes, groups, seed)
+        if len(rows) > MAX_ROWS:
+            drawn = sampled_rows(codes, len(classes), seed)
+            splits = splits and splits_within(splits, drawn, len(rows))
+            rows, codes = rows[drawn], codes[drawn]
+        if len(rows) < len(target):
+            table, own_table = frames.take(table, rows), frames.take(own_table, rows)
+        weights = None if weights is None else weights[rows]
+
+        estimator, judge = self.estimator, None
+        if estimator is None and _arguments.needs_estimator(self.feedback, self.scoring):
+            estimator = _arguments.default_estimator(self.task_, len(rows))
+        if estimator is not None:
+            labels = target.to_numpy()[rows]
+            judge = Judge(estimator, self.scoring, own_table, constraints.features, labels, weights)
+            judge = with_fitting_table(judge, table)
+        turns = -(-strategy.runs // effective_n_jobs(self.n_jobs))
+        return make_problem(
+            table,
+            codes,
+            strategy,
+            seed,
+            constraints.features,
+            prices=constraints.prices,
+            required=constraints.required,
+            splits=splits,
+            independent=_arguments.are_independent(self.cv, groups),
+            balanced=self.task_ == "classification" and self.scoring in _arguments.BALANCED,
+            judge=judge,
+            run_seconds=_SEARCH_SHARE * (self.time_budget or np.inf) / turns,
+            weights=weights,
+            feedback=self._feedback(self.feedback),
+            metric=_arguments.metric_of(self.scoring, classes),
+            wanted_size=wanted_size,
+        )
 
     def set_params(self, **params: Any) -> Self:
         """Set parameters; those like ``strategy__iterations`` go to a copy of the strategy.
@@ -351,7 +365,9 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
         self.n_iterations_ = np.array([len(run["losses"]) for run in runs])
         self.sweep_, self.feedback_ = subset.sweep, subset.feedback
 
-    def _notes(self, problem: Problem, strategy: Strategy, n_rows: int) -> Iterator[str]:
+    def _notes(
+        self, problem: Problem, strategy: Strategy, n_rows: int, limit: int
+    ) -> Iterator[str]:
         used, kept = len(problem.y), int(self.support_.sum())
         if n_rows > used:
             rare = ", in which rare classes have more than their share" if problem.n_classes else ""
@@ -367,7 +383,15 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
                     f"Only the {SHORTLIST:,} columns that do best alone were also tested together "
                     "with others."
                 )
-        if self.n_features_to_select == "auto" and kept > max(10, min(self.n_features_in_ / 2, 50)):
+        if problem.wanted_size or self.max_features is not None:
+            return
+        if kept == limit < self.n_features_in_:
+            yield (
+                f"No small subset will do: the score was still rising at {kept:,} columns, the "
+                "default limit for a table with more columns than rows. A maximum number of "
+                "features replaces that limit."
+            )
+        elif kept > max(10, min(self.n_features_in_ / 2, 50)):
             yield (
                 f"No small subset will do: fewer than {kept:,} columns scored worse. A larger "
                 "tolerance trades score for fewer columns."

@@ -10,10 +10,12 @@ from antsift.selection.feedback.base import Evaluation, Feedback, paired_error
 _DEPOSIT = 0.2
 # In standard errors: how far a challenger may trail at first, and must lead at the end.
 _DOUBT = 0.5
+# Beyond this size, the gain from one swap fades into the noise of scoring it.
+_SMALL_SUBSET = 8
 
 
 class SubsetSearch:
-    """Ants swap features of the best subset so far, and a swap stands if it wins every race.
+    """Ants swap features of the best subset so far, and a swap stands if it wins a race.
 
     A race scores the two subsets on one split after another, and ends once the challenger is
     behind. To win it must lead, over all splits, by half a standard error.
@@ -37,26 +39,32 @@ class SubsetSearch:
     def run(
         self,
         starts: list[np.ndarray],
-        pheromone: np.ndarray,
-        rng: np.random.Generator,
+        order: np.ndarray,
         *,
         ants: int,
         iterations: int,
         patience: int,
         deadline: float,
     ) -> np.ndarray:
-        """Return the best subset found from the `starts`; in doubt, the first of them."""
-        best, pheromone = starts[0], pheromone.copy()
+        """Return the best subset found from the `starts`; in doubt, the first of them.
+
+        The pheromone starts from the features' places in `order`, and the result is in that order.
+        """
+        best, size, places = starts[0], len(starts[0]), np.argsort(order)
+        iterations = min(iterations, iterations * _SMALL_SUBSET**2 // size**2)
+        if not ants or not iterations or size == len(self._feedback.pool):
+            return best
+        pheromone, rng = size / (size + places), self._feedback.problem.rng(0, 4)
         for start in starts[1:]:
             best = start if self._beats(start, best) else best
         seen = set(map(frozenset, starts))
         last_change = 0
         for iteration in range(iterations):
-            if iteration - last_change > patience:
+            if iteration - last_change > patience or time.monotonic() > deadline:
                 break
             for _ in range(ants):
                 if time.monotonic() > deadline:
-                    return best
+                    break
                 drawn = (self._swapped(best, pheromone, rng) for _ in range(10))
                 challenger = next((each for each in drawn if frozenset(each) not in seen), None)
                 if challenger is not None:
@@ -64,7 +72,7 @@ class SubsetSearch:
                     if self._beats(challenger, best):
                         best, last_change = challenger, iteration
             pheromone[best] += _DEPOSIT * (1 - pheromone[best])
-        return best
+        return best[np.argsort(places[best])]
 
     def _swapped(
         self, subset: np.ndarray, pheromone: np.ndarray, rng: np.random.Generator
@@ -74,10 +82,13 @@ class SubsetSearch:
         if not len(free):
             return subset
         by_worth = free[np.argsort(self._worth(subset)[free], kind="stable")]
+        # A dear member is tried without, whatever it is worth.
         odds = 1 / np.arange(2, len(free) + 2) + self._charges[by_worth] * 100
         leaving = rng.choice(by_worth, p=odds / odds.sum())
         rest, pool = subset[subset != leaving], self._feedback.pool
-        others = pool[~np.isin(pool, subset) & (self._sizes[pool] == self._sizes[leaving])]
+        others = pool[
+            ~self._feedback.problem.mask(subset)[pool] & (self._sizes[pool] == self._sizes[leaving])
+        ]
         if not len(others):
             return subset
         promise = np.maximum(self._worth(rest)[others], 0) if len(rest) else np.ones(len(others))

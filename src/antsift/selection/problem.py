@@ -163,6 +163,12 @@ class Problem:
         """Return which of the given features are always kept."""
         return np.zeros(len(features), bool) if self.required is None else self.required[features]
 
+    def mask(self, features: np.ndarray) -> np.ndarray:
+        """Return, for every feature, whether it is among the given ones."""
+        among = np.zeros(self.n_features, dtype=bool)
+        among[features] = True
+        return among
+
     def columns_of(self, features: np.ndarray) -> np.ndarray:
         """Return the columns of the given features, in their order."""
         place = np.full(self.n_features, len(features))
@@ -187,7 +193,7 @@ class Problem:
     def tree_columns(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return the features' columns for trees, the feature of each, and which are categories."""
         trees = self.trees or TreeColumns(self.X, self.features, np.zeros(len(self.features), bool))
-        columns = np.flatnonzero(np.isin(trees.features, features))
+        columns = np.flatnonzero(self.mask(features)[trees.features])
         values = trees.values[:, columns]
         values = values.toarray() if sparse.issparse(values) else values
         return values, trees.features[columns], trees.categorical[columns]

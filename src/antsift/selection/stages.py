@@ -16,10 +16,9 @@ from sklearn.utils import check_random_state
 from antsift.evaluation.splits import sample_rows
 from antsift.selection._constraints import Constraints
 from antsift.selection._count import Sweep, counts_to_try
-from antsift.selection._elimination import eliminate
+from antsift.selection._elimination import rerank
 from antsift.selection._subset_search import SubsetSearch
-from antsift.selection.feedback.base import Feedback
-from antsift.selection.feedback.families import RANKING_FAMILIES, feedback_for
+from antsift.selection.feedback.families import RANKING_FAMILIES, family_for, feedback_for
 from antsift.selection.guided import GuidedColony
 from antsift.selection.problem import MAX_ROWS, N_FOLDS, Arrays, Problem, Strategy, TreeColumns
 from antsift.tables.preprocessing import TreeEncoder
@@ -27,9 +26,6 @@ from antsift.tables.preprocessing import TreeEncoder
 TOLERANCE = 0.01
 # The share of the baseline's loss that is charged for each typical cost beyond the first.
 _CHARGE = 0.002
-# Beyond this size, the gain from one swap fades into the noise of scoring it.
-_SMALL_SUBSET = 8
-_LEAST_RERANKED = 24
 _LEAST_LIMIT = 200
 
 
@@ -139,11 +135,11 @@ def choose_subset(
     judge = ants if problem.judge is None else feedback_for(problem, heuristic, "estimator")
 
     def allowed(route: np.ndarray) -> np.ndarray:
-        route = route[np.lexsort((~np.isin(route, ants.pool), ~required[route]))]
-        fitting = constraints.within(route, max_columns)
-        return (
-            fitting if problem.wanted_size else fitting[: max(np.isin(fitting, ants.pool).sum(), 1)]
-        )
+        """Return as much of a route as may be kept."""
+        scored = problem.mask(ants.pool)
+        route = route[np.lexsort((~scored[route], ~required[route]))]
+        route = constraints.within(route, max_columns)
+        return route if problem.wanted_size else route[: max(scored[route].sum(), 1)]
 
     listed = allowed(order)
     held_out = all("unseen" in run for run in runs)
@@ -153,85 +149,38 @@ def choose_subset(
     workers = Parallel(n_jobs, prefer="threads" if problem.judge is None else "processes")
     sweep = Sweep(judge, routes, problem.run_splits(len(routes)), charges, workers)
     counts = counts_to_try(min(problem.least_size, len(listed)), len(listed), ants.SHRINK)
-    likely = np.mean([run["chosen"].sum() for run in runs])
     # The likeliest counts go first, so that they are the ones tried if time runs out.
-    counts = counts[np.argsort(abs(np.log(counts / likely)), kind="stable")]
-    table = sweep.run(counts, tolerance, deadline)
-    n_kept = (
-        len(listed)
-        if problem.wanted_size
-        else int(table["n_features"][table["criterion"].argmin()])
-    )
+    distances = abs(np.log(counts / np.mean([run["chosen"].sum() for run in runs]).clip(1)))
+    table = sweep.run(counts[np.argsort(distances, kind="stable")], tolerance, deadline)
+    chosen = table["n_features"][table["criterion"].argmin()]
+    n_kept = len(listed) if problem.wanted_size else int(chosen)
     table["n_features"] = np.cumsum(constraints.sizes[listed])[table["n_features"] - 1]
 
-    name = "estimator" if judge is ants and problem.judge else heuristic.get("feedback")
-    name = str(name or ("neighbours" if problem.feedback == "auto" else problem.feedback))
-    kept = listed[:n_kept]
-    if isinstance(strategy, GuidedColony) and np.isin(kept, ants.pool).all():
-        starts = [listed, *routes]
-        if name in RANKING_FAMILIES:
-            order = _reranked(strategy, ants, order, n_kept)
+    family, kept = family_for(problem, heuristic), listed[:n_kept]
+    if isinstance(strategy, GuidedColony) and problem.mask(ants.pool)[kept].all():
+        starts, size = [listed, *routes], constraints.sizes[kept].sum()
+        if family in RANKING_FAMILIES:
+            order = rerank(ants, order, n_kept, strategy.iterations, strategy.rho, deadline)
             starts.insert(0, allowed(order))
-        size = constraints.sizes[kept].sum()
-        starts = [r[:n_kept] for r in starts if constraints.sizes[r[:n_kept]].sum() == size]
-        kept = starts[0]
-        # Where the sweep chose the size freely, swaps gain nothing but for costs and groups.
-        fixed = size == max_columns or problem.wanted_size > 0
-        if fixed or charges.any() or problem.rows_are_related:
-            if not fixed or name == "estimator":
-                strategy = strategy.model_copy(update={"swaps": strategy.swaps // 4})
-            search = SubsetSearch(ants, problem.run_splits(N_FOLDS), charges, constraints.sizes)
-            kept = _searched(strategy, ants, search, order, starts, deadline)
-    if held_out and name in RANKING_FAMILIES:
-        # These runs rank without choosing a size, so their agreement is taken at the common one.
-        runs = [run | {"chosen": np.argsort(run["route"]) < n_kept} for run in runs]
-    return Subset(np.concatenate([kept, order[~np.isin(order, kept)]]), n_kept, table, name, runs)
+            # These runs rank without choosing a size, so they are compared at the common one.
+            runs = [run | {"chosen": np.argsort(run["route"]) < n_kept} for run in runs]
+        starts = [s[:n_kept] for s in starts if constraints.sizes[s[:n_kept]].sum() == size]
+        search = SubsetSearch(ants, problem.run_splits(N_FOLDS), charges, constraints.sizes)
+        kept = search.run(
+            starts,
+            order,
+            ants=_n_swaps(strategy, problem, family, size == max_columns, charges.any()),
+            iterations=strategy.iterations,
+            patience=strategy.patience,
+            deadline=deadline,
+        )
+    order = np.concatenate([kept, order[~problem.mask(kept)[order]]])
+    return Subset(order, n_kept, table, family, runs)
 
 
-def _reranked(
-    colony: GuidedColony, feedback: Feedback, order: np.ndarray, n_kept: int
-) -> np.ndarray:
-    """Eliminate once more among the list's leaders, on all rows.
-
-    Runs that each take another of several like features put them all high in the merged list.
-    """
-    problem, rows = feedback.problem, np.arange(len(feedback.problem.y))
-    head = order[np.isin(order, feedback.pool)][: max(_LEAST_RERANKED, n_kept * 3 // 2)]
-    # Test rows count only where rows are related.
-    splits = [(rows, rows[:1])] if not problem.rows_are_related else problem.run_splits(N_FOLDS)
-    head = eliminate(
-        feedback.thorough(),
-        head,
-        splits,
-        problem.rng(0, 5),
-        pool=len(head),
-        iterations=colony.iterations,
-        ants=0,
-        rho=colony.rho,
-    )[0]
-    return np.concatenate([head, order[~np.isin(order, head)]])
-
-
-def _searched(
-    colony: GuidedColony,
-    feedback: Feedback,
-    search: SubsetSearch,
-    order: np.ndarray,
-    starts: list[np.ndarray],
-    deadline: float,
-) -> np.ndarray:
-    """Return the best subset found, in the list's order. A large one gets fewer iterations."""
-    size, places = len(starts[0]), np.argsort(order)
-    iterations = min(colony.iterations, colony.iterations * _SMALL_SUBSET**2 // size**2)
-    if not colony.swaps or not iterations or size == len(feedback.pool):
-        return starts[0]
-    best = search.run(
-        starts,
-        size / (size + places),
-        feedback.problem.rng(0, 4),
-        ants=colony.swaps,
-        iterations=iterations,
-        patience=colony.patience,
-        deadline=deadline,
-    )
-    return best[np.argsort(places[best])]
+def _n_swaps(colony: GuidedColony, problem: Problem, family: str, full: bool, dear: bool) -> int:
+    """Where the sweep chose the size freely, swaps help only with costs and related rows."""
+    if (full or problem.wanted_size) and family != "estimator":
+        return colony.swaps
+    needed = full or problem.wanted_size or dear or problem.rows_are_related
+    return colony.swaps // 4 if needed else 0

@@ -18,6 +18,7 @@ FAMILIES = (*RANKING_FAMILIES, "neighbours")
 # How many columns of the most relevant features each family can afford, and in how many cells.
 _MOST_COLUMNS = {"trees": 1024, "linear": 8192, "neighbours": 256}
 _MOST_CELLS = 6_000_000
+# The families are compared on about this many rows, and on subsets of these sizes too.
 _TESTED_ROWS = 1200
 _HEADS = (64, 16)
 # By how many standard errors a family must beat the one that such a table usually suits.
@@ -25,16 +26,20 @@ _ERRORS = {"trees": 1.0, "linear": 1.0, "neighbours": 3.0}
 _FEW_ROWS = 500
 
 
-def feedback_for(problem: Problem, heuristic: Arrays, family: str | None = None) -> Feedback:
-    """Return the feedback that the heuristic names, or one of another `family`.
+def family_for(problem: Problem, heuristic: Arrays) -> str:
+    """Return the family that the heuristic names; if none, the problem's, or else neighbours."""
+    default = "neighbours" if problem.feedback == "auto" else problem.feedback
+    return str(heuristic.get("feedback", default))
 
-    A strategy whose heuristic names none gets the problem's, or else neighbours.
-    """
-    default = problem.feedback if problem.feedback != "auto" else "neighbours"
-    family = family or str(heuristic.get("feedback", default))
+
+def feedback_for(problem: Problem, heuristic: Arrays, family: str | None = None) -> Feedback:
+    """Return the feedback of `family_for`, or of another `family`, with the heuristic's setting."""
+    family = family or family_for(problem, heuristic)
     if family not in problem.cache:
         ranked = heuristic.get("ranked", np.arange(problem.n_features))
-        problem.cache[family] = _build(problem, family, ranked, heuristic.get("interacting", []))
+        problem.cache[family] = _build(
+            problem, family, ranked, heuristic.get("interacting", ranked[:0])
+        )
     feedback = copy(problem.cache[family])
     if "setting" in heuristic and isinstance(feedback, ModelFeedback):
         feedback.setting = float(heuristic["setting"])

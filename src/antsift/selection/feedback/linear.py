@@ -55,7 +55,10 @@ class LinearFeedback(ModelFeedback):
 
     def predict(self, subset: np.ndarray, split: Split) -> np.ndarray:
         """Fit on the training rows, and predict the test rows."""
-        design, columns = self._design(split), np.flatnonzero(np.isin(self._owners, subset))
+        design, columns = (
+            self._design(split),
+            np.flatnonzero(self.problem.mask(subset)[self._owners]),
+        )
         return self._predictions(design, columns, self._solve(design, columns, len(subset))[0])
 
     def worth(self, subset: np.ndarray, split: Split) -> tuple[np.ndarray, float]:
@@ -64,7 +67,10 @@ class LinearFeedback(ModelFeedback):
         The inverse gives that without refitting. Under grouped or forward splits, a feature gets
         no more credit than the test rows lose without it.
         """
-        design, columns = self._design(split), np.flatnonzero(np.isin(self._owners, subset))
+        design, columns = (
+            self._design(split),
+            np.flatnonzero(self.problem.mask(subset)[self._owners]),
+        )
         owners, n_features = self._owners[columns], self.problem.n_features
         slopes, factor = self._solve(design, columns, len(subset))
         residuals = design.targets - design.train @ self._spread(slopes, columns)

@@ -46,7 +46,7 @@ class NeighbourFeedback(ModelFeedback):
         problem, train, test = self.problem, self._some(split[0], _MOST_REFERENCES), split[1]
         k = min(_useful_neighbours(problem, train, int(self.setting)), len(train))
         train = train if len(train) <= _EXACT_UP_TO else train[: len(train) // k * k]
-        X = self._X[:, np.isin(self._owners, subset)]
+        X = self._X[:, self.problem.mask(subset)[self._owners]]
         references = X[train]
         offsets = np.einsum("ij,ij->i", references, references) / 2 + self._luck[train] * _JITTER
         blocks = np.array_split(test, -(-len(test) // 64))

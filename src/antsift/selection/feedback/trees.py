@@ -78,7 +78,7 @@ class TreeFeedback(ModelFeedback):
         return steadier
 
     def _columns(self, subset: np.ndarray) -> np.ndarray:
-        return np.flatnonzero(np.isin(self._owners, subset))
+        return np.flatnonzero(self.problem.mask(subset)[self._owners])
 
     def _fit(self, columns: np.ndarray, split: Split) -> tuple[np.ndarray, np.ndarray]:
         problem, rows = self.problem, np.concatenate(split)
