@@ -22,6 +22,12 @@
   versioned: true
   metadata: {kedro-viz: {layer: models}}
 
+"{name}.{strategy}.subset":
+  type: antsift.runtime.datasets.FrameDataset
+  filepath: data/06_models/{name}/{strategy}/subset.parquet
+  versioned: true
+  metadata: {kedro-viz: {layer: models}}
+
 "{name}.{strategy}.split_orders":
   type: antsift.runtime.datasets.ArraysDataset
   filepath: data/06_models/{name}/{strategy}/split_orders.npz
@@ -64,6 +70,7 @@
   versioned: true
   metadata: {kedro-viz: {layer: reporting}}
 
+# End a figure's path in .svg or .pdf for that format.
 "{name}.sweep_figure":
   type: antsift.runtime.datasets.FigureDataset
   filepath: data/08_reporting/{name}/sweeps.png

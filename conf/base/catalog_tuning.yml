@@ -9,7 +9,7 @@
   type: antsift.runtime.datasets.FrameDataset
   filepath: data/07_model_output/{name}/tuning_iterations.parquet
   versioned: true
-  metadata: {kedro-viz: {layer: model_output}}
+  metadata: {kedro-viz: {layer: intermediate}}
 
 "tuning.chosen_levels":
   type: antsift.runtime.datasets.JSONDataset

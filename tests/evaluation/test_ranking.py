@@ -16,8 +16,8 @@ from antsift.evaluation.ranking import (
 )
 
 
-def planted_scores(n_datasets, **levels):
-    rng = np.random.default_rng(0)
+def planted_scores(n_datasets, seed=0, **levels):
+    rng = np.random.default_rng(seed)
     return pd.DataFrame(
         {"dataset": f"set {d}", "method": name, "score": level + rng.normal(0, 0.01)}
         for d in range(n_datasets)
@@ -26,15 +26,21 @@ def planted_scores(n_datasets, **levels):
     )
 
 
-def test_a_planted_winner_is_found_and_equals_are_not_separated():
+def test_a_planted_winner_is_found():
     comparison = compare_methods(planted_scores(20, a=0.7, b=0.7, best=0.8))
     assert comparison.summary.loc[0, ["method", "mean_rank", "firsts"]].tolist() == ["best", 1, 20]
     assert comparison.friedman_p < 0.001
     assert comparison.pair("best", "a")[["wins", "ties", "losses"]].tolist() == [20, 0, 0]
     assert comparison.pair("best", "a")["difference"] == pytest.approx(0.1, abs=0.01)
-    verdicts = [comparison.verdict(*pair) for pair in [("best", "a"), ("a", "best"), ("a", "b")]]
-    assert verdicts == [HOLDS, FAILS, UNCLEAR]
-    assert [sorted(group) for group in comparison.groups()] == [["a", "b"]]
+    verdicts = [comparison.verdict(*pair) for pair in [("best", "a"), ("a", "best")]]
+    assert verdicts == [HOLDS, FAILS]
+
+
+def test_equals_are_seldom_separated():
+    found = [compare_methods(planted_scores(12, seed, a=0.7, b=0.7)) for seed in range(20)]
+    # One false alarm is expected of each test.
+    assert sum(each.verdict("a", "b") != UNCLEAR for each in found) <= 5
+    assert sum(len(each.groups()) != 1 for each in found) <= 5
 
 
 def test_lower_can_be_better():

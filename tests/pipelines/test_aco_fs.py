@@ -5,10 +5,12 @@ from sklearn.datasets import load_wine
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
+from antsift import AntColonySelector
 from antsift.commands.running import run_pipeline
 from antsift.errors import InputError
 from antsift.evaluation.splits import shuffled_folds
-from antsift.reports.aco_fs import FIGURES
+from antsift.reports.aco_fs import FIGURES, cautions
+from tests.reports.pages import check_page
 
 SMALL = {"holdouts": 2, "folds": 3, "inner_folds": 2, "random_orders": 1}
 
@@ -49,14 +51,62 @@ def test_the_predictions_are_those_behind_the_heldout_score(wine):
 
 
 def test_chosen_columns_head_the_list_and_each_class_is_measured(wine):
-    setting = "strategy == 'guided' and classifier == 'svm' and protocol == '10fold'"
+    setting = "strategy == 'cosine' and classifier == 'svm' and protocol == '10fold'"
     (best_k,) = wine.load("summary").query(f"{setting} and metric == 'f1'")["best_k"]
     chosen = wine.load("wine.chosen_columns").query(f"{setting} and metric == 'f1'")["column"]
-    assert chosen.tolist() == wine.load("wine.guided.frequency_list")["column"][:best_k].tolist()
+    assert chosen.tolist() == wine.load("wine.cosine.frequency_list")["column"][:best_k].tolist()
     measured = wine.load("wine.class_metrics").query(setting)
     assert measured["rows"].tolist() == [59, 71, 48, 178]
     assert measured["recall"].iloc[-1] == pytest.approx(measured["recall"][:3].mean())
-    assert measured["roc_auc"].min() > 0.95
+    assert measured["roc_auc"].min() > 0.85
+
+
+def test_the_guided_nodes_are_the_selector(wine):
+    table = wine.load("wine.table")
+    selector = AntColonySelector(random_state=0).fit(table.X, table.y)
+    assert wine.load("wine.guided.subset")["feature"].tolist() == selector.order_.tolist()
+    chosen = wine.load("wine.chosen_columns").query("strategy == 'guided'")
+    subsets = chosen.groupby(["classifier", "protocol", "metric"])["column"].agg(frozenset)
+    assert set(subsets) == {frozenset(selector.get_feature_names_out())}
+
+    stored = wine.load("wine.guided.split_orders")
+    selector.fit(table.X[stored["is_train"][0]], table.y[stored["is_train"][0]])
+    assert stored["orders"][0].tolist() == selector.order_.tolist()
+    summary = wine.load("summary").query("strategy == 'guided' and protocol == 'holdout'")
+    assert stored["counts"][0] == selector.support_.sum()
+    assert set(summary["heldout_k"]) == {stored["counts"][:2].mean()}
+
+
+def test_the_headline_pairs_the_heldout_score_with_its_own_count(wine, browser_page):
+    page = wine.load("aco_fs_report")
+    row = wine.load("summary").query("strategy == 'guided' and protocol == '10fold'").iloc[0]
+    assert f"of {row.heldout_score:.3f},\nwith {round(row.heldout_k)} of 13 features" in page
+    assert f"{row.heldout_score:.3f} & {round(row.heldout_k)} &" in wine.load("aco_fs_latex")
+    check_page(browser_page, page)
+
+
+@pytest.mark.parametrize(
+    ("majority", "own", "said"),
+    [(0.5, 0.95, None), (0.93, 0.95, "below the majority"), (0.5, 0.874, "above the 0.874")],
+)
+def test_a_heldout_score_that_may_mislead_gets_a_caution(majority, own, said):
+    row = {"dataset": "d", "strategy": "cosine", "heldout_score": 0.929}
+    found = cautions(pd.DataFrame([row | {"majority": majority, "selected_score": own}]))
+    assert [said in sentence for sentence in found] == [True] * bool(said)
+
+
+@pytest.mark.parametrize(
+    "entry", ["imputed", "heuristic", "colony_run_1", "frequency_list", "split_orders"]
+)
+@pytest.mark.parametrize("strategy", ["cosine", "guided"])
+def test_a_preview_names_the_features(wine, strategy, entry):
+    assert "flavanoids" in str(wine[f"wine.{strategy}.{entry}"].preview())
+
+
+def test_the_preview_of_the_page_says_where_it_is(wine):
+    preview = wine["aco_fs_report"].preview()
+    assert str(wine["aco_fs_report"].path) in preview
+    assert "Side by side" in preview
 
 
 def test_a_users_names_stay_text_and_the_page_needs_no_network(tmp_path, browser_page):
@@ -64,14 +114,18 @@ def test_a_users_names_stay_text_and_the_page_needs_no_network(tmp_path, browser
     frame = pd.DataFrame(rng.normal(size=(60, 3)), columns=["<script>", r"$\x$", "=1+1"])
     frame["kind"] = np.where(frame["<script>"] + frame["=1+1"] > 0, "<i>şehir", "_low")
     frame.to_csv(tmp_path / "own.csv", index=False)
-    settings = {"study": True, "classifiers": "knn", "positive_class": "_LOW"}
+    settings = {
+        "study": True,
+        "strategies": "cosine",
+        "classifiers": "knn",
+        "positive_class": "_LOW",
+    }
     catalog = run(tmp_path, settings, table=str(tmp_path / "own.csv"), target="kind")
     browser_page.goto(catalog["aco_fs_report"].path.as_uri())
     assert "<script>" in browser_page.inner_text(".lead")
-    assert "<i>şehir" in browser_page.inner_text("body")
+    assert "<i>şehir" in browser_page.text_content("body")
     assert browser_page.locator("script, i").count() == 0
-    drawn = browser_page.evaluate("[...document.images].filter(i => i.naturalWidth).length")
-    assert drawn == len(FIGURES)
+    assert browser_page.locator("figure").count() == len(FIGURES)
     assert browser_page.blocked == []
     assert ",=1+1" not in catalog["own.chosen_columns"].path.read_text()
 

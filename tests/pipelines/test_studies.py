@@ -9,6 +9,7 @@ import pytest
 from antsift.commands.running import run_pipeline
 from antsift.errors import InputError
 from antsift.runtime.datasets import CSVDataset, JSONDataset
+from tests.reports.pages import check_page
 from tests.tables.patients import patients
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "format-1"
@@ -32,14 +33,14 @@ def first_route(settings, folder):
 
 @pytest.fixture
 def own_table(tmp_path):
-    """A file with text, dates and gaps, named like one of the thesis's sets."""
+    """A file with text, dates and missing values, named like one of the thesis's sets."""
     frame = patients(75).assign(**{"<b>constant": 1})
     frame.loc[::9, ["dose", "city"]] = np.nan
     frame.to_csv(tmp_path / "wine.csv", index=False)
     return {"table": str(tmp_path / "wine.csv"), "target": "outcome"}
 
 
-def test_tuning_analyses_its_runs_and_aco_fs_takes_the_levels(tmp_path):
+def test_tuning_analyses_its_runs_and_aco_fs_takes_the_levels(tmp_path, browser_page):
     catalog = run("tuning", SMALL_TUNING, tmp_path, datasets="wine").catalog
     runs, chosen = catalog["wine.tuning_runs"].load(), catalog["tuning.chosen_levels"].load()
     table, page = catalog["tuning_anova"].load(), catalog["tuning_report"].load()
@@ -50,7 +51,9 @@ def test_tuning_analyses_its_runs_and_aco_fs_takes_the_levels(tmp_path):
     best = {factor: runs.groupby(factor)["score"].mean().idxmax() for factor in ("alpha", "ants")}
     assert chosen["levels"] == best | {"beta": 2.0}
     assert "No factor matters" in page
-    assert page.count("<img") == 4
+    assert page.count("<figure") == 4
+    assert r"alpha $\times$ ants" in catalog["tuning_latex"].load()
+    check_page(browser_page, page)
 
     tuned = first_route({"tuned": True}, tmp_path)
     assert tuned == first_route({"cosine": chosen["levels"]}, tmp_path)
@@ -68,7 +71,7 @@ def test_tuning_takes_the_guided_colony_and_a_users_table(own_table, tmp_path):
     assert "&lt;b&gt;constant" in page
 
 
-def test_comparison_ranks_every_method_on_shared_splits(tmp_path):
+def test_comparison_ranks_every_method_on_shared_splits(tmp_path, browser_page):
     catalog = run("comparison", {"holdouts": 2}, tmp_path, datasets="wine+iris").catalog
     summary, page = catalog["comparison_summary"].load(), catalog["comparison_report"].load()
 
@@ -83,7 +86,10 @@ def test_comparison_ranks_every_method_on_shared_splits(tmp_path):
         (by_split.mean(), by_split.std())
     )
     assert f"{100 * stored.accuracy:.1f} ± {100 * stored.accuracy_spread:.1f}" in page
-    assert page.count('alt="Critical-difference diagram') == 3
+    assert page.count('aria-label="Critical-difference diagram') == 3
+    assert "pairwise tests below" not in page
+    assert f"{stored.accuracy:.3f}" in catalog["comparison_latex"].load()
+    check_page(browser_page, page)
 
 
 def test_comparison_of_a_users_table_is_the_same_with_two_workers(own_table, tmp_path):
@@ -98,7 +104,7 @@ def test_comparison_of_a_users_table_is_the_same_with_two_workers(own_table, tmp
     assert "One data set allows no test" in one["comparison_report"].load()
 
 
-def test_replication_shows_every_published_cell(tmp_path):
+def test_replication_shows_every_published_cell(tmp_path, browser_page):
     catalog = run("replication", {"seeds": 3}, tmp_path, datasets="wine").catalog
     cells, page = catalog["replication_cells"].load(), catalog["replication_report"].load()
     claims = {claim["id"]: claim for claim in catalog["replication_claims"].load()["claims"]}
@@ -109,11 +115,13 @@ def test_replication_shows_every_published_cell(tmp_path):
         "and quantity == 'all_features'"
     ).itertuples()
     assert (cell.published, cell.agrees) == (0.691, "yes")
-    assert f'69.1</td><td class="number">{100 * cell.ours:.1f} ± {100 * cell.spread:.1f}' in page
-    assert len(re.findall(r'<td class="number starts">\d', page)) == len(cells)
+    assert f"69.1</b><br>{100 * cell.ours:.1f} ± {100 * cell.spread:.1f}" in page
+    assert len(re.findall(r"<b>[\d.]+</b><br>", page)) == len(cells)
     assert claims["spambase"]["verdict"] == "cannot be told"
     assert page.count("<strong>") == len(claims)
     assert catalog["decision_boundaries"].load().startswith(b"\x89PNG")
+    assert claims["spambase"]["claim"] in catalog["replication_latex"].load()
+    check_page(browser_page, page)
 
 
 def test_replication_of_a_users_table_has_the_controls_alone(own_table, tmp_path):

@@ -86,6 +86,22 @@ def test_in_a_faithful_world_the_claims_hold(faithful):
     assert doubted == {"no_factor", "leading_factor", "iterations", "fewer_features"}
 
 
+def test_a_figure_within_a_wide_spread_is_not_called_close(faithful):
+    sweeps = faithful.sweeps.copy()
+    sweeps["best_score"] += np.where(sweeps["seed"] % 2, -0.25, -0.05)
+    measured = replace(faithful, sweeps=sweeps)
+    cells = published_cells(measured).query("study == 'sweep' and quantity == 'best_score'")
+    assert set(cells["agreement"]) == {"within our spread"}
+    assert set(cells["agrees"]) == {"no"}
+    assert judged(measured)["best_scores"]["verdict"] == UNCLEAR
+
+
+def test_only_what_the_thesis_says_is_put_down_to_it(faithful):
+    controls = {name for name, claim in judged(faithful).items() if claim["source"] == "control"}
+    assert {"similarity_knn", "similarity_svm", "matches_ufsaco_knn"} <= controls
+    assert not {"beats_ufsaco_on_four", "svm_beats_knn", "iterations"} & controls
+
+
 def test_in_a_worse_world_they_do_not(faithful):
     sweeps, fixed = faithful.sweeps.copy(), faithful.fixed_sizes.copy()
     sweeps.loc[sweeps["order"] == "cosine", ["all_features", "best_score"]] -= 0.1
@@ -98,9 +114,10 @@ def test_in_a_worse_world_they_do_not(faithful):
         "matches_ufsaco_knn",
         "matches_ufsaco_svm",
         "rival_errors",
+        "svm_beats_knn",
     }
-    assert found["f_scores"] == UNCLEAR
-    assert list(found.values()).count(FAILS) == 19
+    assert found["f_scores_many_classes"] == UNCLEAR
+    assert {found[name] for name in ("f_scores", "beats_ufsaco_on_four", "best_scores")} == {FAILS}
 
 
 @pytest.mark.parametrize("with_row_number", [0.998, 0.8])
@@ -129,11 +146,14 @@ def test_the_tuning_claims_follow_a_planted_effect(factor, expected):
     assert tuple(verdicts(setting_claims.tuning(runs)).values()) == expected
 
 
-@pytest.mark.parametrize(("counts", "expected"), [([20, 14, 5], HOLDS), ([9, 9, 14], FAILS)])
-def test_the_iteration_claim_follows_the_counts(counts, expected):
-    runs = pd.DataFrame({"iterations": [10, 100, 1000], "k": counts, "score": 0.9, "dataset": "d"})
-    found = verdicts(setting_claims.iterations(seeded(runs, "score")))
-    assert found == {"iterations": HOLDS, "fewer_features": expected}
+@pytest.mark.parametrize(
+    ("scores", "counts", "expected"),
+    [([0.9, 0.93, 0.93], [20, 14, 5], HOLDS), ([0.9, 0.93, 0.9], [9, 9, 14], FAILS)],
+)
+def test_the_iteration_claims_follow_the_scores_and_counts(scores, counts, expected):
+    runs = pd.DataFrame({"iterations": [10, 100, 1000], "k": counts, "score": scores})
+    found = verdicts(setting_claims.iterations(seeded(runs.assign(dataset="d"), "score")))
+    assert found == {"iterations": expected, "fewer_features": expected}
 
 
 @pytest.mark.parametrize(

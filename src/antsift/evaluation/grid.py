@@ -19,7 +19,7 @@ def thinned_counts(largest: int, n_points: int, smallest: int = 1) -> np.ndarray
 def refined_sweep(
     score: Callable[[np.ndarray], np.ndarray], largest: int, n_points: int, smallest: int = 1
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Score thinned counts, then the gaps on either side of the best, twice over.
+    """Score thinned counts, then those on either side of the best, twice over.
 
     `score(counts)` returns an array of shape (n_splits, n_metrics, len(counts)). The counts that
     were tried are returned, rising, with their scores in that shape.

@@ -19,19 +19,34 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
 
     It minimises ``|w|²/2 + C Σ max(0, 1 - y w·x)²``, the intercept being the weight of a
     constant column. That is the problem of scikit-learn's `LinearSVC`, solved here by the finite
-    Newton method (Keerthi and DeCoste, 2005). A fit that does not reach the optimum is an error.
+    Newton method. A fit that does not reach the optimum is an error.
 
     Parameters
     ----------
     C : float, default=1.0
         The weight of the loss.
+
+    References
+    ----------
+    S. S. Keerthi and D. DeCoste, "A modified finite Newton method for fast solution of large
+    scale linear SVMs", Journal of Machine Learning Research 6, 2005.
     """
 
     def __init__(self, C: float = 1.0) -> None:
         self.C = C
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Fit `coef_` and `intercept_`."""
+        """Fit `coef_` and `intercept_`.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+
+        Returns
+        -------
+        self
+        """
         X, y = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
@@ -43,13 +58,31 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:
-        """Return the margins: one a row for two classes, else one for each class."""
+        """Compute the margins.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes), or (n_samples,) for two classes
+        """
         check_is_fitted(self)
         margins = validate_data(self, X, reset=False) @ self.coef_.T + self.intercept_
         return margins[:, 0] if len(self.classes_) == 2 else margins
 
     def predict(self, X: Any) -> np.ndarray:
-        """Return the class with the largest margin."""
+        """Predict the class with the largest margin.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+        """
         margins = self.decision_function(X)
         return self.classes_[_winners(margins.reshape(len(margins), -1), len(self.classes_))]
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 from antsift.reports.aco_fs_figures import CLASSIFIERS, PROTOCOLS
 from antsift.reports.page import render_page
@@ -12,13 +13,11 @@ from antsift.tables.table import Table
 FIGURES = {
     "sweep_figure": "The sweeps, with one standard deviation over the splits. "
     "A dot marks each best score.",
-    "frequency_figure": "The frequency lists, in the order that the sweep takes.",
-    "heuristic_figure": "What the ants start from: the similarity of every two features "
-    "(cosine), or each feature's relevance to the labels (guided).",
+    "frequency_figure": "The frequency list.",
+    "heuristic_figure": "What the ants start from.",
     "convergence_figure": "Convergence, with a line for each colony run.",
-    "confusion_figure": "The confusion matrices of the held-out predictions.",
-    "roc_figure": "The ROC curves of the held-out predictions, each class against the rest; "
-    "at most the eight largest classes.",
+    "confusion_figure": "The confusion matrix of the held-out predictions.",
+    "roc_figure": "Held-out ROC curves, a class against the rest; at most the eight largest.",
 }
 _SCORES = {
     "dataset": "Data",
@@ -32,6 +31,8 @@ _SCORES = {
     "heldout_all_features": "All features",
     "random_heldout_score": "Random order",
     "majority": "Majority class",
+    "selected_k": "Kept",
+    "selected_score": "Their score (flatters)",
     "best_score": "Best score (flatters)",
     "best_k": "Best count",
     "random_best_score": "Best, random order",
@@ -40,9 +41,11 @@ _TERMINAL = {
     "dataset": "data",
     "strategy": "strategy",
     "heldout_score": "held-out",
+    "heldout_k": "its k",
     "heldout_all_features": "all",
     "random_heldout_score": "random",
     "majority": "majority",
+    "selected_k": "kept",
     "best_score": "best",
     "best_k": "best k",
 }
@@ -62,9 +65,8 @@ _RATES = {
 class Study:
     """What the page shows of one data set."""
 
-    name: str
     table: Table
-    figures: dict[str, bytes]
+    figures: dict[str, list[Figure]]
     chosen: pd.DataFrame
     metrics: pd.DataFrame
 
@@ -73,13 +75,37 @@ def _setting(classifier: str, protocol: str) -> str:
     return f"{CLASSIFIERS.get(classifier, classifier)} under {PROTOCOLS[protocol]}"
 
 
-def _headline(rows: pd.DataFrame, *branch: str) -> pd.DataFrame:
-    """Keep each branch's first classifier under its last protocol; a rerun may change either."""
-    grouped = rows.groupby(list(branch))
-    leading = (rows["classifier"] == grouped["classifier"].transform("first")) & (
-        rows["protocol"] == grouped["protocol"].transform("last")
-    )
-    return rows[leading].query("metric == 'accuracy'") if "metric" in rows else rows[leading]
+def _headline(rows: pd.DataFrame) -> pd.DataFrame:
+    """Keep the accuracy of the first classifier under the last protocol."""
+    classifier, protocol = rows["classifier"].iloc[0], rows["protocol"].iloc[-1]
+    rows = rows[(rows["classifier"] == classifier) & (rows["protocol"] == protocol)]
+    return rows.query("metric == 'accuracy'") if "metric" in rows else rows
+
+
+def cautions(rows: pd.DataFrame) -> list[str]:
+    """Return a sentence for each of the summary's `rows` whose held-out score may mislead."""
+    found = []
+    for row in rows.itertuples():
+        score, majority, own = (
+            round(value, 3) for value in (row.heldout_score, row.majority, row.selected_score)
+        )
+        lead = f"{row.dataset}, {row.strategy}: the held-out {score:.3f} is"
+        if score <= majority:
+            place = "below" if score < majority else "no better than"
+            found.append(f"{lead} {place} the majority class's {majority:.3f}.")
+        if score > own:
+            found.append(
+                f"{lead} above the {own:.3f} that the kept features reach even on the rows that "
+                "chose them. Expect no more than that from this list."
+            )
+    return found
+
+
+def main_table(data: pd.DataFrame) -> pd.DataFrame:
+    """Return the summary's line for each data set and strategy."""
+    rows = _headline(data)
+    table = rows.assign(heldout_k=rows["heldout_k"].round().astype(int))
+    return table[list(_TERMINAL)].rename(columns=_TERMINAL)
 
 
 def _settings(rows: pd.DataFrame) -> str:
@@ -93,13 +119,14 @@ def _shown(rows: pd.DataFrame, *leave_out: str) -> pd.DataFrame:
 
 
 def terminal_table(summary: pd.DataFrame) -> str:
-    """Return one line for each data set and strategy."""
-    rows = _headline(summary, "dataset", "strategy")
-    table = rows[list(_TERMINAL)].rename(columns=_TERMINAL)
-    return (
-        f"\nAccuracy of {_settings(rows)}. Expect the held-out score: the best one flatters.\n"
-        f"{table.to_string(index=False, float_format='%.3f')}\n"
-    )
+    """Return one line for each data set and strategy, and any cautions."""
+    rows = _headline(summary)
+    lines = [
+        f"\nAccuracy of {_settings(rows)}. Expect the held-out score: the best one flatters.",
+        main_table(summary).to_string(index=False, float_format="%.3f"),
+        *cautions(rows),
+    ]
+    return "\n".join(lines) + "\n"
 
 
 def _section(study: Study, rows: pd.DataFrame) -> dict[str, Any]:
@@ -109,14 +136,15 @@ def _section(study: Study, rows: pd.DataFrame) -> dict[str, Any]:
             ["strategy", "classifier", "protocol"], sort=False
         )
     }
-    answer = _headline(rows, "strategy").iloc[-1]
-    rates = _headline(study.metrics, "strategy")
+    answer = _headline(rows).iloc[-1]
+    rates = _headline(study.metrics)
     rates = rates.assign(**{"class": rates["class"].where(rates["scope"] == "class", "(mean)")})
     thinned = rows.loc[rows["counts_tried"] < rows["n_features"], "classifier"].unique()
     by_setting = rows.sort_values(["metric", "classifier", "protocol"], kind="stable")
     return {
         "study": study,
         "answer": answer,
+        "cautions": cautions(_headline(rows)),
         "kept": subsets[answer["strategy"], answer["classifier"], answer["protocol"]],
         "scores": _shown(by_setting, "dataset"),
         "rates": rates[list(_RATES)].rename(columns=_RATES),
@@ -127,22 +155,23 @@ def _section(study: Study, rows: pd.DataFrame) -> dict[str, Any]:
 
 def study_page(
     summary: pd.DataFrame,
-    studies: list[Study],
-    colonies: dict[str, dict[str, Any]],
+    studies: dict[str, Study],
+    methods: dict[str, dict[str, Any]],
     parameters: dict[str, Any],
     tuned_on: list[str],
 ) -> str:
     """Return the page: the answers, the strategies side by side, then each data set in full."""
-    headline = _headline(summary, "dataset", "strategy")
-    alike = [key for key in ("classifier", "protocol", "metric") if headline[key].nunique() == 1]
+    headline = _headline(summary)
     return render_page(
         "aco_fs.html",
         setting=_settings(headline),
-        headline=_shown(headline, *alike),
+        headline=_shown(headline, "classifier", "protocol", "metric"),
         scaled=dict(zip(summary["strategy"], summary["scaled"], strict=True)),
-        sections=[_section(study, summary[summary["dataset"] == study.name]) for study in studies],
+        sections=[
+            _section(study, summary[summary["dataset"] == name]) for name, study in studies.items()
+        ],
         captions=FIGURES,
-        colonies=colonies,
+        methods=methods,
         parameters=parameters,
         tuned_on=tuned_on,
     )

@@ -43,13 +43,13 @@ def effect_text(
     if effect.matters:
         return (
             f"{effect.name} matters (corrected p {p}): {effect.means.idxmax()} gives "
-            f"{scale * effect.gap:.2f} ± {scale * effect.gap_margin:.2f} {unit} more than "
+            f"{scale * effect.range:.2f} ± {scale * effect.range_margin:.2f} {unit} more than "
             f"{effect.means.idxmin()}."
         )
     return (
         f"No effect of {effect.name} was found (corrected p {p}): its levels differ by "
-        f"{scale * effect.gap:.2f} {unit}, and with 95% confidence by no more than "
-        f"{scale * (effect.gap + effect.gap_margin):.2f}."
+        f"{scale * effect.range:.2f} {unit}, and with 95% confidence by no more than "
+        f"{scale * (effect.range + effect.range_margin):.2f}."
     )
 
 

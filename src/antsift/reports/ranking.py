@@ -59,28 +59,25 @@ def critical_difference_figure(comparison: Comparison) -> Figure:
     """Draw the mean ranks, with a bar through each group that cannot be told apart."""
     ranks = comparison.summary.set_index("method")["mean_rank"]
     count, groups = len(ranks), comparison.groups()
-    on_left = (count + 1) // 2
     first_label = 0.6 + 0.4 * len(groups)
-    depth = first_label + on_left
-    figure = new_figure(8.5, 0.9 + 0.27 * depth)
+    depth = first_label + count
+    figure = new_figure(4.3, 0.9 + 0.22 * depth)
     axes = figure.subplots()
     margin = 0.04 * count
     for place, (name, rank) in enumerate(ranks.items()):
-        left = place < on_left
-        level = first_label + (place if left else count - 1 - place)
-        edge = 1 - margin if left else count + margin
+        level, edge = first_label + place, 1 - margin
         axes.plot([rank, rank, edge], [0, level, level], color="#556170", linewidth=1)
-        label = f" {plot_text(name, 40)} ({rank:.2f}) "
-        axes.text(edge, level, label, ha="right" if left else "left", va="center", fontsize=9)
+        label = f"{plot_text(name, 24)} ({rank:.2f}) "
+        axes.text(edge, level, label, ha="right", va="center", fontsize=8.5)
     for place, group in enumerate(groups):
         span = [ranks[group[0]], ranks[group[-1]]]
         axes.plot(span, [0.4 * (place + 1)] * 2, color=COLOURS[0], linewidth=4)
     axes.set(xlim=(1 - margin, count + margin), ylim=(depth - 0.5, 0), yticks=[])
-    axes.set_xticks(range(1, count + 1))
+    axes.set_xticks(range(1, count + 1, 1 + count // 9))
     axes.xaxis.tick_top()
     axes.spines[["left", "right", "bottom"]].set_visible(False)
     critical = f"critical difference {comparison.critical_difference:.2f}"
-    axes.set_title(f"Mean rank (1 is best); {critical}", fontsize=10)
+    figure.suptitle(f"Mean rank (1 is best); {critical}", fontsize=10)
     return figure
 
 

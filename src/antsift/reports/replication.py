@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 from antsift.reports.page import render_page
 from antsift.reports.replication_figures import CLASSIFIER_TITLES, agreement_figure, gains_figure
@@ -13,6 +14,7 @@ from antsift.studies.replication.controls import Controls
 from antsift.studies.replication.experiments import CLASSIFIERS
 from antsift.studies.replication.figure_claims import MOSTLY, SELDOM
 from antsift.studies.replication.gains import NEGLIGIBLE, gain
+from antsift.studies.replication.verdicts import Judged
 from antsift.studies.rivals import LABELS
 from antsift.tables.table import Table
 
@@ -27,6 +29,19 @@ _PROTOCOLS = {"holdout": "five splits", "10fold": "ten folds"}
 _METRICS = {"accuracy": "accuracy", "f1": "F-score"}
 
 
+def main_table(data: dict[str, list[Judged]]) -> pd.DataFrame:
+    """Return each claim with its verdict and its first piece of evidence."""
+    return pd.DataFrame(
+        {
+            "Source": claim["source"],
+            "Claim": claim["claim"],
+            "Verdict": claim["verdict"],
+            "Measured": claim["evidence"][0],
+        }
+        for claim in data["claims"]
+    )
+
+
 def _texts(cells: pd.DataFrame) -> pd.DataFrame:
     """Add each cell's figures as text: scores in per cent, counts as they are."""
 
@@ -36,7 +51,7 @@ def _texts(cells: pd.DataFrame) -> pd.DataFrame:
         return {
             "published": f"{scale * cell.published:.{digits + (cell.study == 'UFSACO paper')}f}",
             "ours": ours if cell.seeds else "not run",
-            "agrees": cell.agrees,
+            "agreement": cell.agreement,
         }
 
     return cells.assign(shown=[shown(cell) for cell in cells.itertuples()])
@@ -106,7 +121,7 @@ def _gains(runs: pd.DataFrame, pairs: dict[str, tuple[str, str]]) -> Any:
 
 
 def _control_sections(controls: Controls) -> dict[str, Any]:
-    over_random = {"η = d, as published": ("cosine", "random"), "η = 1/d": ("inverse", "random")}
+    over_random = {"η = d": ("cosine", "random"), "η = 1/d": ("inverse", "random")}
     over_all = {
         "best of a sweep": ("best", "all_features"),
         "held out": ("heldout", "all_features"),
@@ -144,10 +159,10 @@ def _control_sections(controls: Controls) -> dict[str, Any]:
 
 
 def replication_page(
-    claims: list[dict[str, Any]],
+    claims: list[Judged],
     cells: pd.DataFrame,
     controls: Controls,
-    boundaries: bytes,
+    boundaries: Figure | None,
     tables: dict[str, Table],
 ) -> str:
     """Return the page. With none of the thesis's data sets, it has the controls alone."""
@@ -164,7 +179,7 @@ def replication_page(
         controls=_control_sections(controls),
         boundaries=boundaries,
         tables=tables,
-        n_seeds=len(controls.orders.index.unique("seed")),
+        seeds=controls.orders.index.unique("seed").sort_values().tolist(),
         rules={
             "tolerance": TOLERANCE,
             "negligible": NEGLIGIBLE,

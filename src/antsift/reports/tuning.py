@@ -8,6 +8,7 @@ import pandas as pd
 from antsift.reports import anova
 from antsift.reports.page import render_page
 from antsift.studies.anova import Analysis
+from antsift.studies.factorial import ChosenLevels
 from antsift.tables.table import Table
 
 
@@ -57,7 +58,7 @@ def _section(experiment: Experiment) -> dict[str, Any]:
 
 def tuning_page(
     experiments: list[Experiment],
-    chosen: dict[str, Any],
+    chosen: ChosenLevels,
     parameters: dict[str, Any],
     colony: dict[str, Any],
     tables: dict[str, Table],
@@ -69,6 +70,10 @@ def tuning_page(
         headline=_headline(experiments[0].factorial),
         sections=[_section(experiment) for experiment in experiments],
         chosen=chosen,
+        levels=pd.DataFrame(
+            {"Factor": name, "Tried": ", ".join(map(str, tried.get(name, [at]))), "Chosen": str(at)}
+            for name, at in chosen["levels"].items()
+        ),
         untried={name: colony[name] for name in tried if colony[name] not in tried[name]},
         parameters=parameters,
         colony=colony,

@@ -1,10 +1,12 @@
 """Kedro's configuration and context, for a project that also runs outside its checkout."""
 
 import os
+import shutil
 import sys
 from copy import deepcopy
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import yaml
@@ -44,8 +46,8 @@ def _literal(value: Any) -> Any:
 def _packaged_catalog() -> dict[str, Any]:
     catalog = builtin_entries()
     for file in sorted(packaged_conf().glob("base/catalog*.yml")):
-        catalog |= yaml.safe_load(file.read_bytes())
-    return catalog
+        catalog |= yaml.safe_load(file.read_bytes()) or {}
+    return {name: entry for name, entry in catalog.items() if not name.startswith("_")}
 
 
 class ConfigLoader(OmegaConfigLoader):
@@ -61,6 +63,11 @@ class ConfigLoader(OmegaConfigLoader):
     ) -> None:
         if not Path(conf_source).exists():
             conf_source = str(packaged_conf())
+        self.home = Path(conf_source).absolute().parent
+        if set("[*?") & set(str(self.home / Path(conf_source).name)) and Path(conf_source).is_dir():
+            # Kedro would take the path for a wildcard, and find no file.
+            self._copy = TemporaryDirectory()
+            conf_source = shutil.copytree(conf_source, self._copy.name, dirs_exist_ok=True)
         has_local = (Path(conf_source) / "local").is_dir()
         options.setdefault("base_env", "base")
         options.setdefault("default_run_env", "local" if has_local else "base")
@@ -80,6 +87,10 @@ class ConfigLoader(OmegaConfigLoader):
         return catalog
 
     def _own(self, key: str) -> dict[str, Any]:
+        is_packaged = self.env == "base" and Path(self.conf_source) == packaged_conf()
+        # OmegaConf is slow, and is needed only to interpolate.
+        if key == "catalog" and is_packaged and "${" not in str(_packaged_catalog()):
+            return {}
         try:
             return super().__getitem__(key)
         except (
@@ -102,11 +113,11 @@ def _quote_paths(catalog: dict[str, Any], project_path: Path) -> None:
             entry["filepath"] = f"{project_path.as_uri()}/{path}"
 
 
-def plan_of(loader: OmegaConfigLoader, runtime_params: dict[str, Any] | None = None) -> Plan:
+def plan_of(loader: ConfigLoader, runtime_params: dict[str, Any] | None = None) -> Plan:
     """Return the plan of a configuration, whose folder may hold the modules that it names."""
     # Kedro drops run-time parameters when there is no parameters file to merge them into.
     plan = Plan(loader["parameters"] or runtime_params or {}, loader["catalog"])
-    home = str(Path(loader.conf_source).absolute().parent)
+    home = str(loader.home)
     if (plan.shared.estimators or plan.shared.colonies) and home not in sys.path:
         sys.path.append(home)
     return plan

@@ -17,6 +17,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from kedro.io import AbstractVersionedDataset, DatasetError, Version
 from matplotlib.figure import Figure
+from pandas.api.types import infer_dtype
 
 from antsift.errors import InputError
 from antsift.reports.page import figure_bytes
@@ -30,6 +31,7 @@ from antsift.storage import (
     remove_partial_files,
     write_json,
 )
+from antsift.tables.forms import TEXT
 from antsift.tables.names import undefused
 from antsift.tables.table import Table
 from antsift.tables.writing import write_table
@@ -85,7 +87,13 @@ class StoredDataset(AbstractVersionedDataset[Any, Any]):
     def _write(self, data: Any, path: Path) -> None: ...
 
     def load(self) -> Any:
-        """Return the pinned version, or else the latest."""
+        """Read the pinned version, or else the latest.
+
+        Returns
+        -------
+        object
+            What was saved; for a figure, the file's bytes.
+        """
         file = self._file(str(self.resolve_load_version()))
         try:
             if self._is_local:
@@ -101,7 +109,12 @@ class StoredDataset(AbstractVersionedDataset[Any, Any]):
             ) from error
 
     def save(self, data: Any) -> None:
-        """Write `data` as this run's version; a resumed run may replace its own file."""
+        """Write this run's version; a resumed run may replace its own file.
+
+        Parameters
+        ----------
+        data : object
+        """
         self._store(str(self.resolve_save_version()), lambda path: self._write(data, path))
 
     @property
@@ -115,7 +128,13 @@ class StoredDataset(AbstractVersionedDataset[Any, Any]):
         self._version = Version(load, save)
 
     def stored_versions(self) -> list[str]:
-        """Return the versions that were saved whole, newest first."""
+        """List the versions that were saved whole.
+
+        Returns
+        -------
+        list of str
+            Newest first.
+        """
         self._fs.invalidate_cache()
         if not self._fs.isdir(str(self._folder)):
             return []
@@ -208,12 +227,12 @@ class CSVDataset(FrameDataset):
     """A DataFrame as CSV, with a last column `format_version`. Cells are safe in spreadsheets."""
 
     def _read(self, path: Path) -> pd.DataFrame:
-        as_text = dict.fromkeys(_NAME_COLUMNS, "str")
+        as_text = dict.fromkeys(_NAME_COLUMNS, TEXT)
         frame = pd.read_csv(path, keep_default_na=False, na_values=[""], dtype=as_text)
         for version in frame.pop("format_version").unique().tolist():
             check_format_version(version, path)
-        for name in frame.select_dtypes("str"):
-            frame[name] = frame[name].map(undefused, na_action="ignore").astype("str")
+        for name in [name for name in frame if infer_dtype(frame[name]) == "string"]:
+            frame[name] = frame[name].map(undefused, na_action="ignore").astype(TEXT)
         return frame
 
     def _write(self, data: pd.DataFrame, path: Path) -> None:

@@ -29,7 +29,7 @@ class Effect:
         The mean response at each level, or pair of levels.
     margin : float
         Half the width of the 95% interval of any one of those means.
-    gap_margin : float
+    range_margin : float
         The same for the difference of any two of them, all at once (Tukey).
     matters : bool
         Whether its corrected p-value is below 5%.
@@ -38,7 +38,7 @@ class Effect:
     factors: tuple[str, ...]
     means: pd.Series
     margin: float
-    gap_margin: float
+    range_margin: float
     matters: bool
 
     @property
@@ -47,7 +47,7 @@ class Effect:
         return " × ".join(self.factors)
 
     @property
-    def gap(self) -> float:
+    def range(self) -> float:
         """The highest mean minus the lowest."""
         return float(self.means.max() - self.means.min())
 
@@ -94,6 +94,10 @@ def analyse(
     blocks : list of str
         The columns that together name a run's block.
     response : str
+
+    Returns
+    -------
+    Analysis
     """
     counts = runs.groupby([*factors, *blocks], sort=False).size()
     block = runs.groupby(blocks, sort=False).ngroup()
@@ -151,7 +155,7 @@ def _effect(
         factors=term,
         means=means,
         margin=float(error * stats.t.ppf(1 - SIGNIFICANCE / 2, df)),
-        gap_margin=float(error * _tukey_quantile(len(means), df)),
+        range_margin=float(error * _tukey_quantile(len(means), df)),
         matters=bool(table.loc[" × ".join(term), "p_holm"] < SIGNIFICANCE),
     )
 

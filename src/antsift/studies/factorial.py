@@ -2,23 +2,33 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import product
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
+from antsift.evaluation.heldout import HeldOut, Predictions
 from antsift.evaluation.splits import Split
 from antsift.parameters import validate
-from antsift.selection import heldout
 from antsift.selection.problem import Strategy
-from antsift.selection.sweep import best_point, sweep
-from antsift.studies.settings import derived_seed
+from antsift.studies import nested
+from antsift.studies.seeds import derived_seed
+from antsift.studies.sweep import best_point, sweep
 
 Levels = Mapping[str, Sequence[Any]]
 Response = Literal["heldout", "best"]
 # The thesis does not give its levels. These contain the values that it chose.
 THESIS_LEVELS = {factor: [0.1, 0.4, 0.6, 0.9] for factor in ("alpha", "beta", "rho")}
+
+
+class ChosenLevels(TypedDict):
+    """The `levels` that tuning chose for a `strategy` on some `datasets`, and which `matter`."""
+
+    strategy: str
+    levels: dict[str, Any]
+    matter: list[str]
+    datasets: list[str]
 
 
 def cells_of(levels: Levels) -> list[dict[str, Any]]:
@@ -28,7 +38,7 @@ def cells_of(levels: Levels) -> list[dict[str, Any]]:
 
 def with_levels(colony: Strategy, cell: Mapping[str, Any]) -> Strategy:
     """Return the colony with some settings replaced, and checked."""
-    return validate(type(colony), {**colony.model_dump(), **cell})
+    return validate(type(colony), {**dict(colony), **cell})
 
 
 def run_factorial(
@@ -42,11 +52,12 @@ def run_factorial(
     replicates: int,
     seed: int,
     response: Response = "heldout",
+    feedback: str = "neighbours",
 ) -> pd.DataFrame:
     """Run the colony on each split's training rows, `replicates` times in every cell.
 
     Every run has a seed of its own. One frequency list scored on all the splits would pass its
-    luck off as an effect of its cell.
+    luck off as an effect of its cell. `feedback` is the selector's, for any colony but the cosine.
 
     Returns
     -------
@@ -65,6 +76,7 @@ def run_factorial(
             classifier,
             splits[split],
             response,
+            feedback,
             seed=seed,
             colony_seed=derived_seed(seed, number, split, replicate),
         )
@@ -83,16 +95,17 @@ def _run(
     classifier: Any,
     split: Split,
     response: Response,
+    feedback: str,
     *,
     seed: int,
     colony_seed: int,
 ) -> tuple[float, int]:
-    order = heldout.order_on_rows(X, y, split[0], colony, colony_seed)
+    ranking = nested.rank_on_rows(X, y, split[0], colony, colony_seed, feedback=feedback)
     if response == "best":
-        problem = heldout.encode(X, y, scale=colony.scale, seed=seed, fit_rows=split[0])
-        curves = sweep(problem, order, classifier, [split], n_jobs=1)
+        problem = nested.encode(X, y, scale=colony.scale, seed=seed, fit_rows=split[0])
+        curves = sweep(problem, ranking.order, classifier, [split], n_jobs=1)
         best = best_point(curves[curves["metric"] == "accuracy"])
         return best["score"], best["k"]
-    scores = heldout.heldout_scores(X, y, split, order, classifier, scale=colony.scale, seed=seed)
-    accuracy = scores.set_index("metric").loc["accuracy"]
-    return accuracy["heldout_score"], int(accuracy["heldout_k"])
+    found = nested.predict_split(X, y, split, ranking, classifier, scale=colony.scale, seed=seed)
+    score = HeldOut(y, [split]).score(Predictions(found.selected["accuracy"]))
+    return score, found.counts["accuracy"]

@@ -1,17 +1,18 @@
 """Subsets of one size from every method, chosen on training rows and scored on test rows."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
 from antsift.evaluation.splits import Split
-from antsift.selection import filters, heldout
+from antsift.selection import filters
 from antsift.selection.problem import Strategy
-from antsift.selection.sweep import METRICS, score_counts
-from antsift.studies.settings import derived_seed
+from antsift.studies import nested
+from antsift.studies.seeds import derived_seed
+from antsift.studies.sweep import METRICS, score_counts
 
 FILTERS = {
     "ufsaco": filters.UFSACOSelector,
@@ -23,19 +24,6 @@ FILTERS = {
     "information_gain": filters.InformationGainSelector,
     "gain_ratio": filters.GainRatioSelector,
 }
-Method = Literal[
-    "guided",
-    "cosine",
-    "ufsaco",
-    "rsm",
-    "mutual_correlation",
-    "rrfs",
-    "term_variance",
-    "laplacian",
-    "information_gain",
-    "gain_ratio",
-    "random",
-]
 LABELS = {
     "ufsaco": "UFSACO",
     "rsm": "RSM",
@@ -87,7 +75,8 @@ def _choose(
     if chooser is None:
         return np.random.default_rng(seed).permutation(X.shape[1]) < size
     if isinstance(chooser, Strategy):
-        return np.argsort(heldout.order_on_rows(X, y, train, chooser, seed)) < size
+        ranking = nested.rank_on_rows(X, y, train, chooser, seed, n_features_to_select=size)
+        return np.argsort(ranking.order) < size
     settings = chooser.get_params() | {"n_features_to_select": size}
     if "random_state" in settings:
         settings["random_state"] = seed
@@ -127,7 +116,7 @@ def _score(
     split: Split,
     scale: bool,
 ) -> list[dict[str, Any]]:
-    problem = heldout.encode(X, y, scale=scale, seed=0, fit_rows=split[0])
+    problem = nested.encode(X, y, scale=scale, seed=0, fit_rows=split[0])
     rows = []
     for method, support in supports.items():
         kept = np.flatnonzero(support)

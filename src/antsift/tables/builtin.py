@@ -12,6 +12,7 @@ from sklearn import datasets
 
 from antsift.errors import InputError, suggest
 from antsift.tables.download import UciFile, fetch
+from antsift.tables.forms import TEXT
 from antsift.tables.table import Table
 
 THESIS_SETS = (
@@ -94,7 +95,11 @@ def builtin_frame(name: str) -> pd.DataFrame:
     if description.sklearn:
         bunch = getattr(datasets, description.sklearn)(as_frame=True)
         return bunch.data.assign(
-            **{description.label: bunch.target_names[bunch.target].astype(str)}
+            **{
+                description.label: pd.Series(
+                    bunch.target_names[bunch.target].astype(str), dtype=TEXT
+                )
+            }
         )
 
     names = [name for pattern in description.columns for name in _expand(pattern)]
@@ -134,7 +139,7 @@ def _read(path: Path, names: list[str], description: Description) -> pd.DataFram
             comment=description.comment,
             na_values=["?"],
             skipinitialspace=True,
-            dtype={names.index(name): "str" for name in text_columns if name in names},
+            dtype={names.index(name): TEXT for name in text_columns if name in names},
         )
         return frame.set_axis(names, axis="columns")
     except ValueError as error:
@@ -144,7 +149,7 @@ def _read(path: Path, names: list[str], description: Description) -> pd.DataFram
 
 
 def _expand(pattern: str) -> list[str]:
-    """Spell out the braces of a column pattern, the first pair varying slowest."""
+    """Expand the braces of a column pattern, the first pair varying slowest."""
     braces = re.search(r"\{(?:(\d+)\.\.(\d+)|(.*?))\}", pattern)
     if braces is None:
         return [pattern]

@@ -1,88 +1,117 @@
-"""The thesis's stages, from imputation to the sweep."""
+"""The stages of a selection, from imputation to the sweep."""
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
-from antsift.pipelines.aco_fs.parameters import Levels, Parameters
-from antsift.selection import heldout
-from antsift.selection.problem import Arrays, Problem
-from antsift.selection.sweep import sweep
+from antsift.pipelines.aco_fs.parameters import Parameters
+from antsift.runtime.previews import FEATURE_NAMES
+from antsift.selection import stages
+from antsift.selection.problem import Arrays, Problem, Strategy
+from antsift.studies import nested
+from antsift.studies.classes import class_codes, positive_code
+from antsift.studies.factorial import ChosenLevels, with_levels
+from antsift.studies.sweep import SETTING, sweep
 from antsift.tables.table import Table
 
-SETTING = ["classifier", "protocol", "metric"]
 
-
-def class_codes(table: Table) -> tuple[np.ndarray, list[str]]:
-    """Return each row's class as a code from 0, and the classes' names."""
-    codes, classes = pd.factorize(table.y, sort=True)
-    return codes.astype(np.int64), [str(label) for label in classes]
-
-
-def _problem(imputed: Arrays, seed: int) -> Problem:
-    return Problem(imputed["X"], imputed["y"], imputed["features"], seed, imputed["indicators"])
-
-
-def impute(table: Table, parameters: Parameters, strategy: str) -> Arrays:
-    """Replace each gap with its column's mean, and scale if the strategy does."""
+def impute(table: Table, scale: bool) -> Arrays:
+    """Replace each missing value with its column's mean, one-hot encode text, and maybe scale."""
     y, classes = class_codes(table)
-    parameters.positive_code(classes)  # Refuses an unknown class before any work is done.
-    problem = heldout.encode(table.X, y, scale=parameters.colony(strategy).scale, seed=0)
+    problem = nested.encode(table.X, y, scale=scale, seed=0)
     return {
         "X": problem.X,
         "y": problem.y,
         "features": problem.features,
         "indicators": np.asarray(problem.indicators),
         "classes": np.array(classes),
-    }
+    } | named(table)
 
 
-def compute_heuristic(
-    imputed: Arrays, parameters: Parameters, seed: int, tuned: Levels = None, *, strategy: str
-) -> Arrays:
-    """Compute what guides the ants."""
-    return parameters.colony(strategy, tuned).heuristic(_problem(imputed, seed))
+def compute_heuristic(table: Table, problem: Problem, colony: Strategy) -> Arrays:
+    """Compute what guides the ants: the cosine similarity matrix, or each feature's relevance."""
+    return colony.heuristic(problem) | named(table)
 
 
-def run_colony(
-    imputed: Arrays,
-    heuristic: Arrays,
-    parameters: Parameters,
-    seed: int,
-    tuned: Levels = None,
-    *,
-    strategy: str,
-    number: int,
-) -> Arrays:
+def run_colony(problem: Problem, heuristic: Arrays, colony: Strategy, *, number: int) -> Arrays:
     """Run the colony once."""
-    run = delayed(parameters.colony(strategy, tuned).run)
-    return Parallel()([run(_problem(imputed, seed), heuristic, number)])[0]
+    # Through joblib, so that a cluster does the work if there is one.
+    (run,) = Parallel()([delayed(colony.run)(problem, _unnamed(heuristic), number)])
+    return run | {key: heuristic[key] for key in heuristic.keys() & {FEATURE_NAMES}}
 
 
-def list_frequencies(
-    table: Table, parameters: Parameters, seed: int, *runs: Arrays, strategy: str
-) -> pd.DataFrame:
+def list_frequencies(table: Table, runs: list[Arrays], colony: Strategy, seed: int) -> pd.DataFrame:
     """Merge the runs into one list of features, best first."""
-    frequencies = parameters.colony(strategy).frequency_list(list(runs), seed)
+    frequencies = colony.frequency_list(list(map(_unnamed, runs)), seed).reset_index(drop=True)
     frequencies.insert(0, "column", table.X.columns[frequencies["feature"]])
     return frequencies
 
 
+def choose_subset(
+    problem: Problem,
+    heuristic: Arrays,
+    runs: list[Arrays],
+    frequencies: pd.DataFrame,
+    colony: Strategy,
+    tolerance: float,
+) -> pd.DataFrame:
+    """Choose the count and the subset as `AntColonySelector` does; the `kept` features lead."""
+    order, runs = frequencies["feature"].to_numpy(), list(map(_unnamed, runs))
+    subset = stages.choose_subset(
+        problem, colony, _unnamed(heuristic), runs, order, tolerance=tolerance, n_jobs=1
+    )
+    ranked = frequencies.iloc[np.argsort(order)[subset.order]].reset_index(drop=True)
+    return ranked.assign(kept=ranked.index < subset.n_kept)
+
+
 def sweep_prefixes(
-    imputed: Arrays, frequencies: pd.DataFrame, parameters: Parameters, seed: int
+    imputed: Arrays,
+    ranked: pd.DataFrame,
+    classifiers: dict[str, Any],
+    parameters: Parameters,
+    seed: int,
 ) -> pd.DataFrame:
     """Score each classifier on the first 1, 2, … features of the list."""
-    problem = _problem(imputed, seed)
+    problem = imputed_problem(imputed, seed)
     curves = [
         sweep(
             problem,
-            frequencies["feature"].to_numpy(),
-            parameters.build(classifier, seed),
-            parameters.splits(protocol, problem.y, seed),
+            ranked["feature"].to_numpy(),
+            classifier,
+            splits,
             grid_points=parameters.grid_points,
-            positive=parameters.positive_code(imputed["classes"].tolist()),
-        ).assign(classifier=classifier, protocol=protocol)
-        for classifier in dict.fromkeys(parameters.classifiers)
-        for protocol in dict.fromkeys(parameters.protocols)
+            positive=positive_code(parameters.positive_class, imputed["classes"].tolist()),
+            also=int(ranked["kept"].sum()) if "kept" in ranked else None,
+        ).assign(classifier=name, protocol=protocol)
+        for name, classifier in classifiers.items()
+        for protocol, splits in parameters.splits(problem.y, seed).items()
     ]
     return pd.concat(curves, ignore_index=True)[[*SETTING, "k", "score", "spread"]]
+
+
+def imputed_problem(imputed: Arrays, seed: int) -> Problem:
+    """Return the imputed table as the published colony and the classifiers take it."""
+    return Problem(imputed["X"], imputed["y"], imputed["features"], seed, imputed["indicators"])
+
+
+def selector_problem(table: Table, colony: Strategy, feedback: str, seed: int) -> Problem:
+    """Return the table as `AntColonySelector(random_state=seed)` hands it to a colony."""
+    (y, classes), seed = class_codes(table), stages.seed_of(seed)
+    rows = stages.sampled_rows(y, len(classes), seed)
+    return stages.make_problem(table.X.iloc[rows], y[rows], colony, seed, feedback=feedback)[0]
+
+
+def tuned_colony(name: str, colony: Strategy, tuned: ChosenLevels) -> Strategy:
+    """Return the colony with the levels that `tuning` chose, if it chose them for this one."""
+    return with_levels(colony, tuned["levels"]) if tuned["strategy"] == name else colony
+
+
+def named(table: Table) -> Arrays:
+    """Return the features' names, to be stored beside arrays about them."""
+    return {FEATURE_NAMES: table.X.columns.to_numpy(dtype=str)}
+
+
+def _unnamed(arrays: Arrays) -> Arrays:
+    return {key: each for key, each in arrays.items() if key != FEATURE_NAMES}

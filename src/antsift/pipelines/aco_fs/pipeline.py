@@ -1,161 +1,259 @@
 """How the stages of `aco_fs` connect."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 from kedro.pipeline import Node, Pipeline
 
 from antsift.pipelines.aco_fs import nodes, reporting, scoring
-from antsift.pipelines.aco_fs.parameters import Parameters
-from antsift.pipelines.ingest import bind, ingest
-from antsift.reports import aco_fs_figures
-from antsift.reports.aco_fs import FIGURES
+from antsift.pipelines.aco_fs.parameters import SPLITTING, Parameters
+from antsift.pipelines.arguments import classifiers_argument, colony_argument, own_estimators
+from antsift.pipelines.gathering import latex_stage
+from antsift.pipelines.ingest import ingest
+from antsift.pipelines.wiring import Built, in_namespace, only, stage
+from antsift.reports import aco_fs_figures as figures
+from antsift.reports.aco_fs import Study, main_table
+from antsift.runtime.parameters import SharedParameters
 from antsift.runtime.sources import Source
+from antsift.selection import CosineColony, stages
+from antsift.studies.nested import is_published
 
-_SETTINGS = ["params:aco_fs", "params:seed"]
-_TUNED = "tuning.chosen_levels"
+_SEED, _TUNED = "params:seed", "tuning.chosen_levels"
+_SWEEPING = ("grid_points", "positive_class")
+_settings = partial(only, Parameters, "aco_fs")
 
 
-def _branch(name: str, strategy: str, parameters: Parameters) -> Pipeline:
-    """Return one strategy's chain for one data set, in the namespace `NAME.STRATEGY`."""
-    tuned = [_TUNED] if parameters.tuned else []
-    runs = [f"colony_run_{number + 1}" for number in range(parameters.colony(strategy).runs)]
-    stages = [
-        Node(
-            bind(nodes.impute, strategy=strategy),
-            ["table", "params:aco_fs"],
-            "imputed",
-            name="impute",
-        ),
-        Node(
-            bind(nodes.compute_heuristic, strategy=strategy),
-            ["imputed", *_SETTINGS, *tuned],
+@dataclass(frozen=True)
+class _Branch:
+    """One strategy: its name, and the arguments that stand for its colony and its `scale`."""
+
+    name: str
+    colony: Any
+    scale: Any
+    runs: list[str]
+    is_published: bool
+
+    @property
+    def ranked(self) -> str:
+        """The entry whose prefixes are swept."""
+        return "frequency_list" if self.is_published else "subset"
+
+
+def _branch(name: str, parameters: Parameters, shared: SharedParameters) -> _Branch:
+    colony, argument = colony_argument("aco_fs", name, parameters, shared)
+    scale = f"{argument}.scale" if isinstance(argument, str) else Built(_scale, {"of": argument})
+    if parameters.tuned:
+        argument = Built(partial(nodes.tuned_colony, name), {"colony": argument, "tuned": _TUNED})
+    runs = [f"colony_run_{number + 1}" for number in range(colony.runs)]
+    return _Branch(name, argument, scale, runs, is_published(colony))
+
+
+def _scale(of: Any) -> bool:
+    return of.scale
+
+
+def _selection(branch: _Branch) -> list[Node]:
+    """Return the stages that choose features on all rows."""
+    colony = branch.colony
+    # The published colony's heuristic and list depend on none of its settings.
+    unset = Built(CosineColony, {}) if branch.name == "cosine" else colony
+    if branch.is_published:
+        problem, seed = Built(nodes.imputed_problem, {"imputed": "imputed", "seed": _SEED}), _SEED
+    else:
+        terms = {"colony": colony, "feedback": "params:aco_fs.feedback", "seed": _SEED}
+        problem = Built(nodes.selector_problem, {"table": "table"} | terms)
+        seed = Built(stages.seed_of, {"random_state": _SEED})  # type: ignore[assignment]
+    subset = stage(
+        nodes.choose_subset,
+        [problem, "heuristic", branch.runs, "frequency_list", colony, "params:aco_fs.tolerance"],
+        "subset",
+        name="choose_subset",
+        tags=["subset"],
+    )
+    return [
+        stage(nodes.impute, ["table", branch.scale], "imputed", name="impute", tags=["imputation"]),
+        stage(
+            nodes.compute_heuristic,
+            ["table", problem, unset],
             "heuristic",
             name="compute_heuristic",
+            tags=["heuristic", "similarity_matrix"],
         ),
         *(
-            Node(
-                bind(nodes.run_colony, strategy=strategy, number=number),
-                ["imputed", "heuristic", *_SETTINGS, *tuned],
+            stage(
+                nodes.run_colony,
+                [problem, "heuristic", colony],
                 run,
                 name=f"run_colony_{number + 1}",
+                tags=["ant_colony"],
+                number=number,
             )
-            for number, run in enumerate(runs)
+            for number, run in enumerate(branch.runs)
         ),
-        Node(
-            bind(nodes.list_frequencies, strategy=strategy),
-            ["table", *_SETTINGS, *runs],
+        stage(
+            nodes.list_frequencies,
+            ["table", branch.runs, unset, seed],
             "frequency_list",
             name="list_frequencies",
+            tags=["frequency_list"],
         ),
-        Node(
-            nodes.sweep_prefixes, ["imputed", "frequency_list", *_SETTINGS], "curves", name="sweep"
+        *([] if branch.is_published else [subset]),
+    ]
+
+
+def _scoring(branch: _Branch, classifiers: Built) -> list[Node]:
+    """Return the stages that score a selection: on the rows that made it, and held out."""
+    options = () if branch.is_published else ("feedback", "tolerance")
+    selector = {option: f"params:aco_fs.{option}" for option in options}
+    nested = _settings(*_SWEEPING, "inner_folds")
+    control = _settings(*SPLITTING, *_SWEEPING, "inner_folds", "random_orders")
+    subset, counts = ([], []) if branch.is_published else (["subset"], ["split_orders"])
+    return [
+        stage(
+            nodes.sweep_prefixes,
+            ["imputed", branch.ranked, classifiers, _settings(*SPLITTING, *_SWEEPING), _SEED],
+            "curves",
+            name="sweep",
+            tags=["classifier", "sweep"],
         ),
-        Node(
-            bind(scoring.order_within_splits, strategy=strategy),
-            ["table", *_SETTINGS, *tuned],
+        stage(
+            scoring.order_within_splits,
+            ["table", branch.colony, selector, _settings(*SPLITTING), _SEED],
             "split_orders",
             name="order_within_splits",
+            tags=["cross_validation", "held_out"],
         ),
-        Node(
-            bind(scoring.score_heldout, strategy=strategy),
-            ["table", "curves", "split_orders", *_SETTINGS],
+        stage(
+            scoring.score_heldout,
+            ["table", "curves", "split_orders", classifiers, nested, _SEED, *subset],
             ["sweep_scores", "heldout_predictions"],
             name="score_heldout",
+            tags=["classifier", "cross_validation", "held_out"],
+            strategy=branch.name,
         ),
-        Node(
+        stage(
             scoring.score_random_orders,
-            ["table", "curves", "split_orders", *_SETTINGS],
+            ["table", classifiers, branch.scale, control, _SEED, *counts],
             "random_scores",
             name="score_random_orders",
+            tags=["classifier", "control"],
         ),
     ]
-    return Pipeline(
-        stages,
-        namespace=f"{name}.{strategy}",
-        inputs={"table": f"{name}.table"} | {levels: levels for levels in tuned},
-        parameters=set(_SETTINGS),
-    )
 
 
-def _reports(name: str, strategies: Sequence[str], parameters: Parameters) -> Pipeline:
-    """Return the tables and figures that set one data set's branches side by side."""
+def _figures(branches: list[_Branch], prefix: str = "") -> dict[str, tuple[str, Built]]:
+    """Return, for each figure's entry, its node's name and how it is drawn."""
 
     def each(result: str) -> dict[str, str]:
-        return {strategy: f"{strategy}.{result}" for strategy in strategies}
+        return {branch.name: f"{prefix}{branch.name}.{result}" for branch in branches}
 
-    runs = {
-        f"{strategy}.colony_run_{number + 1}": strategy
-        for strategy in strategies
-        for number in range(parameters.colony(strategy).runs)
+    def drawn(function: Callable[..., Any], **inputs: Any) -> Built:
+        return Built(function, inputs)
+
+    table = f"{prefix}table"
+    runs = {b.name: [f"{prefix}{b.name}.{run}" for run in b.runs] for b in branches}
+    predictions = {"table": table, "predictions": each("heldout_predictions")}
+    positive = "params:aco_fs.positive_class"
+    return {
+        "sweep_figure": ("plot_sweeps", drawn(figures.sweep_figure, curves=each("curves"))),
+        "frequency_figure": (
+            "plot_frequencies",
+            drawn(figures.frequency_figure, lists=each("frequency_list")),
+        ),
+        "heuristic_figure": (
+            "plot_heuristics",
+            drawn(figures.heuristic_figure, table=table, heuristics=each("heuristic")),
+        ),
+        "convergence_figure": ("plot_convergence", drawn(figures.convergence_figure, runs=runs)),
+        "confusion_figure": ("plot_confusion", drawn(figures.confusion_figure, **predictions)),
+        "roc_figure": ("plot_roc", drawn(figures.roc_figure, **predictions, positive=positive)),
     }
-    predictions = {"table": "table"} | each("heldout_predictions")
-    stages = [
-        Node(reporting.measure_classes, predictions, "class_metrics", name="measure_classes"),
-        Node(
+
+
+def _reports(branches: list[_Branch]) -> list[Node]:
+    """Return the tables and figures that set one data set's branches side by side."""
+    return [
+        stage(
+            reporting.measure_classes,
+            ["table", {b.name: f"{b.name}.heldout_predictions" for b in branches}],
+            "class_metrics",
+            name="measure_classes",
+            tags=["metrics", "confusion_matrix"],
+        ),
+        stage(
             reporting.choose_columns,
-            [f"{s}.{result}" for s in strategies for result in ("sweep_scores", "frequency_list")],
+            [
+                {b.name: f"{b.name}.sweep_scores" for b in branches},
+                {b.name: f"{b.name}.{b.ranked}" for b in branches},
+            ],
             "chosen_columns",
             name="choose_columns",
+            tags=["subset"],
         ),
-        Node(aco_fs_figures.sweep_figure, each("curves"), "sweep_figure", name="plot_sweeps"),
-        Node(
-            aco_fs_figures.frequency_figure,
-            each("frequency_list"),
-            "frequency_figure",
-            name="plot_frequencies",
-        ),
-        Node(
-            aco_fs_figures.heuristic_figure,
-            {"table": "table"} | each("heuristic"),
-            "heuristic_figure",
-            name="plot_heuristics",
-        ),
-        Node(
-            bind(reporting.plot_convergence, strategies=list(runs.values())),
-            list(runs),
-            "convergence_figure",
-            name="plot_convergence",
-        ),
-        Node(reporting.plot_confusion, predictions, "confusion_figure", name="plot_confusion"),
-        Node(
-            reporting.plot_roc,
-            predictions | {"parameters": "params:aco_fs"},
-            "roc_figure",
-            name="plot_roc",
+        *(
+            stage(drawn.build, drawn.inputs, entry, name=name, tags=["figure"])
+            for entry, (name, drawn) in _figures(branches).items()
         ),
     ]
-    return Pipeline(stages, namespace=name, parameters={"params:aco_fs"})
 
 
-def create_pipeline(sources: list[Source], parameters: Parameters) -> Pipeline:
+def _study(name: str, branches: list[_Branch]) -> Built:
+    """Return what the page shows of one data set. It draws each branch apart, to fit a phone."""
+    apart = [_figures([branch], f"{name}.") for branch in branches]
+    together = _figures(branches, f"{name}.")
+    pictures = {entry: [each[entry][1] for each in apart] for entry in together}
+    return Built(
+        Study,
+        {
+            "table": f"{name}.table",
+            "chosen": f"{name}.chosen_columns",
+            "metrics": f"{name}.class_metrics",
+            "figures": pictures | {"sweep_figure": [together["sweep_figure"][1]]},
+        },
+    )
+
+
+def create_pipeline(
+    sources: list[Source], parameters: Parameters, shared: SharedParameters
+) -> Pipeline:
     """Return a namespace for each data set, holding a branch for each strategy."""
-    strategies = list(dict.fromkeys(parameters.strategies))
-    branches = [(source.name, strategy) for source in sources for strategy in strategies]
-    summarise = Node(
-        bind(reporting.summarise, names=[name for name, _ in branches]),
-        [f"{n}.{s}.{result}" for n, s in branches for result in ("sweep_scores", "random_scores")],
-        "summary",
-        name="summarise",
-    )
+    names = [source.name for source in sources]
+    branches = [_branch(name, parameters, shared) for name in dict.fromkeys(parameters.strategies)]
+    classifiers = classifiers_argument("aco_fs.classifiers", parameters.classifiers, shared)
+    tuned = [_TUNED] if parameters.tuned else []
+    chains = {b.name: _selection(b) + _scoring(b, classifiers) for b in branches}
+    scores = {
+        name: [[f"{name}.{b}.sweep_scores", f"{name}.{b}.random_scores"] for b in chains]
+        for name in names
+    }
     shown = [
-        f"{source.name}.{entry}"
-        for source in sources
-        for entry in ("table", "chosen_columns", "class_metrics", *FIGURES)
+        "summary",
+        {name: _study(name, branches) for name in names},
+        {branch.name: branch.colony for branch in branches},
+        own_estimators(parameters.classifiers, shared),
+        "params:aco_fs",
+        _SEED,
+        *tuned,
     ]
-    report = Node(
-        reporting.write_report,
-        {"summary": "summary", "parameters": "params:aco_fs"}
-        | ({"tuned": _TUNED} if parameters.tuned else {})
-        | {entry: entry for entry in shown},
-        "aco_fs_report",
-        name="write_report",
-    )
     return Pipeline(
         [
             *(ingest(source, classes=True) for source in sources),
-            *(_branch(name, strategy, parameters) for name, strategy in branches),
-            *(_reports(source.name, strategies, parameters) for source in sources),
-            summarise,
-            report,
+            *(
+                in_namespace(
+                    f"{name}.{strategy}",
+                    chain,
+                    inputs={"table": f"{name}.table"} | {levels: levels for levels in tuned},
+                )
+                for name in names
+                for strategy, chain in chains.items()
+            ),
+            *(in_namespace(name, _reports(branches)) for name in names),
+            stage(reporting.summarise, [scores], "summary", name="summarise", tags=["report"]),
+            latex_stage("aco_fs", "summary", "Held-out and best accuracies.", main_table),
+            stage(
+                reporting.write_report, shown, "aco_fs_report", name="write_report", tags=["report"]
+            ),
         ]
     )

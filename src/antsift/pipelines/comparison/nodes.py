@@ -1,5 +1,7 @@
 """The stages of `comparison`."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -7,9 +9,10 @@ from antsift.errors import InputError
 from antsift.evaluation.ranking import compare_methods
 from antsift.pipelines.comparison.parameters import Parameters
 from antsift.reports.comparison import Contest, comparison_page
-from antsift.selection.problem import Arrays
+from antsift.runtime.previews import FEATURE_NAMES
+from antsift.selection.problem import Arrays, Strategy
 from antsift.studies import rivals
-from antsift.studies.settings import class_codes
+from antsift.studies.classes import class_codes
 from antsift.tables.table import Table
 
 _ALL = "all"
@@ -23,41 +26,47 @@ _PLANNED = [
 
 
 def choose_subsets(
-    table: Table, parameters: Parameters, seed: int, *, published_size: int | None
+    table: Table,
+    colonies: dict[str, Strategy],
+    parameters: Parameters,
+    seed: int,
+    *,
+    published_size: int | None,
 ) -> Arrays:
     """Let every method choose on each split's training rows, and store the splits alongside."""
-    y, n_features = class_codes(table.y), table.X.shape[1]
+    y, n_features = class_codes(table)[0], table.X.shape[1]
     size = parameters.size or published_size or rivals.default_size(n_features)
     if size > n_features:
         raise InputError(
             f"comparison.size is {size}, and {table.name} has {n_features} features. Ask for fewer."
         )
-    methods, splits = list(dict.fromkeys(parameters.methods)), parameters.splits(y, seed)
-    choosers = [parameters.chooser(method) for method in methods]
+    methods, splits = list(dict.fromkeys(parameters.methods)), parameters.holdout_splits(y, seed)
+    choosers = [parameters.filter(m) if m in rivals.FILTERS else colonies.get(m) for m in methods]
     return {
         "methods": np.array(methods),
         "is_train": np.array([np.isin(np.arange(len(y)), train) for train, _ in splits]),
         "supports": rivals.choose_subsets(table.X, y, choosers, splits, size, seed),
+        FEATURE_NAMES: table.X.columns.to_numpy(dtype=str),
     }
 
 
 def score_subsets(
-    table: Table, subsets: Arrays, parameters: Parameters, seed: int, *, name: str
+    table: Table, subsets: Arrays, classifiers: dict[str, Any], scale: bool, *, dataset: str
 ) -> pd.DataFrame:
     """Score every subset, and all the features, on its split's test rows."""
     supports = dict(zip(subsets["methods"].tolist(), subsets["supports"], strict=True))
     scores = rivals.score_subsets(
         table.X,
-        class_codes(table.y),
+        class_codes(table)[0],
         supports | {_ALL: np.ones_like(subsets["supports"][0])},
-        {classifier: parameters.build(classifier, seed) for classifier in parameters.classifiers},
+        classifiers,
         [(np.flatnonzero(train), np.flatnonzero(~train)) for train in subsets["is_train"]],
-        scale=parameters.scale,
+        scale=scale,
     )
-    return scores.assign(dataset=name)
+    return scores.assign(dataset=dataset)
 
 
-def summarise(*scores: pd.DataFrame) -> pd.DataFrame:
+def summarise(scores: list[pd.DataFrame]) -> pd.DataFrame:
     """Return each method's mean and spread over the splits, by data set and classifier."""
     grouped = pd.concat(scores).groupby(["dataset", "classifier", "method"], sort=False)
     return grouped.agg(
@@ -70,11 +79,16 @@ def summarise(*scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def write_report(
-    summary: pd.DataFrame, parameters: Parameters, **results: Table | pd.DataFrame
+    summary: pd.DataFrame,
+    by_dataset: list[pd.DataFrame],
+    tables: dict[str, Table],
+    colonies: dict[str, Strategy],
+    estimators: dict[str, Any],
+    parameters: Parameters,
+    seed: int,
 ) -> str:
     """Rank the methods under each classifier, and make the page."""
-    names = summary["dataset"].unique()
-    scores = pd.concat([results[f"{name}.comparison_scores"] for name in names], ignore_index=True)
+    scores = pd.concat(by_dataset, ignore_index=True)
     methods = set(scores["method"])
     planned = [
         (rivals.LABELS.get(first, first), rivals.LABELS.get(second, second))
@@ -98,6 +112,7 @@ def write_report(
     return comparison_page(
         contests,
         sizes.pivot_table("k", "dataset", "method", sort=False),
-        {name: results[f"{name}.table"] for name in names},
-        parameters.model_dump(),
+        tables,
+        {name: dict(colony) for name, colony in colonies.items()} | parameters.filters | estimators,
+        parameters.model_dump() | {"seed": seed},
     )

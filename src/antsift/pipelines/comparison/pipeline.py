@@ -1,49 +1,78 @@
 """How the stages of `comparison` connect."""
 
-from kedro.pipeline import Node, Pipeline
+from functools import partial
 
+from kedro.pipeline import Pipeline
+
+from antsift.pipelines.arguments import (
+    COLONIES,
+    check_name,
+    classifiers_argument,
+    colony_argument,
+    own_estimators,
+)
 from antsift.pipelines.comparison import nodes
-from antsift.pipelines.comparison.parameters import Parameters
-from antsift.pipelines.gathering import published_size
-from antsift.pipelines.ingest import bind, ingest
+from antsift.pipelines.comparison.parameters import METHODS, Parameters
+from antsift.pipelines.gathering import latex_stage, published_size
+from antsift.pipelines.ingest import ingest
+from antsift.pipelines.wiring import in_namespace, only, stage
+from antsift.reports.comparison import main_table
+from antsift.runtime.parameters import SharedParameters
 from antsift.runtime.sources import Source
 
-_SETTINGS = ["params:comparison", "params:seed"]
+_SUMMARY, _SEED = "comparison_summary", "params:seed"
+_settings = partial(only, Parameters, "comparison")
 
 
-def _contest(source: Source) -> Pipeline:
-    stages = [
-        Node(
-            bind(nodes.choose_subsets, published_size=published_size(source)),
-            ["table", *_SETTINGS],
+def create_pipeline(
+    sources: list[Source], parameters: Parameters, shared: SharedParameters
+) -> Pipeline:
+    """Return a namespace for each data set, and the ranking over them all."""
+    for method in parameters.methods:
+        check_name(method, METHODS, shared.colonies, "colonies")
+    colonies = {
+        method: colony_argument("comparison", method, parameters, shared)[1]
+        for method in parameters.methods
+        if method in (*COLONIES, *shared.colonies)
+    }
+    classifiers = classifiers_argument("comparison.classifiers", parameters.classifiers, shared)
+    choosing = _settings("methods", "filters", "size", "holdouts", "test_share")
+
+    def contest(source: Source) -> Pipeline:
+        choose = stage(
+            nodes.choose_subsets,
+            ["table", colonies, choosing, _SEED],
             "comparison_subsets",
             name="choose_subsets",
-        ),
-        Node(
-            bind(nodes.score_subsets, name=source.name),
-            ["table", "comparison_subsets", *_SETTINGS],
+            tags=["subset", "ant_colony"],
+            published_size=published_size(source),
+        )
+        score = stage(
+            nodes.score_subsets,
+            ["table", "comparison_subsets", classifiers, "params:comparison.scale"],
             "comparison_scores",
             name="score_subsets",
-        ),
-    ]
-    contest = Pipeline(stages, namespace=source.name, parameters=set(_SETTINGS))
-    return ingest(source, classes=True) + contest
+            tags=["classifier", "imputation", "held_out"],
+            dataset=source.name,
+        )
+        return ingest(source, classes=True) + in_namespace(source.name, [choose, score])
 
-
-def create_pipeline(sources: list[Source], parameters: Parameters) -> Pipeline:
-    """Return a namespace for each data set, and the ranking over them all."""
     scores = [f"{source.name}.comparison_scores" for source in sources]
-    tables = [f"{source.name}.table" for source in sources]
+    tables = {source.name: f"{source.name}.table" for source in sources}
+    estimators = own_estimators(parameters.classifiers, shared)
     return Pipeline(
         [
-            *(_contest(source) for source in sources),
-            Node(nodes.summarise, scores, "comparison_summary", name="summarise_comparison"),
-            Node(
+            *map(contest, sources),
+            stage(
+                nodes.summarise, [scores], _SUMMARY, name="summarise_comparison", tags=["report"]
+            ),
+            latex_stage("comparison", _SUMMARY, "Held-out accuracy at fixed sizes.", main_table),
+            stage(
                 nodes.write_report,
-                {"summary": "comparison_summary", "parameters": "params:comparison"}
-                | {entry: entry for entry in scores + tables},
+                [_SUMMARY, scores, tables, colonies, estimators, "params:comparison", _SEED],
                 "comparison_report",
                 name="write_comparison_report",
+                tags=["report"],
             ),
         ]
     )

@@ -1,80 +1,76 @@
 """How the stages of `replication` connect."""
 
 from collections import defaultdict
+from functools import partial
 from typing import Any
 
 from kedro.pipeline import Node, Pipeline
 
-from antsift.pipelines.gathering import published_size, stack_datasets
-from antsift.pipelines.ingest import bind, ingest
+from antsift.pipelines.gathering import latex_stage, published_size, stack_datasets
+from antsift.pipelines.ingest import ingest
 from antsift.pipelines.replication import nodes
 from antsift.pipelines.replication.parameters import Parameters
+from antsift.pipelines.wiring import Built, in_namespace, stage
+from antsift.reports.replication import main_table
 from antsift.runtime.sources import Source
 from antsift.studies import published
 from antsift.studies.replication import experiments
+from antsift.studies.replication.cells import published_cells
+
+_CELLS, _CLAIMS = "replication_cells", "replication_claims"
 
 
 def _experiments(source: Source) -> dict[str, Any]:
     size = published_size(source)
-    chosen = [
-        experiments.sweeps,
-        experiments.held_out,
-        bind(experiments.fixed_sizes, published_size=size),
-        experiments.whole_table,
-    ]
+    chosen = {
+        "sweeps": experiments.sweeps,
+        "held_out": experiments.held_out,
+        "fixed_sizes": partial(experiments.fixed_sizes, published_size=size),
+        "whole_table": experiments.whole_table,
+    }
     if size and source.name == published.TUNING_DATASET:
-        chosen += [experiments.factorial, experiments.iterations]
-    return {experiment.__name__: experiment for experiment in chosen}
+        chosen |= {"factorial": experiments.factorial, "iterations": experiments.iterations}
+    return chosen
 
 
 def create_pipeline(sources: list[Source], parameters: Parameters) -> Pipeline:
     """Return each data set's experiments, their stacked results, and the verdicts on them."""
-    stages, ran_on = [], defaultdict(list)
+    parts: list[Any] = [ingest(source, classes=True) for source in sources]
+    ran_on = defaultdict(list)
     for source in sources:
         for kind, experiment in _experiments(source).items():
             ran_on[kind].append(source.name)
-            stages.append(
-                Node(
-                    bind(nodes.repeat, experiment=experiment),
-                    [f"{source.name}.table", "params:replication", "params:seed"],
-                    f"{source.name}.replicated_{kind}",
-                    name=f"replicate_{kind}",
-                    namespace=source.name,
-                )
+            repeat = stage(
+                nodes.repeat,
+                ["table", "params:replication.seeds", "params:seed"],
+                f"replicated_{kind}",
+                name=f"replicate_{kind}",
+                tags=["classifier", "imputation"],
+                experiment=experiment,
             )
-    stages += [
-        Node(
-            bind(stack_datasets, names=names),
-            [f"{name}.replicated_{kind}" for name in names],
-            f"replicated_{kind}",
-            name=f"gather_{kind}",
-        )
-        for kind, names in ran_on.items()
-    ]
-    results = {kind: f"replicated_{kind}" for kind in ran_on}
-    published_sets = [source.name for source in sources if published_size(source)]
-    stages += [
-        Node(
-            bind(nodes.set_beside_published, published_sets=published_sets),
-            results,
-            "replication_cells",
-            name="set_beside_published",
-        ),
-        Node(
-            bind(nodes.judge_claims, published_sets=published_sets),
-            results | {"cells": "replication_cells"},
-            "replication_claims",
-            name="judge_claims",
-        ),
-        Node(nodes.draw_boundaries, None, "decision_boundaries", name="draw_boundaries"),
-        Node(
-            bind(nodes.write_report, published_sets=published_sets),
-            results
-            | {"cells": "replication_cells", "claims": "replication_claims"}
-            | {"boundaries": "decision_boundaries"}
-            | {f"{source.name}.table": f"{source.name}.table" for source in sources},
-            "replication_report",
-            name="write_replication_report",
-        ),
-    ]
-    return Pipeline([*(ingest(source, classes=True) for source in sources), *stages])
+            parts.append(in_namespace(source.name, [repeat]))
+    for kind, names in ran_on.items():
+        stacked = f"replicated_{kind}"
+        each = [f"{name}.{stacked}" for name in names]
+        parts.append(stage(stack_datasets, each, stacked, name=f"gather_{kind}", names=names))
+    measured = Built(
+        partial(experiments.Measurements, [s.name for s in sources if published_size(s)]),
+        {kind: f"replicated_{kind}" for kind in ran_on},
+    )
+    tables = {source.name: f"{source.name}.table" for source in sources}
+    return Pipeline(
+        [
+            *parts,
+            stage(published_cells, [measured], _CELLS, name="set_beside_published"),
+            stage(nodes.judge_claims, [measured, _CELLS], _CLAIMS, name="judge_claims"),
+            Node(nodes.draw_boundaries, None, "decision_boundaries", name="draw_boundaries"),
+            latex_stage("replication", _CLAIMS, "Claims and verdicts.", main_table),
+            stage(
+                nodes.write_report,
+                [measured, _CELLS, _CLAIMS, tables],
+                "replication_report",
+                name="write_replication_report",
+                tags=["report"],
+            ),
+        ]
+    )

@@ -1,68 +1,76 @@
 """The `tuning` section of the parameters."""
 
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from antsift.errors import InputError
+from antsift.pipelines.arguments import Feedback, StudyParameters
 from antsift.runtime.parameters import Joined
-from antsift.selection.problem import Strategy
-from antsift.selection.sweep import ClassifierName
+from antsift.selection import Strategy
 from antsift.studies.factorial import THESIS_LEVELS, Response, with_levels
-from antsift.studies.settings import StrategyName, StudySettings
 
 # These shape the graph of `aco_fs` or its early nodes, so it could not take them over.
 _NEVER_FACTORS = ("runs", "scale")
 
 
-class Parameters(StudySettings):
+class Parameters(StudyParameters):
     """See `conf/base/parameters_tuning.yml`."""
 
-    strategy: StrategyName = "cosine"
+    strategy: str = "cosine"
     factors: dict[str, Joined[Any] | None] = Field({**THESIS_LEVELS})
     replicates: int = Field(default=2, ge=1)
     response: Response = "heldout"
-    classifier: ClassifierName = "knn"
+    feedback: Feedback = "neighbours"
+    classifier: str = "knn"
     iteration_levels: Joined[int] | None = Field([10, 100, 1000])
 
-    @property
-    def held(self) -> dict[str, Any]:
-        """The factors that were given a single level."""
-        return {name: levels[0] for name, levels in self._levels().items() if len(levels) == 1}
 
-    @property
-    def varied(self) -> dict[str, list[Any]]:
-        """The factors of the experiment, and their levels."""
-        return {name: levels for name, levels in self._levels().items() if len(levels) > 1}
+@dataclass(frozen=True)
+class Design:
+    """A checked experiment.
 
-    @property
-    def colony(self) -> Strategy:
-        """The colony whose settings the cells replace."""
-        return with_levels(getattr(self, self.strategy), self.held)
+    Attributes
+    ----------
+    colony : Strategy
+        The colony whose settings the cells replace.
+    varied, held : dict
+        The levels of each factor, and the factors that were given a single level.
+    """
 
-    @property
-    def iteration_study(self) -> list[int]:
-        """The iteration counts to compare; none if that study is turned off."""
-        return self._checked("iterations", self.iteration_levels or [])
+    colony: Strategy
+    varied: dict[str, list[Any]]
+    held: dict[str, Any]
 
-    def _levels(self) -> dict[str, list[Any]]:
-        return {name: self._checked(name, given) for name, given in self.factors.items() if given}
 
-    def _checked(self, name: str, levels: list[Any]) -> list[Any]:
-        colony = getattr(self, self.strategy)
-        try:
-            return sorted({getattr(with_levels(colony, {name: v}), name) for v in levels})
-        except InputError as error:
-            reason = str(error).partition(": ")[2]
-            raise ValueError(f"the factor {name!r} of {self.strategy}: {reason}") from error
+def factorial_design(colony: Strategy, factors: dict[str, list[Any] | None]) -> Design:
+    """Return the experiment on `factors`. The default ones lapse for a colony that lacks them."""
+    levels = {
+        name: _checked(colony, name, given)
+        for name, given in factors.items()
+        if given and (hasattr(colony, name) or given != THESIS_LEVELS.get(name))
+    }
+    held = {name: each[0] for name, each in levels.items() if len(each) == 1}
+    if len(held) == len(levels):
+        raise InputError("Give a factor two levels or more, as in tuning.factors.rho=0.1+0.9.")
+    varied = {name: each for name, each in levels.items() if name not in held}
+    return Design(with_levels(colony, held), varied, held)
 
-    @model_validator(mode="after")
-    def _check_design(self) -> Self:
-        for name in _NEVER_FACTORS:
-            if self.factors.get(name):
-                raise ValueError(f"{name!r} cannot be a factor; set tuning.{self.strategy}.{name}")
-        if not self.varied:
-            raise ValueError("give a factor two levels or more, as in tuning.factors.rho=0.1+0.9")
-        if len(self.iteration_study) == 1:
-            raise ValueError("give `iteration_levels` two counts or more, or null")
-        return self
+
+def iterations_design(design: Design, counts: list[int]) -> Design:
+    """Return the experiment that varies the iterations of a design's colony, and nothing else."""
+    levels = _checked(design.colony, "iterations", counts)
+    if len(levels) == 1:
+        raise InputError("Give tuning.iteration_levels two counts or more, or null.")
+    return Design(design.colony, {"iterations": levels}, {})
+
+
+def _checked(colony: Strategy, name: str, levels: list[Any]) -> list[Any]:
+    if name in _NEVER_FACTORS:
+        raise InputError(f"{name!r} cannot be a factor. Set it among the colony's parameters.")
+    try:
+        return sorted({getattr(with_levels(colony, {name: level}), name) for level in levels})
+    except InputError as error:
+        reason = str(error).partition(": ")[2]
+        raise InputError(f"Bad levels for the factor {name!r}: {reason}") from error

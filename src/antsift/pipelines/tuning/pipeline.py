@@ -1,50 +1,82 @@
 """How the stages of `tuning` connect."""
 
-from kedro.pipeline import Node, Pipeline
+from kedro.pipeline import Pipeline
 
-from antsift.pipelines.ingest import bind, ingest
+from antsift.pipelines.arguments import classifiers_argument, colony_argument, own_estimators
+from antsift.pipelines.gathering import latex_stage
+from antsift.pipelines.ingest import ingest
 from antsift.pipelines.tuning import nodes
-from antsift.pipelines.tuning.parameters import Parameters
+from antsift.pipelines.tuning.parameters import Parameters, factorial_design, iterations_design
+from antsift.pipelines.wiring import Built, in_namespace, only, stage
+from antsift.runtime.parameters import SharedParameters
 from antsift.runtime.sources import Source
 
-_SETTINGS = "params:tuning"
+_SEED, _CHOSEN = "params:seed", "tuning.chosen_levels"
 
 
-def create_pipeline(sources: list[Source], parameters: Parameters) -> Pipeline:
+def create_pipeline(
+    sources: list[Source], parameters: Parameters, shared: SharedParameters
+) -> Pipeline:
     """Return each data set's experiments, and one choice of levels and one page for them all."""
-    experiments = {"tuning_runs": nodes.run_cells}
-    if parameters.iteration_study:
-        experiments["tuning_iterations"] = nodes.vary_iterations
+    colony, argument = colony_argument("tuning", parameters.strategy, parameters, shared)
+    checked = factorial_design(colony, parameters.factors)
+    design = Built(factorial_design, {"colony": argument, "factors": "params:tuning.factors"})
+    experiments = {"tuning_runs": ("run_cells", design)}
+    if parameters.iteration_levels and hasattr(colony, "iterations"):
+        iterations_design(checked, parameters.iteration_levels)
+        longer = {"design": design, "counts": "params:tuning.iteration_levels"}
+        experiments["tuning_iterations"] = ("vary_iterations", Built(iterations_design, longer))
+    classifier = classifiers_argument("tuning.classifier", [parameters.classifier], shared)
+    used = ("holdouts", "test_share", "replicates", "response", "feedback")
+    protocol = only(Parameters, "tuning", *used)
+
+    def experiments_on(name: str) -> Pipeline:
+        stages = (
+            stage(
+                nodes.run_cells,
+                ["table", varied, classifier, protocol, _SEED],
+                entry,
+                name=node,
+                tags=["ant_colony", "classifier", "imputation"],
+                dataset=name,
+            )
+            for entry, (node, varied) in experiments.items()
+        )
+        return in_namespace(name, stages)
+
     names = [source.name for source in sources]
-    runs = [f"{name}.tuning_runs" for name in names]
-    shown = [f"{name}.{entry}" for name in names for entry in ("table", *experiments)]
+    results = {entry: {name: f"{name}.{entry}" for name in names} for entry in experiments}
+    runs = results["tuning_runs"]
+    shown = {
+        "chosen": _CHOSEN,
+        "design": design,
+        "runs": runs,
+        "longer": results.get("tuning_iterations", {}),
+        "tables": {name: f"{name}.table" for name in names},
+        "estimators": own_estimators([parameters.classifier], shared),
+        "parameters": "params:tuning",
+        "seed": _SEED,
+    }
+    choice = [design, "params:tuning.strategy", runs]
     return Pipeline(
         [
             *(ingest(source, classes=True) for source in sources),
-            *(
-                Node(
-                    bind(experiment, name=name),
-                    [f"{name}.table", _SETTINGS, "params:seed"],
-                    f"{name}.{entry}",
-                    name=experiment.__name__,
-                    namespace=name,
-                )
-                for name in names
-                for entry, experiment in experiments.items()
+            *map(experiments_on, names),
+            stage(
+                nodes.tabulate_variance,
+                [runs],
+                "tuning_anova",
+                name="tabulate_variance",
+                tags=["anova"],
             ),
-            Node(nodes.tabulate_variance, runs, "tuning_anova", name="tabulate_variance"),
-            Node(
-                nodes.choose_levels,
-                [_SETTINGS, *runs],
-                "tuning.chosen_levels",
-                name="choose_levels",
-            ),
-            Node(
+            stage(nodes.choose_levels, choice, _CHOSEN, name="choose_levels", tags=["anova"]),
+            latex_stage("tuning", "tuning_anova", "Analysis of variance of the accuracy."),
+            stage(
                 nodes.write_report,
-                {"chosen": "tuning.chosen_levels", "parameters": _SETTINGS}
-                | {entry: entry for entry in shown},
+                shown,
                 "tuning_report",
                 name="write_tuning_report",
+                tags=["report"],
             ),
         ]
     )

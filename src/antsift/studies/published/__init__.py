@@ -8,11 +8,19 @@ from importlib import resources
 
 import pandas as pd
 
+from antsift.tables.forms import TEXT
+
 TUNING_DATASET = "wdbc"
 TUNING_RANGE = (0.941, 0.973)
 TUNING_LEADING_FACTOR = "alpha"
 # The number of iterations: the accuracy, and the number of features that gave it.
 ITERATION_RESULTS = {100: (0.95, 14), 1000: (0.95, 5)}
+# What either is said to gain over the 10 iterations of the other experiments.
+ITERATION_GAIN = 0.02
+# Where the thesis says that its SVM beats UFSACO's published accuracy, and by how much on average.
+AHEAD_OF_UFSACO = ("wdbc", "dermatology", "arrhythmia", "spambase")
+LEAD_OVER_UFSACO = 0.045
+TWO_CLASS_SETS = ("hepatitis", "wdbc", "ionosphere", "spambase", "madelon")
 
 
 def _read(name: str, **options: object) -> pd.DataFrame:
@@ -22,7 +30,7 @@ def _read(name: str, **options: object) -> pd.DataFrame:
 
 def sweep_results() -> pd.DataFrame:
     """Return the thesis's tables 4.5 to 4.10: the score of all features, and the best prefix."""
-    return _read("sweep_results.csv", dtype={"table": "str"})
+    return _read("sweep_results.csv", dtype={"table": TEXT})
 
 
 def fixed_size_results() -> pd.DataFrame:

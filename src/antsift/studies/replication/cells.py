@@ -10,6 +10,7 @@ from antsift.studies.replication.experiments import Measurements
 TOLERANCE = 0.02
 KEYS = ["study", "dataset", "method", "classifier", "protocol", "metric", "quantity"]
 COUNTS = ["best_k"]
+CLOSE, WITHIN_SPREAD, DIFFERS, NOT_RUN = "close", "within our spread", "differs", "not run"
 
 _USUAL = {"method": "cosine", "classifier": "knn", "protocol": "holdout", "metric": "accuracy"}
 _SWEPT = ["all_features", "best_k", "best_score"]
@@ -22,9 +23,10 @@ def published_cells(measured: Measurements) -> pd.DataFrame:
     -------
     DataFrame
         `KEYS`, the thesis's `table`, `published`, and our mean `ours`, `spread` (the standard
-        deviation), `lowest` and `highest` over the `seeds`. A figure `agrees` if it lies within
-        two spreads of our mean, or within `TOLERANCE`. Scores are shares, and errors are turned
-        into accuracies.
+        deviation), `lowest` and `highest` over the `seeds`. Its `agreement` is `CLOSE` within
+        `TOLERANCE` of our mean, or one feature; else `WITHIN_SPREAD` within two spreads, which
+        shows only that our runs vary widely. It `agrees` if it is close. Scores are shares, and
+        errors are turned into accuracies.
     """
     runs = _our_figures(measured)
     ours = (
@@ -34,12 +36,16 @@ def published_cells(measured: Measurements) -> pd.DataFrame:
     )
     cells = _published_figures().join(ours, on=KEYS)
     seeds = cells["seeds"]
-    # An exact interval for one more seed would widen with few seeds, until anything agreed.
-    reach = 2 * cells["spread"]
-    distance = (cells["published"] - cells["ours"]).abs()
-    agrees = (distance <= np.maximum(reach, TOLERANCE)).map({True: "yes", False: "no"})
+    distance = (cells["published"] - cells["ours"]).abs().round(10)
+    close = distance <= np.where(cells["quantity"].isin(COUNTS), 1, TOLERANCE)
+    # An exact interval for one more seed would widen with few seeds, until it held anything.
+    reached = distance <= 2 * cells["spread"]
     return cells.assign(
-        seeds=seeds.fillna(0).astype(int), agrees=agrees.mask(seeds.isna(), "not run")
+        seeds=seeds.fillna(0).astype(int),
+        agrees=np.select([seeds.isna(), close], [NOT_RUN, "yes"], "no"),
+        agreement=np.select(
+            [seeds.isna(), close, reached], [NOT_RUN, CLOSE, WITHIN_SPREAD], DIFFERS
+        ),
     )
 
 

@@ -1,6 +1,6 @@
 """A verdict on each claim of the thesis and of UFSACO's paper, and on the controls' questions.
 
-The claims are our wording of what the sources' methods and tables imply.
+A claim is put down to a source only as the source makes it; any other question is a control.
 """
 
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from antsift.studies.replication import figure_claims, setting_claims
 from antsift.studies.replication.controls import Controls, run_controls
 from antsift.studies.replication.experiments import Measurements
 from antsift.studies.replication.gains import gain
-from antsift.studies.replication.verdicts import CLASSIFIER_LABELS, Judged, claim
+from antsift.studies.replication.verdicts import CLASSIFIER_LABELS, Judged, claim, not_run
 from antsift.studies.rivals import LABELS, THESIS_RIVALS
 
 
@@ -23,7 +23,7 @@ def judge(measured: Measurements, cells: pd.DataFrame) -> list[Judged]:
     if none of the thesis's data sets was run.
     """
     controls = run_controls(measured)
-    questions = (_selection, _similarity, _rivals, _random_order, _best_score)
+    questions = (_selection, _classifiers, _rivals, _similarity, _random_order, _best_score)
     claims = [judged for question in questions for judged in question(controls)]
     if not measured.published_sets:
         return claims
@@ -31,6 +31,7 @@ def judge(measured: Measurements, cells: pd.DataFrame) -> list[Judged]:
     return [
         *figure_claims.thesis_tables(ran),
         figure_claims.spambase(ran, controls),
+        *figure_claims.svm_against_ufsaco(controls, measured.published_sets),
         *claims,
         *setting_claims.tuning(measured.factorial),
         *setting_claims.iterations(measured.iterations),
@@ -53,13 +54,31 @@ def _selection(controls: Controls) -> Iterator[Judged]:
         )
 
 
+def _classifiers(controls: Controls) -> Iterator[Judged]:
+    # The thesis's own tables have 5-NN far ahead on Madelon.
+    text = "The SVM is more accurate than 5-NN, Madelon aside."
+    svm, knn = (controls.held_out.loc[name] for name in ("svm", "knn"))
+    others = svm.index.get_level_values("dataset") != "madelon"
+    if not others.any():
+        yield claim("svm_beats_knn", "thesis", text, *not_run("wine"))
+        return
+    lead = gain(svm["best"][others], knn["best"])
+    evidence = [
+        f"Best of a sweep: {lead.describe()}",
+        f"Held out: {gain(svm['heldout'][others], knn['heldout']).describe()}",
+    ]
+    if not others.all():
+        evidence.append(f"On Madelon: {gain(svm['best'][~others], knn['best']).describe()}")
+    yield claim("svm_beats_knn", "thesis", text, lead.is_positive(), *evidence)
+
+
 def _similarity(controls: Controls) -> Iterator[Judged]:
     for name, label in CLASSIFIER_LABELS.items():
         orders = controls.orders.loc[name]
         novelty = gain(orders["cosine"], orders["inverse"])
         yield claim(
             f"similarity_{name}",
-            "thesis",
+            "control",
             f"Ants drawn to similar features (η = d) serve {label} as well as η = 1/d, or better.",
             novelty.is_no_loss(),
             f"Best of a sweep: {novelty.describe()}",
@@ -72,7 +91,7 @@ def _rivals(controls: Controls) -> Iterator[Judged]:
         lead = gain(scores["cosine"], scores[rival])
         yield claim(
             f"matches_{rival}_{name}",
-            "thesis",
+            "control" if rival == "ufsaco" else "thesis",
             f"At fixed sizes the colony matches or beats {LABELS[rival]}, with {label}.",
             lead.is_no_loss(),
             lead.describe(),
@@ -96,11 +115,11 @@ def _random_order(controls: Controls) -> Iterator[Judged]:
 def _best_score(controls: Controls) -> Iterator[Judged]:
     for name, label in CLASSIFIER_LABELS.items():
         scores = controls.held_out.loc[name]
-        gap = gain(scores["heldout"], scores["best"])
+        shortfall = gain(scores["heldout"], scores["best"])
         yield claim(
             f"best_is_expected_{name}",
             "control",
             f"The best score of a sweep is what {label} will score on new rows.",
-            gap.is_no_loss(),
-            f"Held out, against the best: {gap.describe()}",
+            shortfall.is_no_loss(),
+            f"Held out, against the best: {shortfall.describe()}",
         )

@@ -21,13 +21,12 @@ from antsift.evaluation.linear_svm import LinearSVM
 from antsift.evaluation.metrics import class_metrics
 from antsift.evaluation.prefixes import prefix_predictions
 from antsift.evaluation.splits import Protocol, protocol_splits
-from antsift.selection import heldout
 from antsift.selection.cosine import CosineColony
-from antsift.selection.sweep import best_point, sweep
 from antsift.semi_supervised._pruned_tree import PrunedTreeClassifier
-from antsift.studies import published, rivals
+from antsift.studies import nested, published, rivals
 from antsift.studies.factorial import THESIS_LEVELS, Levels, cells_of, with_levels
-from antsift.studies.settings import derived_seed
+from antsift.studies.seeds import derived_seed
+from antsift.studies.sweep import best_point, sweep
 
 _ITERATION_LEVELS = {"iterations": (10, *published.ITERATION_RESULTS)}
 CLASSIFIERS = {"knn": KNeighborsClassifier(5), "svm": LinearSVM(C=1.0)}
@@ -93,9 +92,10 @@ def _larger_class(y: np.ndarray) -> int | None:
 def sweeps(X: pd.DataFrame, y: np.ndarray, seed: int) -> pd.DataFrame:
     """Sweep the colony's list as the thesis does, and two controls on the same splits.
 
-    The `order` is "cosine", "inverse" (the colony with eta = 1/d) or "random".
+    The `order` is "cosine", "inverse" (the colony with eta = 1/d) or "random". With two classes,
+    F1 is the larger one's.
     """
-    problem = heldout.encode(X, y, scale=False, seed=seed)
+    problem = nested.encode(X, y, scale=False, seed=seed)
     orders = {
         "cosine": _COLONY.order(problem),
         "inverse": CosineColony(eta="1/d").order(problem),
@@ -121,13 +121,15 @@ def sweeps(X: pd.DataFrame, y: np.ndarray, seed: int) -> pd.DataFrame:
 
 def held_out(X: pd.DataFrame, y: np.ndarray, seed: int) -> pd.DataFrame:
     """Redo the list and the choice of the count inside each of the sweeps' five random splits."""
-    parts = []
-    for split in protocol_splits("holdout", y, seed):
-        order = heldout.order_on_rows(X, y, split[0], _COLONY, seed)
-        for name, classifier in CLASSIFIERS.items():
-            scores = heldout.heldout_scores(X, y, split, order, classifier, scale=False, seed=seed)
-            parts.append(scores.assign(classifier=name))
-    return pd.concat(parts).groupby(["classifier", "metric"], as_index=False).mean()
+    splits, parts = protocol_splits("holdout", y, seed), []
+    rankings = [nested.rank_on_rows(X, y, train, _COLONY, seed) for train, _ in splits]
+    for name, classifier in CLASSIFIERS.items():
+        predicted = [
+            nested.predict_split(X, y, split, ranking, classifier, scale=False, seed=seed)
+            for split, ranking in zip(splits, rankings, strict=True)
+        ]
+        parts.append(nested.heldout_scores(y, splits, predicted).assign(classifier=name))
+    return pd.concat(parts, ignore_index=True)
 
 
 def fixed_sizes(
@@ -149,7 +151,7 @@ def fixed_sizes(
     splits = protocol_splits("holdout", y, seed)
     masks = rivals.choose_subsets(X, y, list(choosers.values()), splits, size, seed, n_jobs=1)
     supports = dict(zip(choosers, masks, strict=True))
-    order = _COLONY.order(heldout.encode(X, y, scale=False, seed=seed))
+    order = _COLONY.order(nested.encode(X, y, scale=False, seed=seed))
     supports["single_list"] = np.tile(np.argsort(order) < size, (len(splits), 1))
     scores = rivals.score_subsets(X, y, supports, classifiers, splits, n_jobs=1)
     return scores.groupby(["method", "classifier"], as_index=False)[["k", "accuracy"]].mean()
@@ -161,7 +163,7 @@ def whole_table(X: pd.DataFrame, y: np.ndarray, seed: int) -> pd.DataFrame:
     The `added` column is "nothing", "row number", or "shuffled row number" as a control. F1 is
     averaged in every way that the thesis may have meant.
     """
-    problem = heldout.encode(X, y, scale=False, seed=seed)
+    problem = nested.encode(X, y, scale=False, seed=seed)
     tables = {
         "nothing": problem.X,
         "row number": np.column_stack([problem.X, np.arange(len(y))]),
@@ -200,7 +202,7 @@ def _try_settings(X: pd.DataFrame, y: np.ndarray, seed: int, levels: Levels) -> 
     """Return each cell's best accuracy of 5-NN over five splits, as the thesis tuned."""
     splits, rows = protocol_splits("holdout", y, seed), []
     for number, cell in enumerate(cells_of(levels)):
-        problem = heldout.encode(X, y, scale=False, seed=derived_seed(seed, number))
+        problem = nested.encode(X, y, scale=False, seed=derived_seed(seed, number))
         order = with_levels(_COLONY, cell).order(problem)
         curves = sweep(problem, order, CLASSIFIERS["knn"], splits, n_jobs=1)
         best = best_point(curves[curves["metric"] == "accuracy"])

@@ -5,27 +5,33 @@ from collections.abc import Iterator
 import pandas as pd
 
 from antsift.evaluation.ranking import FAILS, HOLDS, UNCLEAR
-from antsift.studies.replication.cells import COUNTS, TOLERANCE
+from antsift.studies import published
+from antsift.studies.replication.cells import CLOSE, COUNTS, TOLERANCE, WITHIN_SPREAD
 from antsift.studies.replication.controls import Controls
 from antsift.studies.replication.gains import gain
 from antsift.studies.replication.verdicts import CLASSIFIER_LABELS, Judged, claim, not_run
 from antsift.studies.rivals import LABELS
 
-# The shares of agreeing cells at which a table counts as repeated, and as not repeated.
+# A table counts as repeated if the first share of its cells is close, and as not repeated if
+# less than the second is even within our spread.
 MOSTLY, SELDOM = 0.8, 0.5
 _SPAMBASE = "spambase"
 
 
-def _agreement(cells: pd.DataFrame, *, may_fail: bool = True) -> tuple[str, ...]:
+def _agreement(
+    cells: pd.DataFrame, *, may_fail: bool = True, needs: str = "wine"
+) -> tuple[str, ...]:
     """Return the verdict on a group of published scores, and its evidence."""
     if cells.empty:
-        return not_run(f"wine, or any other but {_SPAMBASE}")
-    agrees, gaps = cells["agrees"] == "yes", 100 * (cells["ours"] - cells["published"])
-    fails = may_fail and agrees.mean() < SELDOM
+        return not_run(needs)
+    close, wide = (cells["agreement"] == kind for kind in (CLOSE, WITHIN_SPREAD))
+    offsets = 100 * (cells["ours"] - cells["published"])
+    fails = may_fail and (close | wide).mean() < SELDOM
     return (
-        HOLDS if agrees.mean() >= MOSTLY else FAILS if fails else UNCLEAR,
-        f"{agrees.sum()} of {len(cells)} cells agree. Ours are {gaps.abs().mean():.1f} points "
-        f"away on average, and {abs(gaps.mean()):.1f} {'higher' if gaps.mean() > 0 else 'lower'}.",
+        HOLDS if close.mean() >= MOSTLY else FAILS if fails else UNCLEAR,
+        f"{close.sum()} of {len(cells)} cells are close, and {wide.sum()} more only within our "
+        f"spread. Ours are {offsets.abs().mean():.1f} points away on average, and "
+        f"{abs(offsets.mean()):.1f} {'higher' if offsets.mean() > 0 else 'lower'}.",
     )
 
 
@@ -41,14 +47,51 @@ def thesis_tables(ran: pd.DataFrame) -> Iterator[Judged]:
     for name, (what, cells) in groups.items():
         text = f"The {what} can be repeated, Spambase aside."
         yield claim(name, "thesis", text, *_agreement(cells))
+    f1 = scores.query("metric == 'f1'")
+    two_classes = f1["dataset"].isin(published.TWO_CLASS_SETS)
     yield claim(
         "f_scores",
         "thesis",
-        "The F-scores can be repeated, Spambase aside.",
-        *_agreement(scores.query("metric == 'f1'"), may_fail=False),
+        "With two classes the F-scores, as the larger class's F1, can be repeated, Spambase aside.",
+        *_agreement(f1[two_classes], needs="wdbc"),
+    )
+    yield claim(
+        "f_scores_many_classes",
+        "thesis",
+        "With more classes the F-scores can be repeated.",
+        *_agreement(f1[~two_classes], may_fail=False),
         "Ours are means over the classes. The thesis does not give its averaging, so a "
         "difference proves nothing.",
     )
+
+
+def svm_against_ufsaco(controls: Controls, ran_on: list[str]) -> Iterator[Judged]:
+    """Judge the thesis's lead over the accuracies that UFSACO's paper gives for an SVM."""
+    names = [name for name in published.AHEAD_OF_UFSACO if name in ran_on]
+    missing = [name for name in published.AHEAD_OF_UFSACO if name not in names]
+    ahead = margin = not_run(", ".join(missing))
+    if names:
+        scores = controls.fixed_sizes.loc["svm"].loc[names]
+        errors = published.ufsaco_errors().query("method == 'ufsaco'").set_index("dataset")["smo"]
+        theirs = 1 - errors[scores.index.get_level_values("dataset")].set_axis(scores.index) / 100
+        lead = gain(scores["single_list"], theirs)
+        each = lead.by_dataset.loc[names]
+        behind, clear = each["mean"] + each["margin"] < 0, each["mean"] - each["margin"] > 0
+        ahead = (
+            FAILS if behind.any() else HOLDS if clear.all() and not missing else UNCLEAR,
+            *(f"{n}: {100 * m:+.1f} ± {100 * e:.1f} points." for n, m, e in each.itertuples()),
+            "Against our own UFSACO, with the same SVM and splits: "
+            + gain(scores["cosine"], scores["ufsaco"]).describe(),
+            *(ahead[1:] if missing else ()),
+        )
+        if not missing:
+            margin = lead.reaches(published.LEAD_OVER_UFSACO), lead.describe()
+    text = (
+        "At fixed sizes the colony's SVM is more accurate than UFSACO's published figure on four "
+        "of the eight sets: WDBC, Dermatology, Arrhythmia and Spambase."
+    )
+    yield claim("beats_ufsaco_on_four", "thesis", text, *ahead)
+    yield claim("lead_over_ufsaco", "thesis", "On those it leads by 4.5% on average.", *margin)
 
 
 def spambase(ran: pd.DataFrame, controls: Controls) -> Judged:

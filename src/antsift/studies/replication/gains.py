@@ -1,6 +1,6 @@
 """How much one thing scores above another, when both ran on each seed's splits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 from scipy import stats
@@ -46,6 +46,10 @@ class Gain:
         if self.mean - self.margin > -NEGLIGIBLE:
             return HOLDS
         return FAILS if self.mean + self.margin < -NEGLIGIBLE else UNCLEAR
+
+    def reaches(self, claimed: float) -> str:
+        """Judge the claim of a gain of about this size: at most a negligible amount less."""
+        return replace(self, mean=self.mean - claimed).is_no_loss()
 
     def describe(self) -> str:
         """Return the gain in points, and where it has which sign beyond doubt."""

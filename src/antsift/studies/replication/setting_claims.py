@@ -36,10 +36,15 @@ def tuning(runs: pd.DataFrame | None) -> Iterator[Judged]:
 def iterations(runs: pd.DataFrame | None) -> Iterator[Judged]:
     """Judge what the thesis found with longer runs."""
     few, many = published.ITERATION_RESULTS
-    idle = fewer = not_run(published.TUNING_DATASET)
+    better = fewer = not_run(published.TUNING_DATASET)
     if runs is not None:
-        scores = analyse(runs, ["iterations"], blocks=["seed"])
-        idle = _is_idle(scores), *_effects(scores)
+        scores = runs.pivot_table("score", ["dataset", "seed"], "iterations")
+        gains = {count: gain(scores[count], scores[10]) for count in (few, many)}
+        verdicts = {each.reaches(published.ITERATION_GAIN) for each in gains.values()}
+        better = (
+            FAILS if FAILS in verdicts else HOLDS if verdicts == {HOLDS} else UNCLEAR,
+            *(f"{count:,} against 10: {each.describe()}" for count, each in gains.items()),
+        )
         counts = runs.pivot_table("k", ["dataset", "seed"], "iterations")
         saved = gain(counts[few], counts[many])
         fewer = (
@@ -47,14 +52,15 @@ def iterations(runs: pd.DataFrame | None) -> Iterator[Judged]:
             f"{few:,} iterations keep {counts[few].mean():.1f} features and {many:,} keep "
             f"{counts[many].mean():.1f}: a saving of {saved.mean:+.1f} ± {saved.margin:.1f}.",
         )
-    yield claim("iterations", "thesis", "More iterations leave WDBC's accuracy as it is.", *idle)
-    yield claim("fewer_features", "thesis", "More iterations reach it with fewer features.", *fewer)
+    text = "On WDBC, 100 and 1,000 iterations are each 2% more accurate than 10."
+    yield claim("iterations", "thesis", text, *better)
+    yield claim("fewer_features", "thesis", "1,000 need fewer features than 100.", *fewer)
 
 
 def _effects(analysis: Analysis) -> list[str]:
     return [
-        f"{effect.name}: levels differ by {100 * effect.gap:.2f} ± "
-        f"{100 * effect.gap_margin:.2f} points "
+        f"{effect.name}: levels differ by {100 * effect.range:.2f} ± "
+        f"{100 * effect.range_margin:.2f} points "
         f"(corrected p {analysis.table.loc[effect.name, 'p_holm']:.3f})."
         for effect in analysis.main_effects
     ]
@@ -63,5 +69,5 @@ def _effects(analysis: Analysis) -> list[str]:
 def _is_idle(analysis: Analysis) -> str:
     if analysis.that_matter:
         return FAILS
-    largest = max(effect.gap + effect.gap_margin for effect in analysis.main_effects)
+    largest = max(effect.range + effect.range_margin for effect in analysis.main_effects)
     return HOLDS if largest < _IDLE else UNCLEAR

@@ -1,22 +1,25 @@
 """The stored form of a judged claim."""
 
-from typing import Any
+from typing import TypedDict
 
 from antsift.evaluation.ranking import UNCLEAR
 
-Judged = dict[str, Any]
 CLASSIFIER_LABELS = {"knn": "5-NN", "svm": "the SVM"}
+
+
+class Judged(TypedDict):
+    """A claim, whose `source` is "thesis", "ufsaco" or "control", with its verdict."""
+
+    id: str
+    source: str
+    claim: str
+    verdict: str
+    evidence: list[str]
 
 
 def claim(name: str, source: str, text: str, verdict: str, *evidence: str) -> Judged:
     """Return one claim as it is stored."""
-    return {
-        "id": name,
-        "source": source,
-        "claim": text,
-        "verdict": verdict,
-        "evidence": [*evidence],
-    }
+    return Judged(id=name, source=source, claim=text, verdict=verdict, evidence=[*evidence])
 
 
 def not_run(dataset: str) -> tuple[str, ...]:

@@ -1,0 +1,178 @@
+"""Nested cross-validation: the whole selection again, on each split's training rows alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from antsift.evaluation.heldout import HeldOut, Predictions
+from antsift.evaluation.splits import Split, shuffled_folds
+from antsift.selection import AntColonySelector, CosineColony, Problem, Strategy
+from antsift.studies.sweep import METRICS, best_point, predict_counts, sweep
+from antsift.tables.encoding import TableEncoder
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Every feature, best first, and how many to keep; None leaves that to a sweep."""
+
+    order: np.ndarray
+    count: int | None = None
+
+
+@dataclass(frozen=True)
+class SplitPredictions:
+    """What a classifier predicts for one split's test rows.
+
+    Attributes
+    ----------
+    counts, selected : dict
+        For each metric, the number of features that was chosen and the predictions from them.
+    all_features : ndarray
+    """
+
+    counts: dict[str, int]
+    selected: dict[str, np.ndarray]
+    all_features: np.ndarray
+
+
+def is_published(colony: Strategy) -> bool:
+    """Tell whether a colony's count is the best of a sweep, as in the thesis, or the selector's."""
+    return isinstance(colony, CosineColony)
+
+
+def encode(
+    X: pd.DataFrame, y: np.ndarray, *, scale: bool, seed: int, fit_rows: np.ndarray | None = None
+) -> Problem:
+    """Return all rows of a table as a problem, imputed and scaled by `fit_rows` alone."""
+    encoder = TableEncoder(scale=scale).fit(X if fit_rows is None else X.iloc[fit_rows])
+    return Problem(encoder.transform(X), y, encoder.sources_, seed, encoder.indicators_)
+
+
+def rank_on_rows(
+    X: pd.DataFrame, y: np.ndarray, train: np.ndarray, colony: Strategy, seed: int, **options: Any
+) -> Ranking:
+    """Return what a colony makes of the `train` rows. `options` go to `AntColonySelector`."""
+    X, y = X.iloc[train], y[train]
+    if is_published(colony):
+        return Ranking(colony.order(encode(X, y, scale=colony.scale, seed=seed)))
+    selector = AntColonySelector(
+        strategy=colony, task="classification", n_jobs=1, random_state=seed, **options
+    ).fit(X, y)
+    return Ranking(selector.order_, int(selector.support_.sum()))
+
+
+def predict_split(
+    X: pd.DataFrame,
+    y: np.ndarray,
+    split: Split,
+    ranking: Ranking,
+    classifier: Any,
+    *,
+    scale: bool,
+    seed: int,
+    inner_folds: int = 5,
+    grid_points: int = 60,
+    positive: int | None = None,
+) -> SplitPredictions:
+    """Predict a split's test rows from the leading features of a ranking of its training rows.
+
+    Parameters
+    ----------
+    X, y, split, ranking, classifier
+    scale : bool
+        Whether the classifier gets standardised columns.
+    seed, inner_folds, grid_points, positive
+        For the sweep of the training rows that chooses the count, if the ranking has none.
+
+    Returns
+    -------
+    SplitPredictions
+    """
+    train, order = split[0], ranking.order
+    problem = encode(X, y, scale=scale, seed=seed, fit_rows=train)
+    if ranking.count is None:
+        curves = sweep(
+            replace(problem, X=problem.X[train], y=y[train]),
+            order,
+            classifier,
+            shuffled_folds(y[train], inner_folds, seed),
+            grid_points=grid_points,
+            positive=positive,
+            n_jobs=1,
+        )
+        best = {metric: int(best_point(curve)["k"]) for metric, curve in curves.groupby("metric")}
+    else:
+        best = dict.fromkeys(METRICS, ranking.count)
+    counts = sorted({*best.values(), len(order)})
+    predicted = predict_counts(problem, order, counts, classifier, split)
+    selected = {metric: predicted[counts.index(count)] for metric, count in best.items()}
+    return SplitPredictions(best, selected, predicted[-1])
+
+
+def heldout_scores(
+    y: np.ndarray,
+    splits: Sequence[Split],
+    predicted: Sequence[SplitPredictions],
+    *,
+    positive: int | None = None,
+    units: np.ndarray | None = None,
+) -> pd.DataFrame:
+    """Score the predictions of a protocol's splits.
+
+    Parameters
+    ----------
+    y, splits, predicted
+    positive : int, optional
+        The class whose F1 counts; by default the mean over the classes.
+    units : ndarray, optional
+        Equal for copies of a row. If given, each score also gets its 95% interval.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `metric`: the mean count and score over the splits, as the thesis averages,
+        the score's standard deviation, and the scores of all features and of the baseline.
+    """
+    everything = Predictions(np.concatenate([each.all_features for each in predicted]))
+    rows = []
+    for metric in METRICS:
+        heldout = HeldOut(y, splits, metric, positive if metric == "f1" else None, units)
+        selected = Predictions(np.concatenate([each.selected[metric] for each in predicted]))
+        scores = pd.Series(heldout.fold_scores(selected))
+        row = {
+            "metric": metric,
+            "heldout_k": np.mean([each.counts[metric] for each in predicted]),
+            "heldout_score": scores.mean(),
+            "heldout_all_features": pd.Series(heldout.fold_scores(everything)).mean(),
+            "majority": pd.Series(heldout.fold_scores(heldout.baseline)).mean(),
+            "heldout_spread": scores.std(),
+        }
+        if units is not None:
+            interval = heldout.interval(selected)
+            row |= {"heldout_low": interval.low, "heldout_high": interval.high}
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def class_scores(
+    X: pd.DataFrame, y: np.ndarray, split: Split, classifier: Any, *, scale: bool
+) -> np.ndarray:
+    """Return, for each test row and class code, a score that rises with the classifier's belief."""
+    train, test = split
+    numbers = encode(X, y, scale=scale, seed=0, fit_rows=train).X
+    model = clone(classifier).fit(numbers[train], y[train])
+    if hasattr(model, "predict_proba"):
+        beliefs = model.predict_proba(numbers[test])
+    elif hasattr(model, "decision_function"):
+        margins = model.decision_function(numbers[test])
+        beliefs = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
+    else:
+        beliefs = 1.0 * (model.predict(numbers[test])[:, None] == np.unique(y[train]))
+    # A class with no training row gets the lowest score.
+    scores = np.full((len(test), y.max() + 1), beliefs.min())
+    scores[:, np.unique(y[train])] = beliefs
+    return scores
