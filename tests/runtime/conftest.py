@@ -7,11 +7,17 @@ from tests.runtime.small import run_small, stored
 
 
 @pytest.fixture(scope="session")
-def undisturbed(tmp_path_factory):
-    """What the small run stores when nothing gets in its way."""
+def earlier_run(tmp_path_factory):
+    """A folder after the small run, to be copied."""
     folder = tmp_path_factory.mktemp("undisturbed")
     run_small(folder)
-    results = stored(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def undisturbed(earlier_run):
+    """What the small run stores when nothing gets in its way."""
+    results = stored(earlier_run)
     assert "data/08_reporting/summary.csv" in results
     return results
 

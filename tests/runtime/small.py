@@ -23,6 +23,7 @@ SMALL = (
     "aco_fs.random_orders=1",
 )
 SWEEP_AGAIN = {"from_nodes": ["wine.cosine.sweep"], "only_missing_outputs": False}
+LAYERS = ["raw", "intermediate", "feature", "model_input", "models", "model_output", "reporting"]
 PATIENCE_SECONDS = 240
 
 

@@ -82,7 +82,7 @@ def test_the_workers_do_the_work_and_give_the_local_results(
     result = antsift(*small_arguments(), "--scheduler", client.scheduler.address)
     assert result.exit_code == 0
     assert stored(tmp_path) == undisturbed
-    assert {"run", "order_on_rows"} <= {name for name, _ in submitted}
+    assert {"run", "rank_on_rows"} <= {name for name, _ in submitted}
     assert finished_tasks(client) - before == len(submitted)
 
 
@@ -107,7 +107,7 @@ def test_a_worker_killed_mid_run_loses_nothing(tmp_path, client, undisturbed, mo
 
         def send_to_the_victim(self, *arguments, key):
             future = submit(self, *arguments, key=key, workers=[doomed], allow_other_workers=True)
-            if key.startswith("order_on_rows") and not held:
+            if key.startswith("rank_on_rows") and not held:
                 held.extend(wait_until(lambda: client.has_what()[doomed], "a table to arrive"))
                 victim.kill()
             return future
@@ -154,6 +154,25 @@ def test_a_scheduler_without_workers_and_a_lost_one_are_reported(tmp_path, monke
         with worker(address, tmp_path), pytest.raises(InputError, match="Lost the Dask scheduler"):
             run_small(tmp_path, f"scheduler={address}")
     assert [record["finished"] for record in records(tmp_path).values()] == [False]
+    assert run_small(tmp_path).resumed
+
+
+def test_a_run_that_loses_its_last_worker_says_so_and_stops(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(cluster_module, "_POLL_SECONDS", 0.1)
+    submit = distributed.Client.submit
+    with scheduler(tmp_path) as (address, _), worker(address, tmp_path) as last:
+
+        def kill_and_submit(*arguments, **options):
+            monkeypatch.setattr(cluster_module, "_WORKER_WAIT_SECONDS", 1)
+            caplog.clear()
+            monkeypatch.setattr(distributed.Client, "submit", submit)
+            last.kill()
+            return submit(*arguments, **options)
+
+        monkeypatch.setattr(distributed.Client, "submit", kill_and_submit)
+        with pytest.raises(InputError, match=r"has no workers\. Start one: .* Then resume the run"):
+            run_small(tmp_path, f"scheduler={address}")
+    assert "has no worker. Waiting 1 seconds" in caplog.text
     assert run_small(tmp_path).resumed
 
 

@@ -83,6 +83,26 @@ def test_a_figure_loads_as_a_png(tmp_path):
         assert entry(folder, "figure.png", datasets.FigureDataset).load().startswith(b"\x89PNG")
 
 
+@pytest.mark.parametrize(("suffix", "start"), [("svg", b"<?xml"), ("pdf", b"%PDF")])
+def test_a_figure_has_the_format_that_its_path_says(tmp_path, suffix, start):
+    figure = entry(tmp_path, f"figure.{suffix}", datasets.FigureDataset)
+    figure.save(new_figure(0.2, 0.2))
+    assert figure.path.read_bytes().startswith(start)
+    with pytest.raises(InputError, match=r"Use \.png, \.svg or \.pdf"):
+        entry(tmp_path, "figure.doc", datasets.FigureDataset).save(new_figure(0.2, 0.2))
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_a_path_goes_through_fsspec(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    kind, data = KINDS[name]
+    url = f"memory://{tmp_path.name}/{name}"
+    kind(filepath=url, version=Version(None, VERSION)).save(data)
+    assert kind(filepath=url).stored_versions() == [VERSION]
+    assert_same(kind(filepath=url).load(), data)
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_run_record_of_format_1_opens_and_repeats(tmp_path, antsift):
     path = FIXTURES.parent / "run" / f"{VERSION}.json"
     record = read_record(path)

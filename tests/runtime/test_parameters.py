@@ -1,3 +1,5 @@
+import inspect
+
 import pytest
 import yaml
 from kedro.io import DataCatalog
@@ -8,6 +10,7 @@ from antsift.runtime.installation import packaged_conf
 from antsift.runtime.parameters import SharedParameters
 from antsift.runtime.plan import PIPELINE_NAMES, Plan
 from antsift.runtime.slicing import asked_nodes
+from tests.runtime.small import LAYERS
 
 
 def written(name):
@@ -83,6 +86,30 @@ def test_a_short_node_name_stands_for_it_in_every_namespace():
     asked = asked_nodes(plan, ["aco_fs"], {"node_names": ["sweep", "wine.ingest"]})
     names = {node.name for node in asked.nodes}
     assert names == {"wdbc.cosine.sweep", "wine.cosine.sweep", "wine.ingest"}
+
+
+@pytest.mark.parametrize("name", PIPELINE_NAMES)
+def test_kedro_viz_has_code_and_ordered_layers_for_every_pipeline(name):
+    catalog = DataCatalog.from_config(ConfigLoader(str(packaged_conf()), env="base")["catalog"])
+    pipeline = Plan({})[name]
+    assert pipeline.nodes
+    for node in pipeline.nodes:
+        function = getattr(node.func, "__func__", node.func)
+        assert f"def {node.func.__name__}(" in inspect.getsource(function)
+        before, after = (
+            [LAYERS.index(catalog[e].metadata["kedro-viz"]["layer"]) for e in side if ":" not in e]
+            for side in (node.inputs, node.outputs)
+        )
+        assert max(before, default=0) <= min(after), node.name
+
+
+@pytest.mark.parametrize(
+    ("word", "stage"),
+    [("matrix", "compute_heuristic"), ("imputation", "impute"), ("classifier", "sweep")],
+)
+def test_a_stage_is_found_by_the_usual_word(word, stage):
+    (node,) = Plan({})["aco_fs"].only_nodes(f"wine.cosine.{stage}").nodes
+    assert any(word in tag for tag in node.tags)
 
 
 def test_text_that_looks_like_an_interpolation_stays_text():

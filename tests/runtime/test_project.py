@@ -14,19 +14,25 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from numba.core import event
 
+from antsift.__main__ import main as as_module
+from antsift.pipeline_registry import register_pipelines
+from antsift.runtime.plan import Plan
+from antsift.runtime.progress import Progress
 from tests.runtime.small import (
+    LAYERS,
     SMALL,
     completed,
     program,
     records,
     small_arguments,
     started,
+    stored,
     wait_until,
 )
 
 CHECKOUT = Path(__file__).parents[2]
-LAYERS = ["raw", "intermediate", "feature", "model_input", "models", "model_output", "reporting"]
 # `kedro viz run`, less its check for updates, which would use the network.
 VIZ_SERVER = """
 import sys
@@ -125,6 +131,16 @@ def test_kedro_viz_shows_layers_namespaces_and_previews(project, browser_page):
         expect(nodes.get_by_text("run_colony_1")).to_have_count(6)
         expect(page.locator(".pipeline-layer-name")).to_have_text(LAYERS)
 
+        def fetch(path):
+            return page.request.get(f"http://127.0.0.1:{port}/api/{path}").json()
+
+        tasks = {n["name"]: n["id"] for n in fetch("main")["nodes"] if n["type"] == "task"}
+        sweep = fetch(f"nodes/{tasks['sweep']}")
+        assert sweep["code"].startswith("def sweep_prefixes(")
+        assert sweep["parameters"]["aco_fs.classifiers"] == ["knn", "svm"]
+        tuning = fetch("pipelines/tuning")["layers"]
+        assert tuning == sorted(tuning, key=LAYERS.index)
+
 
 def test_init_writes_a_conf_that_runs_obey(tmp_path, antsift):
     (tmp_path / "pyproject.toml").write_text('[project]\nname = "mine"\n')
@@ -142,6 +158,41 @@ def test_init_writes_a_conf_that_runs_obey(tmp_path, antsift):
     assert record["parameters"]["aco_fs"]["cosine"]["ants"] == 3
     assert "There is a conf here already" in antsift("init").stderr
     assert "seed: 5" in shared.read_text()
+
+
+def test_the_registry_sees_conf_local(tmp_path, antsift, monkeypatch):
+    antsift("init")
+    (tmp_path / "conf/local/parameters.yml").write_text("datasets: [iris]")
+    monkeypatch.setattr(Plan, "current", None)
+    assert "iris.ingest" in {node.name for node in register_pipelines()["aco_fs"].nodes}
+
+
+def test_python_dash_m_takes_a_command_or_the_options_of_kedro_run(tmp_path, monkeypatch):
+    assert "select" in completed([sys.executable, "-m", "antsift", "--help"], tmp_path).stdout
+    monkeypatch.chdir(tmp_path)
+    as_module(["--to-nodes", "wine.ingest", "--params", "n_jobs=1"], standalone_mode=False)
+    assert [record["nodes"] for record in records(tmp_path).values()] == [["wine.ingest"]]
+
+
+@pytest.mark.parametrize("name", ["{a}", "${a}", "[a] %20"])
+def test_a_folder_may_have_any_name(tmp_path, antsift, monkeypatch, undisturbed, name):
+    (tmp_path / name).mkdir()
+    monkeypatch.chdir(tmp_path / name)
+    assert antsift("init").exit_code == 0
+    Path("conf/local/parameters.yml").write_text("aco_fs: {grid_points: 9}")
+    assert antsift(*small_arguments()).exit_code == 0
+    assert stored(tmp_path / name) == undisturbed
+    (record,) = records(tmp_path / name).values()
+    assert record["parameters"]["aco_fs"]["grid_points"] == 9
+    assert [folder.name for folder in tmp_path.iterdir()] == [name]
+
+
+def test_the_terminal_says_when_a_kernel_compiles(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True, raising=False)
+    with Progress("waiting"):
+        wait_until(lambda: "waiting" in capsys.readouterr().err, "the step")
+        with event.trigger_event("numba:compile"):
+            wait_until(lambda: "compiling, once" in capsys.readouterr().err, "the notice")
 
 
 def test_a_mistake_in_conf_is_named(tmp_path, antsift):

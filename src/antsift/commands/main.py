@@ -10,7 +10,7 @@ from antsift import __version__
 from antsift.errors import InputError
 
 # Each is a module here with a `command`, and imports what is slow only once it runs.
-_COMMANDS = ("select", "apply", "rules", "label", "run", "repeat", "init")
+_COMMANDS = ("select", "apply", "rules", "label", "run", "repeat", "compare", "init")
 
 
 class _Commands(click.Group):

@@ -57,15 +57,21 @@ def command(arguments: tuple[str, ...]) -> None:
         full.invoke(context)
 
 
+def own_project() -> Path | None:
+    """Return the antsift project that holds the working directory; another's is none of ours."""
+    from kedro.utils import find_kedro_project
+
+    project = find_kedro_project(Path.cwd())
+    return project if project and declared_package(project) == "antsift" else None
+
+
 def own_conf() -> str:
     """Set Kedro up, and return the `conf` of the antsift project here, or else the packaged one."""
     from kedro.framework.project import configure_project
-    from kedro.utils import find_kedro_project
 
     configure_project("antsift")
-    project = find_kedro_project(Path.cwd())
-    # Another project's conf, here or above, is none of ours.
-    if project is None or declared_package(project) != "antsift" or not (project / "conf").is_dir():
+    project = own_project()
+    if project is None or not (project / "conf").is_dir():
         return str(packaged_conf())
     if str(project) not in sys.path:
         sys.path.append(str(project))  # for the dataset classes that its catalog names
@@ -74,7 +80,6 @@ def own_conf() -> str:
 
 def _run(scheduler: str | None, **options: Any) -> None:
     from kedro.framework.cli.project import run
-    from kedro.utils import find_kedro_project
 
     from antsift.runtime.session import Session
 
@@ -82,8 +87,7 @@ def _run(scheduler: str | None, **options: Any) -> None:
         options["params"] = {**(options["params"] or {}), "scheduler": scheduler}
     conf = own_conf()
     options["conf_source"] = options["conf_source"] or conf
-    project = find_kedro_project(Path.cwd())
-    if project is None or declared_package(project) != "antsift":
+    if own_project() is None:
         Session.folder = Path.cwd()
     try:
         assert run.callback is not None
