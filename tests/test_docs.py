@@ -1,4 +1,6 @@
+import doctest
 import re
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,18 @@ EXAMPLES = {
     for path, text in sorted(PAGES.items())
     for number, code in enumerate(re.findall(r"```python\n(.*?)```", text, re.DOTALL))
 }
+MODULES = [
+    ".".join(path.relative_to(ROOT / "src").with_suffix("").parts).removesuffix(".__init__")
+    for path in sorted(ROOT.glob("src/**/*.py"))
+    if ">>> " in path.read_text("utf-8")
+]
+
+
+@pytest.mark.parametrize("name", MODULES)
+def test_a_docstring_example_gives_what_it_shows(name):
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    failed, attempted = doctest.testmod(import_module(name), optionflags=flags)
+    assert attempted and not failed
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -25,4 +39,4 @@ def test_links_lead_somewhere(page):
         assert target.exists()
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", PAGES[target])
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]

@@ -1,4 +1,5 @@
 import hashlib
+import re
 import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -6,8 +7,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from antsift.errors import InputError
-from antsift.tables.builtin import load_builtin
-from antsift.tables.download import UciFile, fetch
+from antsift.tables.builtin import descriptions, load_builtin
+from antsift.tables.download import UCI_URL, UciFile, fetch
 
 CONTENT = b"1,2,a\n3,4,b\n" * 500
 FILE = UciFile(path="tiny/tiny.data", sha256=hashlib.sha256(CONTENT).hexdigest())
@@ -95,3 +96,14 @@ def test_a_folder_that_cannot_be_written_is_named(server, data_folder):
     (data_folder / "tiny").write_text("a file where the folder should be")
     with pytest.raises(InputError, match=r"Cannot write .*tiny\.data: .* Point ANTSIFT_DATA"):
         fetch(FILE)
+
+
+def test_every_url_and_checksum_is_the_one_on_record(shared_data):
+    record = (shared_data / "README.md").read_text(encoding="utf-8")
+    rows = re.findall(r"(?m)^\| \S+ \| https\S+ \| (https\S+) \| ([^|]+) \|", record)
+    urls = {folder + name for folder, names in rows for name in re.findall("`(.+?)`", names)}
+    files = [file for each in descriptions().values() for file in (*each.uci, *each.uci_labels)]
+    assert len(files) > 10
+    for file in files:
+        assert f"{UCI_URL}/{file.remote or file.path}" in urls
+        assert re.search(rf"`{re.escape(file.path)}`.*`{file.sha256}`", record)
