@@ -46,6 +46,7 @@ COLUMNS = {
     "yes and no": (mixed(["yes", "no"], ""), ["TRUE", "No", "0"]),
     "booleans": (mixed(["True", "False"]), ["yes", "FALSE", "", "1"]),
     "ticks": (mixed(["1", ""]), ["?"]),
+    "zero or one": (mixed("01"), ["TRUE", "False", "yes", "no"]),
     "codes": (mixed(["01", "02", "A4"]), ["2", "1.0", "a4"]),
     "zeros": (mixed(["01", "02", "10"]), ["02"]),
     "numbers": (

@@ -14,7 +14,7 @@ import numpy as np
 from antsift.rules._columns import CATEGORY, DATE, NUMBER, Column
 from antsift.rules._expressions import AT_MOST, Condition
 from antsift.rules._sql import SqlFormatter, quoted, threshold_text
-from antsift.tables.forms import ColumnForm, Conventions
+from antsift.tables.forms import ColumnForm, Conventions, StoredColumn
 from antsift.tables.names import tidy, undefused
 from antsift.tables.parsing.labels import TRUTHS, label_key, match_labels
 from antsift.tables.parsing.missing import MISSING_MARKS
@@ -35,7 +35,7 @@ def _numbers(cells: Iterable[str]) -> list[float]:
     return sorted({float(cell) for cell in cells if _PLAIN_NUMBER.fullmatch(cell)})
 
 
-class _StoredColumn:
+class _Column:
     """One column of the user's table, as a stored result describes it."""
 
     def __init__(self, described: dict[str, Any], conventions: Conventions) -> None:
@@ -63,7 +63,7 @@ class _StoredColumn:
         return f"{self.text} GLOB '*[0-9]*'{known}"
 
 
-class _Categories(_StoredColumn):
+class _Categories(_Column):
     def is_missing(self) -> str:
         marks = {*MISSING_MARKS, *self.marks}.difference(self.described.get("categories", ()))
         test = f"COALESCE({self.text}, '') IN {_listed(marks)}"
@@ -124,7 +124,7 @@ def _case_keys(cell: str) -> set[str]:
     return {key.rstrip(".") for key in ascii_only | in_full}
 
 
-class _Numbers(_StoredColumn):
+class _Numbers(_Column):
     def __init__(self, described: dict[str, Any], conventions: Conventions) -> None:
         super().__init__(described, conventions)
         form = self.form
@@ -180,10 +180,13 @@ class _Numbers(_StoredColumn):
         is_number = f"{text} GLOB '*[0-9]*' AND LOWER({rest}) IN ('', 'e', 'e+', 'e-')"
         if dotted := [mark for mark in self.marks if re.fullmatch(r"\d+(\.\d+){2,}", mark)]:
             is_number += f" AND {self.text} NOT IN {_listed(dotted)}"
+        if (values := StoredColumn(**self.described).quantiles) and set(values) <= {0, 1}:
+            typed += f"WHEN LOWER({self.text}) IN ('true', 'yes') THEN 1 "
+            typed += f"WHEN LOWER({self.text}) IN ('false', 'no') THEN 0 "
         return f"CASE {typed}WHEN {is_number} THEN CAST({cell} AS DOUBLE) END"
 
 
-class _Dates(_StoredColumn):
+class _Dates(_Column):
     def __init__(self, described: dict[str, Any], conventions: Conventions) -> None:
         super().__init__(described, conventions)
         self.text = f"TRIM(CAST({self.sql} AS TEXT))"

@@ -10,7 +10,7 @@ from scipy.special import gammaln
 from antsift.evaluation.splits import sample_rows
 from antsift.rules._candidate_lists import Curves, LearntRules
 from antsift.rules._columns import Cells
-from antsift.rules._expressions import Expression, length, shortenings
+from antsift.rules._expressions import OR, Expression, Junction, length, shortenings
 from antsift.rules._fitness import STEPS, log_gamma_table
 from antsift.rules._search import MAX_RULE_LENGTH, Evolution, ScoredRule, Search
 from antsift.rules._simplification import simplify
@@ -168,8 +168,8 @@ class _Learner:
             if old := current.expressions[position : position + 1]:
                 without = current.spliced(position, position + 1)
                 revised = self.best_rule(without, position, cost, old[0]).expression
-                changed = without.spliced(position, position, revised)
-                current = min(current, without, changed, key=lambda each: each.penalised(cost))
+                changed = (without.spliced(position, position, *new) for new in _splits(revised))
+                current = min(current, without, *changed, key=lambda each: each.penalised(cost))
             # Overshooting the limit gives pruning something to choose from.
             if current.length < 1.5 * self.max_conditions:
                 found = self.best_rule(current, position, cost)
@@ -204,6 +204,15 @@ class _Learner:
         )
         longer = search.hill_climb(found.expression, strict)
         return longer if length(longer.expression) > usual else found
+
+
+def _splits(rule: Expression) -> Iterator[tuple[Expression, ...]]:
+    """Yield the rule, and "a or b" as two rules, which have a segment more at no cost."""
+    yield (rule,)
+    if isinstance(rule, Junction) and rule.operator == OR:
+        for part in rule.parts:
+            rest = simplify(Junction(OR, tuple(each for each in rule.parts if each != part)))
+            yield from ((part, rest), (rest, part))
 
 
 def _reorder(current: Segmentation) -> Segmentation:
