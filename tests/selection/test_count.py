@@ -12,6 +12,8 @@ def count(losses, tolerance, charges=0.0):
 
 def test_the_fewest_features_within_the_tolerance_are_kept():
     losses = [0.6, 0.3, 0.22, 0.204, 0.2, 0.2]
+    assert count(losses, "auto") == 5
+    assert count([0.6, 0.203, 0.2], "auto") == 2
     assert [count(losses, share) for share in (0, 0.01, 0.03, 0.2, 1)] == [5, 4, 3, 2, 1]
 
 

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -12,9 +13,13 @@ from antsift.errors import InputError
 from antsift.evaluation.splits import Split
 from antsift.selection.feedback.base import Evaluation, Feedback, paired_error
 
+Tolerance = float | Literal["auto"]
+
+# Losses are shares of the baseline's. This much may be given up by default.
+_NEXT_TO_NOTHING = 0.0035
 _DENSE_UP_TO = 64
 _NEARLY = 0.15
-# A standard error beyond this share of the baseline's loss counts against dropping features.
+# A standard error beyond this counts against dropping features.
 _SMALL_DOUBT = 0.01
 
 
@@ -37,7 +42,7 @@ class Sweep:
     charges: np.ndarray
     workers: Parallel
 
-    def run(self, counts: np.ndarray, tolerance: float, deadline: float) -> pd.DataFrame:
+    def run(self, counts: np.ndarray, tolerance: Tolerance, deadline: float) -> pd.DataFrame:
         """Score the counts, then one between the count to keep and the one before it."""
         found = self._evaluate(counts, deadline)
         table = self._table(found, tolerance)
@@ -60,7 +65,7 @@ class Sweep:
                 break
         return found
 
-    def _table(self, found: dict[int, list[Evaluation]], tolerance: float) -> pd.DataFrame:
+    def _table(self, found: dict[int, list[Evaluation]], tolerance: Tolerance) -> pd.DataFrame:
         """Return each count's `score`, its `standard_error`, its `loss` and the `criterion`."""
         counts = sorted(found)
         scores = pd.DataFrame([[each.score for each in found[count]] for count in counts])
@@ -89,7 +94,7 @@ def _score_prefixes(
 
 
 def criterion(
-    counts: np.ndarray, losses: np.ndarray, charges: np.ndarray, tolerance: float
+    counts: np.ndarray, losses: np.ndarray, charges: np.ndarray, tolerance: Tolerance
 ) -> np.ndarray:
     """Return, for rising counts, a loss whose first minimum is the count to keep.
 
@@ -104,7 +109,9 @@ def criterion(
     total = convex_fit(counts, losses.sum(axis=1)) + charges
     doubts = np.array([paired_error(each, losses[total.round(9).argmin()]) for each in losses])
     total += np.maximum(doubts - _SMALL_DOUBT, 0)
-    return np.maximum(total, total.min() + tolerance * max(1 - total.min(), 0)).round(9)
+    lead = max(1 - total.min(), 0)
+    allowed = min(_NEXT_TO_NOTHING, lead / 20) if tolerance == "auto" else tolerance * lead
+    return np.maximum(total, total.min() + allowed).round(9)
 
 
 def convex_fit(counts: np.ndarray, losses: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from copy import copy
 from functools import cache
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -48,7 +48,7 @@ _thread_pools = cache(ThreadpoolController)
 class _Options(ParameterModel):
     task: Literal["auto", "classification", "regression"]
     feedback: Literal["auto", "trees", "linear", "neighbours", "estimator", "compiled"]
-    tolerance: float = Field(ge=0, le=1)
+    tolerance: Annotated[float, Field(ge=0, le=1)] | Literal["auto"]
     time_budget: PositiveFloat | None
 
 
@@ -69,8 +69,9 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
     n_features_to_select : "auto", int or float, default="auto"
         A count, a share of the columns, or the fewest that `tolerance` allows. The subset of a
         given size is searched for, and need not be part of a larger one.
-    tolerance : float, default=0.01
+    tolerance : "auto" or float, default="auto"
         The share of the best score's lead over guessing that may be given up for fewer features.
+        `"auto"` gives up 0.0035 of R² or of the Brier skill score, and at most 5% of the lead.
     max_features : int or float, optional
         A count or share of the columns that is never exceeded. With more columns than rows, the
         default is a tenth of them, or 200 if that is more.
@@ -137,7 +138,7 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
         *,
         strategy: str | Strategy = "guided",
         n_features_to_select: str | float = "auto",
-        tolerance: float = TOLERANCE,
+        tolerance: str | float = TOLERANCE,
         max_features: float | None = None,
         always_keep: Any = None,
         feature_groups: Any = None,

@@ -15,7 +15,7 @@ from sklearn.utils import check_random_state
 
 from antsift.evaluation.splits import sample_rows
 from antsift.selection._constraints import Constraints
-from antsift.selection._count import Sweep, counts_to_try
+from antsift.selection._count import Sweep, Tolerance, counts_to_try
 from antsift.selection._elimination import rerank
 from antsift.selection._subset_search import SubsetSearch
 from antsift.selection.feedback.families import RANKING_FAMILIES, family_for, feedback_for
@@ -23,7 +23,7 @@ from antsift.selection.guided import GuidedColony
 from antsift.selection.problem import MAX_ROWS, N_FOLDS, Arrays, Problem, Strategy, TreeColumns
 from antsift.tables.preprocessing import TreeEncoder
 
-TOLERANCE = 0.01
+TOLERANCE: Tolerance = "auto"
 # The share of the baseline's loss that is charged for each typical cost beyond the first.
 _CHARGE = 0.002
 _LEAST_LIMIT = 200
@@ -103,7 +103,7 @@ def choose_subset(
     runs: list[Arrays],
     order: np.ndarray,
     *,
-    tolerance: float = TOLERANCE,
+    tolerance: Tolerance = TOLERANCE,
     constraints: Constraints | None = None,
     max_columns: int | None = None,
     deadline: float = np.inf,
@@ -115,7 +115,7 @@ def choose_subset(
     ----------
     order : ndarray of int
         The features of the frequency list, best first.
-    tolerance : float
+    tolerance : "auto" or float
         The share of the best lead over the baseline that may be given up for fewer features.
     constraints : Constraints, optional
         Which columns form a feature; by default each is its own.

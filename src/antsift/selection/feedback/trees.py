@@ -10,7 +10,9 @@ from antsift.selection.feedback.base import ModelFeedback
 from antsift.selection.problem import Problem
 
 _TREES, _TREES_A_CLASS, _MOST_TREES = 32, 4, 96
-_LEAVES, _THOROUGH_LEAVES = 8, 12
+# A table that bears a faster rate has the signal for larger trees too.
+_LEAVES_BY_RATE = {0.2: 12, 0.1: 8, 0.3: 20}
+_THOROUGH_RATE = 0.45
 _PENALTY = 5.0
 # More categories than this would let a row's own target choose its bin.
 _FEW_CATEGORIES = 16
@@ -26,7 +28,7 @@ class TreeFeedback(ModelFeedback):
     those which matter only together, as in XOR, are found among any number of others.
     """
 
-    SETTINGS = (0.2, 0.1, 0.4)
+    SETTINGS = tuple(_LEAVES_BY_RATE)
     SHRINK = 4.0
 
     def __init__(
@@ -46,7 +48,7 @@ class TreeFeedback(ModelFeedback):
         n_outputs = problem.targets.shape[1]
         n_trees = min(_TREES + _TREES_A_CLASS * (n_outputs - 1), _MOST_TREES)
         self._projections = _projections(n_trees, n_outputs, problem.rng(0, 2))
-        self._n_leaves = _LEAVES
+        self._slowing = 1.0
         self._by_split: dict[int, tuple[Split, np.ndarray]] = {}
 
     def predict(self, subset: np.ndarray, split: Split) -> np.ndarray:
@@ -71,10 +73,10 @@ class TreeFeedback(ModelFeedback):
         return worth, self.mean_loss(predicted[len(train) :], test)
 
     def thorough(self) -> "TreeFeedback":
-        """Return the same with three times the trees, larger ones, and a lower rate."""
+        """Return the same with three times the trees and a lower rate."""
         steadier, (n_trees, n_outputs) = copy(self), self._projections.shape
         steadier._projections = _projections(3 * n_trees, n_outputs, self.problem.rng(0, 2))
-        steadier.setting, steadier._n_leaves = self.setting * 0.45, _THOROUGH_LEAVES
+        steadier._slowing = _THOROUGH_RATE
         return steadier
 
     def _columns(self, subset: np.ndarray) -> np.ndarray:
@@ -92,8 +94,8 @@ class TreeFeedback(ModelFeedback):
             problem.n_classes > 0,
             self._projections,
             np.array([apart, chance, chance, chance]),
-            self.setting,
-            self._n_leaves,
+            self.setting * self._slowing,
+            _LEAVES_BY_RATE[self.setting],
             int(np.clip(len(split[0]) // 25, 1, 20)),
             _PENALTY,
         )
