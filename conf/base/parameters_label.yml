@@ -3,7 +3,7 @@
 label:
   batch_size: 10    # rows to ask about
   skip: null        # the label that means: cannot tell, do not ask again
-  answers: {}       # labels by antsift_key; the command collects them from to_label.csv
+  answers: {}       # labels by antsift_key; the command collects them from the sheets
   ignore: []        # columns to leave out; on the command line, a+b
   keep: []          # columns to learn from even if they look like identifiers
   sheet: null       # the workbook's sheet
@@ -11,3 +11,7 @@ label:
   date_order: null  # day-first or month-first
   keep_case: false  # keep labels apart that differ only in letter case
   header: true      # false names the columns column_1, column_2, ...
+  na_values: []     # more values that mean missing; on the command line, a+b
+  keep_na: false    # take NA, null and ? among words for labels
+  sep: null         # one character, tab or space
+  transpose: false  # each case is a column

@@ -154,7 +154,7 @@ def test_labels_that_the_columns_cannot_predict_draw_a_warning():
     table["outcome"] = pd.Series(rng.choice(["yes", "no"], 40, p=[0.7, 0.3]))
     # Copies would predict each other if they were held out apart.
     pd.concat([table, table]).to_csv("noise.csv", index=False)
-    assert "Warning: that is no better" in invoke("noise.csv").stdout
+    assert "Warning: that" in invoke("noise.csv").stdout
 
 
 @pytest.mark.parametrize(
@@ -217,4 +217,28 @@ def test_answers_in_a_stored_list_of_format_1_are_still_picked_up():
 
     sheet = Path("stored/result-1/to_label.csv")
     opened(sheet).drop(columns="antsift_key").to_csv(sheet, index=False)
-    assert "Put the key back" in invoke("stored/fruit.csv", "--out", "stored").output
+    assert label("stored/fruit.csv", "--out", "stored")["answers"] == 3
+
+
+def test_any_text_is_a_label_and_a_blanked_one_is_asked_about_again():
+    partly_labelled(0).to_csv("clinic.csv", index=False)
+    sheet = label("clinic.csv")["to_label"]
+    opened(sheet).assign(outcome=["NA", "${a}", "???", "EU", "EU"] * 2).to_csv(sheet, index=False)
+    second = label("clinic.csv")
+    assert second["given"] == {"EU": 4, "NA": 2, "${a}": 2, "???": 2}
+
+    rows = opened(second["predictions"])
+    rows["outcome"] = rows["outcome"].replace({"???": "", "${a}": "EU"})
+    rows.to_csv(second["predictions"], index=False, sep=";")
+    third = label("clinic.csv", "--batch-size", 200)
+    assert (third["given"], len(third["rows_to_label"])) == ({"EU": 6, "NA": 2}, 142)
+    assert sorted(each["label"] for each in third["unused"]) == ["${a}", "${a}", "???", "???"]
+    assert "the newer sheet counts" in third["notes"][0]
+
+
+@pytest.mark.parametrize(("rest", "given"), [("", {"EU": 3, "NA": 3}), ("NA", {"EU": 3})])
+def test_na_in_the_table_is_a_label_unless_it_is_how_blanks_are_written(rest, given):
+    TRUTH.assign(outcome=["EU", "NA"] * 3 + [rest] * 144).to_csv("clinic.csv", index=False)
+    result = label("clinic.csv")
+    assert result["given"] == given
+    assert "'NA'" in result["notes"][-1]

@@ -1,19 +1,16 @@
 """`antsift label`: the rows worth labelling next, and predictions for the other blanks."""
 
-import filecmp
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import click
 
-from antsift.commands.folders import RESULT_FILE, numbered_results
+from antsift.commands.folders import RESULT_FILE
 from antsift.commands.options import column_options, reading_options, say, warn
 from antsift.commands.running import worker_options
 from antsift.commands.table_command import TableCommand
 from antsift.errors import InputError
 from antsift.storage import read_json
-from antsift.tables.names import match_key
 
 _QUESTIONS, _PREDICTIONS = Path("to_label.csv"), Path("predictions.csv")
 _FILES = {
@@ -40,15 +37,21 @@ def command(
 ) -> None:
     """Say which blank labels of TABLE to fill in next, and predict the others.
 
-    TABLE is a CSV, TSV, Excel, Parquet or ARFF file, and is never changed. Type the labels into
+    TABLE is a CSV, Excel, Parquet or other table, and is never changed. Type the labels into
     the list that this writes, or into TABLE, and run the same command again.
     """
+    from antsift.labelling.answers import collect_answers
     from antsift.tables.loading import holds_several
 
     if holds_several(table):
         raise InputError(f"{table} is a folder. Name the one table to label.")
-    answers = _earlier_answers(_LABEL.home(table, out), options["target"])
-    _LABEL.run(table, out, as_json, options | reading | {"answers": answers})
+    found = collect_answers(_LABEL.home(table, out), table, options["target"], reading)
+    answers = {
+        "answers": found.labels,
+        "unused_answers": [each.model_dump() for each in found.unused],
+        "sheet_notes": found.notes,
+    }
+    _LABEL.run(table, out, as_json, options | reading | answers)
 
 
 def _json_object(folder: Path) -> dict[str, Any]:
@@ -72,29 +75,3 @@ def _print_result(folder: Path) -> None:
 
 
 _LABEL = TableCommand("label", "-labels", _FILES, _json_object, _print_result)
-
-
-def _earlier_answers(home: Path, target: str) -> dict[str, str]:
-    """Return what was typed into the sheets in `home`; for one row, the newest sheet counts."""
-    from antsift.labelling.sheets import read_answers
-
-    answers: dict[str, str] = {}
-    for folder in numbered_results(home):
-        result = read_json(folder / RESULT_FILE) if (folder / RESULT_FILE).is_file() else {}
-        if result.get("kind") == "labels" and match_key(result["target"]) == match_key(target):
-            for sheet in _edited_sheets(folder):
-                answers |= read_answers(sheet, result["target"])
-    return answers
-
-
-def _edited_sheets(folder: Path) -> Iterator[Path]:
-    """Yield a result's sheets, but for those still as written: a long one is slow to read."""
-    from antsift.tables.reading import TABLE_SUFFIXES
-
-    for name in (_PREDICTIONS, _QUESTIONS):
-        originals = list(folder.parent.glob(f"data/08_reporting/*/label/{name}/*/{name}"))
-        # A spreadsheet may have saved the sheet as a workbook beside the original.
-        for sheet in sorted(folder.glob(f"{name.stem}.*")):
-            untouched = any(filecmp.cmp(sheet, each, shallow=False) for each in originals)
-            if sheet.suffix.lower() in TABLE_SUFFIXES and not untouched:
-                yield sheet

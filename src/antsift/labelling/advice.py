@@ -2,10 +2,12 @@
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import GroupKFold, cross_val_predict
+from sklearn.model_selection import cross_val_predict
 
-from antsift.active_learning._learner import CoTrainingActiveLearner
+from antsift.active_learning import CoTrainingActiveLearner
 from antsift.errors import InputError
+from antsift.evaluation.heldout import HeldOut, Predictions
+from antsift.evaluation.splits import sample_rows, shuffled_folds
 from antsift.labelling.sheets import (
     BLANK,
     CONFIDENCE,
@@ -17,16 +19,17 @@ from antsift.labelling.sheets import (
 )
 from antsift.semi_supervised import EnsembleSelfTrainingClassifier
 from antsift.semi_supervised._labels import NO_LABEL
+from antsift.tables.forms import TEXT
 from antsift.tables.leaks import row_patterns
 from antsift.tables.names import listing
-from antsift.tables.target import MAX_CLASSES
+from antsift.tables.target import MAX_CLASSES, encode_labels
 
 _FOLDS = 5
 _FEWEST_TO_CHECK = 10
 _MOST_TO_CHECK = 2000
 
 
-def check_classes(labels: pd.Series, source: str) -> None:
+def check_labels(labels: pd.Series, source: str) -> None:
     """Refuse labels that are measurements or names of rows."""
     distinct = pd.Series(labels.dropna().unique())
     fractions = distinct.str.fullmatch(r"[-+]?\d*[.,]\d+")
@@ -46,7 +49,7 @@ def advise(
 
     `skipped` rows are predicted but never asked about. Nothing is predicted from one class.
     """
-    codes, classes = labels.mask(skipped).factorize(sort=True)
+    codes, classes = encode_labels(labels.mask(skipped))
     strategy = "ceal" if X.shape[1] > 1 else "uncertainty"
     learner = CoTrainingActiveLearner(strategy=strategy, missing_label=NO_LABEL, random_state=seed)
     learner.fit(X, codes)
@@ -65,7 +68,7 @@ def advise(
         # Laplace's rule: trees grown on a few labels may all agree and still be wrong.
         n_labels = len(learner.labelled_)
         confidence[rest] = (n_labels * share + 1) / (n_labels + len(classes))
-    label = pd.Categorical.from_codes(codes, classes).astype("str")
+    label = pd.array(np.append(classes, None)[codes], dtype=TEXT)
     columns = {LABEL: label, STATUS: status, CONFIDENCE: confidence, "turn": turn}
     return pd.DataFrame(columns, index=X.index)
 
@@ -75,12 +78,21 @@ def check_on_labelled(X: pd.DataFrame, labels: pd.Series, seed: int) -> dict[str
 
     Copies of a row are held out together.
     """
-    known = np.random.default_rng(seed).permutation(np.flatnonzero(labels.notna()))
-    X, codes = X.iloc[known[:_MOST_TO_CHECK]], labels.iloc[known[:_MOST_TO_CHECK]].factorize()[0]
-    copies = row_patterns(X)
-    if len(codes) < _FEWEST_TO_CHECK or not codes.any() or copies.max() + 1 < _FOLDS:
+    codes = encode_labels(labels)[0]
+    known = np.flatnonzero(codes != NO_LABEL)
+    known = known[sample_rows(codes[known], _MOST_TO_CHECK, np.random.default_rng(seed))]
+    X, codes = X.iloc[known], codes[known]
+    if len(codes) < _FEWEST_TO_CHECK or not np.ptp(codes):
         return None
+    if (copies := row_patterns(X)).max() + 1 < _FOLDS:
+        return None
+    splits = shuffled_folds(codes, _FOLDS, seed, groups=copies)
     model = EnsembleSelfTrainingClassifier(random_state=seed)
-    guesses = cross_val_predict(model, X, codes, groups=copies, cv=GroupKFold(_FOLDS))
-    right, commonest = np.count_nonzero(guesses == codes), np.bincount(codes).max()
-    return {"rows": len(codes), "right": int(right), "commonest": int(commonest)}
+    heldout = HeldOut(codes, splits, units=copies, seed=seed)
+    guesses = Predictions(cross_val_predict(model, X, codes, cv=splits)[heldout.rows])
+    return {
+        "rows": len(codes),
+        "right": round(heldout.score(guesses) * len(codes)),
+        "commonest": round(heldout.score(heldout.baseline) * len(codes)),
+        "beats_baseline": bool(heldout.beats(guesses, heldout.baseline)),
+    }

@@ -41,9 +41,11 @@ def label_lines(result: dict[str, Any]) -> list[str]:
     return lines
 
 
-def _check_lines(rows: int, right: int, commonest: int) -> list[str]:
+def _check_lines(rows: int, right: int, commonest: int, beats_baseline: bool = True) -> list[str]:
     if right <= commonest:
         caution = "Warning: that is no better. Label more rows before you trust the predictions."
+    elif not beats_baseline:
+        caution = "Warning: that lead may be chance. Label more rows to be sure of it."
     else:
         caution = "Labelled rows are no random sample, so the blanks may fare better or worse."
     return [

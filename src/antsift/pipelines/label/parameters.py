@@ -4,6 +4,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from antsift.labelling.unused import UnusedAnswer
 from antsift.pipelines.loading import LoadingParameters
 
 
@@ -13,9 +14,11 @@ class Parameters(LoadingParameters):
     batch_size: int = Field(default=10, ge=0, le=1000)
     skip: str | None = None
     answers: dict[str, str] = Field(default_factory=dict)
+    unused_answers: list[UnusedAnswer] = Field(default_factory=list)
+    sheet_notes: list[str] = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _refuse_fold_columns(self) -> Self:
-        if self.group or self.time:
-            raise ValueError("`group` and `time` do not apply to labelling; use `ignore`")
+        if self.group or self.time or self.weight:
+            raise ValueError("`group`, `time` and `weight` do not apply to labelling; use `ignore`")
         return self
