@@ -12,7 +12,10 @@ import pyarrow as pa
 import pytest
 from sklearn import config_context
 from sklearn.base import clone, is_classifier
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 import antsift
@@ -166,6 +169,21 @@ def test_a_column_of_ones_and_blanks_is_not_constant(estimator):
         assert fitted(estimator, X[:50], Y[:50]).score(X[50:], Y[50:]) > 0.9
     else:
         assert fitted(estimator, X).ranking_[1] == 1
+
+
+@each([_SELECTOR, *FEW_LABELS])
+def test_the_users_own_estimator_gets_the_users_own_columns(estimator):
+    X = NUMBERS.assign(town=np.where(Y, "Ely", "Ayr"), b=0.0)
+    by_name = make_column_transformer(
+        (OneHotEncoder(handle_unknown="ignore"), ["town"]), (StandardScaler(), ["a", "c"])
+    )
+    model = seeded(estimator).set_params(estimator=make_pipeline(by_name, LogisticRegression()))
+    if not is_classifier(model):
+        assert model.fit(X, Y).ranking_[4] == 1
+        return
+    assert model.fit(X, np.where(np.arange(N_ROWS) < 30, Y, np.nan)).score(X, Y) > 0.9
+    if hasattr(model, "query"):
+        assert model.query(3).min() >= 30
 
 
 @each(ALL)

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from antsift import frames
+from antsift.fitting import held_constant
 from antsift.semi_supervised._labels import NO_LABEL
 from antsift.semi_supervised._self_training import EnsembleSelfTrainingClassifier
 from antsift.semi_supervised._voting import class_probabilities, fit_copy
@@ -24,25 +26,32 @@ def split_views(scores: np.ndarray) -> Views:
 class Committee:
     """Models of one set of labels, each fitted when first needed.
 
-    Each has its own seed, so the order in which they are needed changes nothing.
+    Each has its own seed, so the order in which they are needed changes nothing. `X` is a
+    matrix of numbers, or the user's own frame.
     """
 
     learner: Any
-    X: np.ndarray
+    X: Any
     codes: np.ndarray
     weights: np.ndarray | None
     views: Views | None
     seed: int
 
-    def by_view(self, X: np.ndarray) -> list[np.ndarray]:
-        """Return each view's class probabilities."""
-        return [self._probabilities(model, X[:, view]) for view, model in self._view_models]
+    def rows(self, positions: np.ndarray) -> Any:
+        """Return some rows of the pool, as the models take them."""
+        return frames.take(self.X, positions)
 
-    def by_all_features(self, X: np.ndarray) -> np.ndarray:
+    def by_view(self, X: Any) -> list[np.ndarray]:
+        """Return each view's class probabilities."""
+        return [
+            self._probabilities(model, self._view(X, view)) for view, model in self._view_models
+        ]
+
+    def by_all_features(self, X: Any) -> np.ndarray:
         """Return the class probabilities of one model of all the features."""
         return self._probabilities(self._whole_model, X)
 
-    def by_self_training(self, X: np.ndarray) -> np.ndarray:
+    def by_self_training(self, X: Any) -> np.ndarray:
         """Return the class probabilities of models that also learnt from the unlabelled rows."""
         if self.codes.max() == 0:
             return self.by_all_features(X)
@@ -72,10 +81,14 @@ class Committee:
     def _fit(self, features: np.ndarray, role: int) -> Any:
         rows = np.flatnonzero(self.codes != NO_LABEL)
         rng = np.random.RandomState(self.seed + role)
+        table = self._view(self.rows(rows), features)
         weights = None if self.weights is None else self.weights[rows]
-        return fit_copy(
-            self.learner, self.X[np.ix_(rows, features)], self.codes[rows], weights, rng
-        )
+        return fit_copy(self.learner, table, self.codes[rows], weights, rng)
 
-    def _probabilities(self, model: Any, X: np.ndarray) -> np.ndarray:
+    def _view(self, X: Any, features: np.ndarray) -> Any:
+        if isinstance(X, np.ndarray):
+            return X[:, features]
+        return held_constant(X, np.isin(range(X.shape[1]), features), self.X)
+
+    def _probabilities(self, model: Any, X: Any) -> np.ndarray:
         return class_probabilities(model, X, self.codes.max() + 1)

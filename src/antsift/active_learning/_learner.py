@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.naive_bayes import GaussianNB
 from sklearn.utils import Tags, check_random_state
@@ -16,7 +17,7 @@ from antsift.errors import InputError
 from antsift.evaluation.feature_scores import FEATURE_SCORES
 from antsift.semi_supervised._forest import ObliqueForestClassifier
 from antsift.semi_supervised._labels import NO_LABEL, known_labels, resolve_marker
-from antsift.semi_supervised._voting import require_probabilities, weight_argument
+from antsift.semi_supervised._voting import require_probabilities, wants_own_columns
 from antsift.tables.missing_indicators import IndicatorEncoder
 from antsift.validation import (
     check_choice,
@@ -41,7 +42,8 @@ class CoTrainingActiveLearner(ClassifierMixin, BaseEstimator):
     Parameters
     ----------
     estimator : classifier with `predict_proba`, default=None
-        `ObliqueForestClassifier(100)` by default. It is given a matrix of numbers in their
+        `ObliqueForestClassifier(100)` by default. One that can take a frame's own columns gets
+        them, in pandas, with the other view's held constant. Any other gets numbers in their
         own units, with missing values imputed and flagged, and text one-hot encoded.
     strategy : {"ceal", "coactive", "sslca", "uncertainty", "random"}, default="ceal"
         CEAL asks for the highest contribution value. SSLCA does too, and labels its surest
@@ -77,7 +79,7 @@ class CoTrainingActiveLearner(ClassifierMixin, BaseEstimator):
     labelled_ : ndarray of int
         The positions of the rows that were given a label.
     views_ : tuple of two ndarrays, or None
-        The encoded columns of each view; None until there is a label.
+        The columns of each view, as the estimator gets them; None until there is a label.
 
     References
     ----------
@@ -167,19 +169,20 @@ class CoTrainingActiveLearner(ClassifierMixin, BaseEstimator):
         self._weights, X, y, self._positions = drop_zero_weights(
             check_weights(sample_weight, len(X)), X, y, np.arange(len(X))
         )
-        if self._weights is not None and self.estimator is not None:
-            weight_argument(self.estimator)
         self._marker = resolve_marker(self.missing_label, y)
         rows, labels = known_labels(y, self._marker)
         self._encoder = IndicatorEncoder(scale=False).fit(X)
+        encoded = self._encoder.transform(X)
+        self._own_columns = wants_own_columns(self.estimator, X, encoded)
+        self._table = X.copy() if self._own_columns else encoded
         needs_views = self.strategy not in ("uncertainty", "random") or self.prediction == "views"
-        if needs_views and len(self._encoder.all_sources_) < 2:
+        if needs_views and self._table.shape[1] < 2:
             raise InputError(
                 "Two views need two features, and X has 1 feature(s). Use strategy='uncertainty'."
             )
         rng = check_random_state(self.random_state)
         self._seed = rng.randint(2**30)
-        self._pool = Pool(self._encoder.transform(X), self.max_candidates, rng)
+        self._pool = Pool(encoded, self.max_candidates, rng)
         self._pool.record(rows, labels)
         self.views_: Views | None = None
         return self._refit()
@@ -248,15 +251,16 @@ class CoTrainingActiveLearner(ClassifierMixin, BaseEstimator):
         probabilities : ndarray of shape (n_samples, n_classes)
         """
         check_is_fitted(self)
-        encoded = self._encoder.transform(check_X(self, X, reset=False))
+        X = check_X(self, X, reset=False)
+        table = X if self._own_columns else self._encoder.transform(X)
         if not len(self.classes_):
             raise InputError("No row has a label yet. Call query, then teach.")
         if self.prediction == "views":
-            return np.mean(self._committee.by_view(encoded), axis=0)
+            return np.mean(self._committee.by_view(table), axis=0)
         automatic = self.prediction == "auto" and self.estimator is None
         if automatic or self.prediction == "self_training":
-            return self._committee.by_self_training(encoded)
-        return self._committee.by_all_features(encoded)
+            return self._committee.by_self_training(table)
+        return self._committee.by_all_features(table)
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the likeliest class of each row.
@@ -277,15 +281,17 @@ class CoTrainingActiveLearner(ClassifierMixin, BaseEstimator):
         self.classes_, self.labelled_ = pool.classes, self._positions[pool.labelled]
         # Views dealt on a single class are arbitrary, so they are never kept.
         if len(self.labelled_) and (self.resplit or not self.views_ or not self._views_informed):
-            score = FEATURE_SCORES[self.splitter]
-            self.views_ = split_views(score(pool.X[pool.labelled], pool.given[pool.labelled]))
+            scores = FEATURE_SCORES[self.splitter](pool.X[pool.labelled], pool.given[pool.labelled])
+            if self._own_columns:
+                scores = pd.Series(scores).groupby(self._encoder.all_sources_).max().to_numpy()
+            self.views_ = split_views(scores)
             self._views_informed: bool = len(self.classes_) > 1
         learner = (
             ObliqueForestClassifier(DEFAULT_TREES) if self.estimator is None else self.estimator
         )
         seed = self._seed + 4 * len(self.labelled_)
         self._committee = Committee(
-            learner, pool.X, pool.training_codes, self._weights, self.views_, seed
+            learner, self._table, pool.training_codes, self._weights, self.views_, seed
         )
         return self
 

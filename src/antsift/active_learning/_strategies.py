@@ -58,7 +58,7 @@ def guess_surest(pool: Pool, committee: Committee, asked: np.ndarray) -> None:
     rows = rows[(pool.guessed[rows] == NO_LABEL) & ~np.isin(rows, asked)]
     if not len(rows) or not len(asked):
         return
-    for probabilities in committee.by_view(pool.X[rows]):
+    for probabilities in committee.by_view(committee.rows(rows)):
         surest = _batches.highest(probabilities.max(axis=1), len(asked))
         guesses = probabilities[surest].argmax(axis=1)
         backed = guesses == pool.nearest_labelled(rows[surest])[0]
@@ -94,7 +94,7 @@ def _coactive(
     pool: Pool, committee: Committee, rows: np.ndarray, size: int, diverse: bool
 ) -> np.ndarray:
     """Ask about each cluster of disputed rows, and then about the least certain."""
-    first, second = committee.by_view(pool.X[rows])
+    first, second = committee.by_view(committee.rows(rows))
     disputed = np.flatnonzero(first.argmax(axis=1) != second.argmax(axis=1))
     n_clusters = max(size, len(pool.classes)) if diverse else len(pool.classes)
     medians = _batches.cluster_medians(pool.space[rows[disputed]], n_clusters, committee.seed)
@@ -106,7 +106,7 @@ def _coactive(
 def _scores(
     pool: Pool, committee: Committee, rows: np.ndarray, strategy: str, contribution: Contribution
 ) -> np.ndarray:
-    X = pool.X[rows]
+    X = committee.rows(rows)
     if strategy == "uncertainty":
         return uncertainty(committee.by_all_features(X))
     (first, second), density = committee.by_view(X), pool.density(rows)

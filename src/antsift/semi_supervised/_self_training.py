@@ -20,6 +20,7 @@ from antsift.semi_supervised._voting import (
     fit_copy,
     require_probabilities,
     vote_shares,
+    wants_own_columns,
 )
 from antsift.tables.missing_indicators import IndicatorEncoder
 from antsift.tables.target import encode_labels
@@ -55,8 +56,9 @@ class EnsembleSelfTrainingClassifier(ClassifierMixin, BaseEstimator):
     Parameters
     ----------
     estimator : classifier, default=None
-        `ObliqueForestClassifier` by default. It is given a matrix of numbers in their own
-        units, with missing values imputed and flagged, and text one-hot encoded.
+        `ObliqueForestClassifier` by default. One that can take a frame's own columns gets them,
+        in pandas. Any other gets numbers in their own units, with missing values imputed and
+        flagged, and text one-hot encoded.
     order : {"confidence", "random", "from_random_row", "from_centre"}, default="confidence"
         Which rows join first. The last two go by distance from one row.
     vote : {"soft", "majority", "last"}, default="soft"
@@ -195,9 +197,12 @@ class EnsembleSelfTrainingClassifier(ClassifierMixin, BaseEstimator):
         used = present[self._sample(codes[present], rng)]
         rows = frames.take(X, used)
         self._encoder = IndicatorEncoder(scale=False).fit(rows)
+        encoded = self._encoder.transform(rows)
+        self._own_columns = wants_own_columns(self.estimator, rows, encoded)
         self.labeled_iter_ = np.full(len(X), -1)
         codes[used], self.labeled_iter_[used] = self._self_train(
-            self._encoder.transform(rows),
+            encoded,
+            rows if self._own_columns else encoded,
             codes[used],
             None if weights is None else weights[used],
             rng,
@@ -220,8 +225,9 @@ class EnsembleSelfTrainingClassifier(ClassifierMixin, BaseEstimator):
         probabilities : ndarray of shape (n_samples, n_classes)
         """
         check_is_fitted(self)
-        encoded = self._encoder.transform(check_X(self, X, reset=False))
-        return vote_shares(self.estimators_, encoded, len(self.classes_), self.vote)
+        X = check_X(self, X, reset=False)
+        table = X if self._own_columns else self._encoder.transform(X)
+        return vote_shares(self.estimators_, table, len(self.classes_), self.vote)
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the class that wins the vote.
@@ -246,11 +252,15 @@ class EnsembleSelfTrainingClassifier(ClassifierMixin, BaseEstimator):
     def _self_train(
         self,
         X: np.ndarray,
+        table: Any,
         given: np.ndarray,
         weights: np.ndarray | None,
         rng: np.random.RandomState,
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Fit `estimators_`; return each row's class code and the round that gave it."""
+        """Fit `estimators_`; return each row's class code and the round that gave it.
+
+        Distances are measured in `X`, and the models are fitted on `table`.
+        """
         learner = ObliqueForestClassifier() if self.estimator is None else self.estimator
         by_confidence = self.order == "confidence"
         queue = (
@@ -267,10 +277,10 @@ class EnsembleSelfTrainingClassifier(ClassifierMixin, BaseEstimator):
         def fit_so_far() -> Any:
             rows = rounds >= 0
             chosen = None if weights is None else weights[rows]
-            return fit_copy(learner, X[rows], codes[rows], chosen, rng)
+            return fit_copy(learner, frames.take(table, rows), codes[rows], chosen, rng)
 
         self.estimators_ = [fit_so_far()]
-        tally = Tally(X, len(self.classes_), self.labelling)
+        tally = Tally(table, len(self.classes_), self.labelling)
         for number, start in enumerate(starts, 1):
             tally.add(self.estimators_[-1])
             size, waiting = min(step, stop - start), queue[rounds[queue] < 0]

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from sklearn import get_config
+import pandas as pd
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.pipeline import Pipeline
-from sklearn.utils.validation import has_fit_parameter
 
 from antsift.errors import InputError
+from antsift.fitting import can_fit, fit_weighted
 
 VOTES = ("soft", "majority", "last")
+_TRIAL_ROWS = 200
 
 
 def require_probabilities(learner: Any) -> None:
@@ -23,17 +24,21 @@ def require_probabilities(learner: Any) -> None:
         )
 
 
-def weight_argument(learner: Any) -> str:
-    """Return the name under which `learner.fit` takes row weights, or refuse the learner."""
-    if isinstance(learner, Pipeline):
-        name, last = learner.steps[-1]
-        argument = weight_argument(last)
-        return argument if get_config()["enable_metadata_routing"] else f"{name}__{argument}"
-    if not has_fit_parameter(learner, "sample_weight"):
-        raise InputError(
-            f"{type(learner).__name__} takes no sample_weight. Use an estimator that does."
-        )
-    return "sample_weight"
+def wants_own_columns(learner: Any, X: Any, encoded: np.ndarray) -> bool:
+    """Tell whether a learner should get the frame `X` rather than its `encoded` numbers.
+
+    It should if it can fit the frame, and either that holds more than numbers or the learner
+    does its own preprocessing. There may be no labels yet, so the trial has invented ones.
+    """
+    if learner is None or not isinstance(X, pd.DataFrame):
+        return False
+    rows = np.resize(np.arange(0, len(X), len(X) // _TRIAL_ROWS + 1), _TRIAL_ROWS)
+    labels = np.arange(len(rows)) % 2
+    plain = all(dtype.kind in "biuf" for dtype in X.dtypes)
+    imputes = isinstance(learner, Pipeline) and X.isna().any(axis=None)
+    if plain and not imputes and can_fit(learner, encoded[rows], labels):
+        return False
+    return can_fit(learner, X.iloc[rows], labels)
 
 
 def fit_copy(
@@ -44,18 +49,16 @@ def fit_copy(
     if codes.min() == codes.max():
         # Many learners refuse a single class.
         return DummyClassifier().fit(X, codes)
-    model = clone(learner)
     settings = {}
-    for name, value in model.get_params().items():
+    for name, value in learner.get_params().items():
         if name.rpartition("__")[2] == "random_state" and value is None:
             settings[name] = seed
         elif name.rpartition("__")[2] == "n_neighbors" and value is not None:
             settings[name] = min(value, len(X))
-    weighting = {} if weights is None else {weight_argument(model): weights}
-    return model.set_params(**settings).fit(X, codes, **weighting)
+    return fit_weighted(clone(learner).set_params(**settings), X, codes, weights)
 
 
-def class_probabilities(model: Any, X: np.ndarray, n_classes: int) -> np.ndarray:
+def class_probabilities(model: Any, X: Any, n_classes: int) -> np.ndarray:
     """Return a column for every class, with zeros for those the model never saw."""
     if not hasattr(model, "predict_proba"):
         return np.eye(n_classes)[model.predict(X)]
@@ -68,7 +71,7 @@ def class_probabilities(model: Any, X: np.ndarray, n_classes: int) -> np.ndarray
 class Tally:
     """The votes on some rows so far, under one of `VOTES`."""
 
-    def __init__(self, X: np.ndarray, n_classes: int, vote: str) -> None:
+    def __init__(self, X: Any, n_classes: int, vote: str) -> None:
         self._X, self._vote, self._n_voters = X, vote, 0
         self._votes = np.zeros((len(X), n_classes))
 
@@ -89,7 +92,7 @@ class Tally:
         return self._votes / self._votes.sum(axis=1, keepdims=True)
 
 
-def vote_shares(models: Sequence[Any], X: np.ndarray, n_classes: int, vote: str) -> np.ndarray:
+def vote_shares(models: Sequence[Any], X: Any, n_classes: int, vote: str) -> np.ndarray:
     """Return the class shares that `models` give each row."""
     tally = Tally(X, n_classes, vote)
     for model in models[-1:] if vote == "last" else models:
