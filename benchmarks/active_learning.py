@@ -32,6 +32,7 @@ from antsift.studies.co_training.simulation import (
     prepare_simulation,
 )
 from antsift.tables.loading import list_tables, load_table
+from antsift.tables.target import encode_labels
 from benchmarks.timing import RESULTS
 
 QUERIES, MAX_ROWS = 100, 1000
@@ -114,7 +115,7 @@ def main() -> None:
     rows = []
     for name, location in list_tables(options.data).items():
         table = load_table(location, None)
-        y = pd.factorize(table.y, sort=True)[0]
+        y = encode_labels(table.y)[0]
         measured = Parallel(options.workers)(
             delayed(measure)(
                 prepare_simulation(table.X, y, split, MAX_ROWS, seed), options.batch_size

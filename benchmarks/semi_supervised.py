@@ -20,11 +20,12 @@ from antsift.semi_supervised._labels import NO_LABEL
 from antsift.studies.self_training.protocol import (
     DEFAULT,
     Fold,
-    halves,
     prepare_fold,
+    repeated_two_fold,
     score_default,
 )
 from antsift.tables.loading import list_tables, load_table
+from antsift.tables.target import encode_labels
 from benchmarks.timing import RESULTS
 
 SHARE = 0.1
@@ -69,10 +70,10 @@ def main() -> None:
     rows = []
     for name, location in list_tables(options.data).items():
         table = load_table(location, None)
-        y = pd.factorize(table.y, sort=True)[0]
+        y = encode_labels(table.y)[0]
         folds = (
             prepare_fold(table.X, y, split, seed, options.labels == "stratified")
-            for seed, split in enumerate(halves(y, 5, 0))
+            for seed, split in enumerate(repeated_two_fold(y, 5, 0))
         )
         measured = Parallel(options.workers)(
             delayed(measure)(fold, not options.skip_self_training) for fold in folds

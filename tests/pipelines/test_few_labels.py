@@ -3,6 +3,7 @@ import pytest
 
 from antsift.commands.running import run_pipeline
 from antsift.errors import InputError
+from tests.reports.pages import check_page
 from tests.tables.patients import patients
 
 
@@ -16,7 +17,9 @@ def folder_of_tables(tmp_path):
     return {"table": str(folder), "target": "outcome", "n_jobs": 1}
 
 
-def test_semi_supervised_scores_every_variant_of_every_table(folder_of_tables, tmp_path):
+def test_semi_supervised_scores_every_variant_of_every_table(
+    folder_of_tables, tmp_path, browser_page
+):
     settings = {"repeats": 1, "shares": "0.1+0.3", "trees": "pruned"}
     run = run_pipeline(
         "semi_supervised", folder_of_tables | {"semi_supervised": settings}, tmp_path
@@ -32,9 +35,12 @@ def test_semi_supervised_scores_every_variant_of_every_table(folder_of_tables, t
     assert f"unlabelled rows scores {means['labelled only']:.1f}%" in page
     assert "<strong>holds" not in page
     assert "&lt;b&gt;" in page
+    assert "at random, as in the paper" in page
+    assert "pruned: SRES" in run.catalog["semi_supervised_latex"].load()
+    check_page(browser_page, page)
 
 
-def test_active_learning_makes_the_three_comparisons(folder_of_tables, tmp_path):
+def test_active_learning_makes_the_three_comparisons(folder_of_tables, tmp_path, browser_page):
     settings = {"splits": 1, "queries": 20, "batch_size": 10}
     run = run_pipeline(
         "active_learning", folder_of_tables | {"active_learning": settings}, tmp_path
@@ -50,6 +56,8 @@ def test_active_learning_makes_the_three_comparisons(folder_of_tables, tmp_path)
     default = areas.query("learner == 'default' and strategy == 'ceal'")["area"].mean()
     assert f"mean area of {100 * default:.1f}% over 2 data sets" in page
     assert "reconstruction" in page
+    assert "coactive" in run.catalog["active_learning_latex"].load()
+    check_page(browser_page, page)
 
 
 def test_the_number_of_workers_changes_nothing(tmp_path):

@@ -3,7 +3,7 @@ import pytest
 
 from antsift.evaluation.ranking import FAILS, HOLDS, UNCLEAR
 from antsift.studies.co_training.findings import curve_areas, find
-from antsift.studies.co_training.protocol import cells
+from antsift.studies.co_training.protocol import settings_grid
 
 
 @pytest.mark.parametrize(
@@ -19,18 +19,18 @@ def test_verdicts_follow_the_curves(n_datasets, strategy, splitter, verdicts):
         {
             "dataset": f"set{number}",
             "split": 0,
-            **cell._asdict(),
+            **setting._asdict(),
             "spent": spent,
             "accuracy": 0.5
-            + 0.01 * spent * ((cell.strategy == strategy) + (cell.splitter == splitter)),
+            + 0.01 * spent * ((setting.strategy == strategy) + (setting.splitter == splitter)),
             "all_features": 0.5,
         }
         for number in range(n_datasets)
-        for cell in cells(["information_gain", "anova"], ["tree", "forest"])
+        for setting in settings_grid(["information_gain", "anova"], ["tree", "forest"])
         for spent in (0, 10)
     )
     findings = find(curves, curve_areas(curves), "information_gain", "tree")
     assert [claim.verdict for claim in findings.claims] == verdicts
-    means = findings.contests["architecture"].means
+    means = findings.by_factor["architecture"].means
     assert means["area"][strategy] - means["area"]["random"] == pytest.approx(0.05)
-    assert list(findings.contests["learner"].curves) == ["tree", "forest"]
+    assert list(findings.by_factor["learner"].curves) == ["tree", "forest"]

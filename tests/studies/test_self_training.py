@@ -10,6 +10,8 @@ from antsift.semi_supervised import EnsembleSelfTrainingClassifier
 from antsift.studies.self_training import protocol as study
 from antsift.studies.self_training.findings import find
 
+pytestmark = pytest.mark.filterwarnings("ignore:Only one class")
+
 
 @pytest.fixture(scope="module")
 def wine():
@@ -19,7 +21,7 @@ def wine():
 @pytest.fixture(scope="module")
 def fold(wine):
     X, y = wine[0], wine[1].to_numpy()
-    return study.prepare_fold(X, y, study.halves(y, 1, 0)[0], 0, stratify=True)
+    return study.prepare_fold(X, y, study.repeated_two_fold(y, 1, 0)[0], 0, stratify=True)
 
 
 def test_a_tenth_of_each_class_keeps_its_label_and_larger_shares_add_to_it(fold):
@@ -60,8 +62,9 @@ def test_verdicts_follow_the_scores(fold, n_datasets, bonus, verdict):
         for row in study.score_published(fold, "unpruned", [0.1, 0.3], "last")
     ]
     methods += [(study.FOREST, method, 0.1) for method in (study.DEFAULT, study.CONTROL)]
+    names = ["german", "wisconsin-complete", "crx", "hepatitis", *"abcdef"]
     rows = [
-        (f"set{number}", learner, method, share, 0.7 + bonus * (method == "SRES"))
+        (names[number], learner, method, share, 0.7 + bonus * (method == "SRES"))
         for number in range(n_datasets)
         for learner, method, share in methods
     ]
@@ -74,3 +77,5 @@ def test_verdicts_follow_the_scores(fold, n_datasets, bonus, verdict):
         verdicts["On most sets, SRES with 10% of the labels approaches a tree with 30%."] == verdict
     )
     assert verdicts["Accuracy rises with the labelled share."] == UNCLEAR
+    close = "SRES comes very close to CDT on breast-w, credit-a, credit-g and hepatitis."
+    assert verdicts[close] == verdict

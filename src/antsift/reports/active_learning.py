@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from antsift.reports.page import COLOURS, new_figure, plot_text, render_page
 from antsift.reports.ranking import claim_rows, ranking_section
-from antsift.studies.co_training.findings import Contest, Findings
+from antsift.studies.co_training.findings import FactorComparison, Findings
 from antsift.tables.table import Table
 
 _PANELS_ACROSS = 4
@@ -22,9 +22,9 @@ def _draw(axes: Axes, curves: pd.DataFrame) -> None:
     axes.spines[["top", "right"]].set_visible(False)
 
 
-def mean_curve_figure(contest: Contest) -> Figure:
+def mean_curve_figure(compared: FactorComparison) -> Figure:
     """Draw each setting's mean curve. A pool that has run out keeps its last accuracy."""
-    wide = contest.curves.unstack("dataset").sort_index()
+    wide = compared.curves.unstack("dataset").sort_index()
     filled = wide.interpolate("index").T.groupby(level=0, sort=False).mean().T
     figure = new_figure(7.5, 3.6)
     axes = figure.subplots()
@@ -34,9 +34,9 @@ def mean_curve_figure(contest: Contest) -> Figure:
     return figure
 
 
-def dataset_curves_figure(contest: Contest) -> Figure:
+def dataset_curves_figure(compared: FactorComparison) -> Figure:
     """Draw the curves of each data set in a panel of its own."""
-    by_dataset = contest.curves.groupby("dataset", sort=False)
+    by_dataset = compared.curves.groupby("dataset", sort=False)
     across = min(_PANELS_ACROSS, len(by_dataset))
     down = -(-len(by_dataset) // across)
     figure = new_figure(9, 1 + 1.7 * down)
@@ -56,23 +56,23 @@ def active_learning_page(
     findings: Findings, tables: dict[str, Table], settings: dict[str, Any]
 ) -> str:
     """Render the verdicts, the three comparisons, and the default beside random queries."""
-    contests = {
+    by_factor = {
         name: {
-            "curves": mean_curve_figure(contest),
-            "means": (100 * contest.means).rename(columns=_MEANS).reset_index(names="Setting"),
-            "ranking": ranking_section(contest.comparison, metric="area (%)"),
+            "curves": mean_curve_figure(compared),
+            "means": (100 * compared.means).rename(columns=_MEANS).reset_index(names="Setting"),
+            "ranking": ranking_section(compared.comparison, metric="area (%)"),
         }
-        for name, contest in findings.contests.items()
+        for name, compared in findings.by_factor.items()
     }
-    default = findings.contests["default"]
+    default = findings.by_factor["default"]
     return render_page(
         "active_learning.html",
         settings=settings,
         tables=tables,
         default=100 * default.means["area"],
         default_verdict=default.comparison.verdict("ceal", "random"),
-        contests=contests,
-        by_dataset=dataset_curves_figure(findings.contests["architecture"]),
+        by_factor=by_factor,
+        by_dataset=dataset_curves_figure(findings.by_factor["architecture"]),
         conditions=(100 * findings.conditions).reset_index(names=["Learner", "Splitter"]),
         claims=claim_rows(findings.claims),
     )

@@ -24,9 +24,11 @@ def gain_figure(findings: Findings) -> Figure:
         axes.axvline(0, color="#556170", linewidth=0.8)
         axes.set_title(f"{method} ({gain.mean():+.2f})", fontsize=10)
         axes.spines[["top", "right"]].set_visible(False)
-    panels[0].set_yticks(range(len(gains)), map(plot_text, gains.index), fontsize=8)
+    panels[0].set_yticks(
+        range(len(gains)), [plot_text(name, 24) for name in gains.index], fontsize=8
+    )
     panels[0].set_ylim(-0.7, len(gains) - 0.3)
-    figure.supxlabel("Points of accuracy over the same learner on labelled rows only", fontsize=10)
+    figure.supxlabel("Points of accuracy from unlabelled rows", fontsize=10)
     return figure
 
 

@@ -15,9 +15,17 @@ def trace_curves(table: Table, parameters: Parameters, seed: int) -> pd.DataFram
 
 
 def write_report(
-    curves: pd.DataFrame, areas: pd.DataFrame, parameters: Parameters, *tables: Table
+    curves: pd.DataFrame,
+    areas: pd.DataFrame,
+    parameters: Parameters,
+    seed: int,
+    tables: dict[str, Table],
 ) -> str:
     """Make the comparisons, judge the claims, and render the page."""
     findings = find(curves, areas, parameters.splitters[0], parameters.learners[0])
-    named = dict(zip(areas["dataset"].unique(), tables, strict=True))
-    return active_learning_page(findings, named, parameters.model_dump())
+    return active_learning_page(findings, tables, parameters.model_dump() | {"seed": seed})
+
+
+def main_table(data: pd.DataFrame) -> pd.DataFrame:
+    """Return each strategy's mean area with each learner and splitter."""
+    return data.pivot_table("area", ["learner", "splitter"], "strategy", sort=False).reset_index()

@@ -4,7 +4,7 @@ import pandas as pd
 
 from antsift.pipelines.semi_supervised.parameters import Parameters
 from antsift.reports.semi_supervised import semi_supervised_page
-from antsift.studies.self_training.findings import find
+from antsift.studies.self_training.findings import find, main_scores
 from antsift.studies.self_training.protocol import run_study
 from antsift.tables.table import Table
 
@@ -15,7 +15,13 @@ def score_learner(table: Table, parameters: Parameters, seed: int, learner: str)
     return run_study(table.X, table.y, learner, seed=seed, **protocol)
 
 
-def write_report(scores: pd.DataFrame, parameters: Parameters, *tables: Table) -> str:
+def write_report(
+    scores: pd.DataFrame, parameters: Parameters, seed: int, tables: dict[str, Table]
+) -> str:
     """Test the differences, judge the claims, and render the page."""
-    named = dict(zip(scores["dataset"].unique(), tables, strict=True))
-    return semi_supervised_page(find(scores), named, parameters.model_dump())
+    return semi_supervised_page(find(scores), tables, parameters.model_dump() | {"seed": seed})
+
+
+def main_table(data: pd.DataFrame) -> pd.DataFrame:
+    """Return each data set's mean accuracy with and without the unlabelled rows."""
+    return main_scores(data).pivot_table("accuracy", "dataset", "method", sort=False).reset_index()

@@ -6,7 +6,7 @@ import pandas as pd
 
 from antsift.evaluation.pair_claims import Claim, judge_pairs
 from antsift.evaluation.ranking import HOLDS, UNCLEAR, Comparison, compare_methods
-from antsift.studies.co_training.protocol import ARCHITECTURES, DEFAULT, Cell
+from antsift.studies.co_training.protocol import ARCHITECTURES, DEFAULT, Setting
 from antsift.studies.co_training.simulation import area
 
 _RIVALS = [("ceal", "coactive"), ("ceal", "sslca")]
@@ -14,7 +14,7 @@ _BASELINES = [("ceal", "random"), ("ceal", "uncertainty")]
 
 
 @dataclass(frozen=True)
-class Contest:
+class FactorComparison:
     """Several settings compared by area.
 
     `curves` has a column of mean accuracy for each, indexed by data set and labels spent.
@@ -30,14 +30,14 @@ class Contest:
 class Findings:
     """The comparisons, each strategy's area in each condition, and the claims."""
 
-    contests: dict[str, Contest]
+    by_factor: dict[str, FactorComparison]
     conditions: pd.DataFrame
     claims: list[Claim]
 
 
 def curve_areas(curves: pd.DataFrame) -> pd.DataFrame:
-    """Return `area`, `final` and `all_features_area` for each data set, split and `Cell`."""
-    keys = ["dataset", "split", *Cell._fields]
+    """Return `area`, `final` and `all_features_area` for each data set, split and `Setting`."""
+    keys = ["dataset", "split", *Setting._fields]
     rows = []
     for key, curve in curves.groupby(keys, sort=False):
         spent, own, whole = curve[["spent", "accuracy", "all_features"]].to_numpy().T
@@ -48,32 +48,34 @@ def curve_areas(curves: pd.DataFrame) -> pd.DataFrame:
 def find(curves: pd.DataFrame, areas: pd.DataFrame, splitter: str, learner: str) -> Findings:
     """Analyse a study in which `splitter` and `learner` were held while the other varied."""
 
-    def contest(factor: str, rows: str, pairs: list[tuple[str, str]] | None = None) -> Contest:
+    def compared(
+        factor: str, rows: str, pairs: list[tuple[str, str]] | None = None
+    ) -> FactorComparison:
         held = {"splitter": splitter, "learner": learner, "default": DEFAULT}
         chosen = areas.query(rows, local_dict=held | {"architectures": ARCHITECTURES})
-        shown = curves.merge(chosen[list(Cell._fields)].drop_duplicates())
+        shown = curves.merge(chosen[list(Setting._fields)].drop_duplicates())
         by_split = chosen.groupby(["dataset", "split", factor], sort=False, as_index=False)
-        return Contest(
+        return FactorComparison(
             compare_methods(by_split["area"].mean(), method=factor, score="area", pairs=pairs),
             shown.pivot_table("accuracy", ["dataset", "spent"], factor, sort=False),
             chosen.groupby(factor, sort=False)[["area", "final", "all_features_area"]].mean(),
         )
 
     two_views = "strategy in @architectures and "
-    contests = {
-        "default": contest("strategy", "learner == @default"),
-        "architecture": contest(
+    by_factor = {
+        "default": compared("strategy", "learner == @default"),
+        "architecture": compared(
             "strategy", "splitter == @splitter and learner == @learner", _RIVALS + _BASELINES
         ),
-        "splitter": contest("splitter", two_views + "learner == @learner"),
-        "learner": contest("learner", two_views + "splitter == @splitter and learner != @default"),
+        "splitter": compared("splitter", two_views + "learner == @learner"),
+        "learner": compared("learner", two_views + "splitter == @splitter and learner != @default"),
     }
     published = areas[areas["learner"] != DEFAULT]
     conditions = published.pivot_table("area", ["learner", "splitter"], "strategy", sort=False)
     with_baselines = published[published["splitter"] == splitter]
     claims = [
         _best_in_most_conditions(published, conditions),
-        _best_splitter(contests["splitter"].comparison),
+        _best_splitter(by_factor["splitter"].comparison),
         *(
             judge_pairs(
                 f"CEAL beats {baseline} sampling, averaged over the learners (our check).",
@@ -84,7 +86,7 @@ def find(curves: pd.DataFrame, areas: pd.DataFrame, splitter: str, learner: str)
             for ceal, baseline in _BASELINES
         ),
     ]
-    return Findings(contests, conditions, claims)
+    return Findings(by_factor, conditions, claims)
 
 
 def _best_in_most_conditions(published: pd.DataFrame, conditions: pd.DataFrame) -> Claim:

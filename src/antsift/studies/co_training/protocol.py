@@ -33,7 +33,7 @@ LEARNERS = {
 _MEASURE_EVERY = 10
 
 
-class Cell(NamedTuple):
+class Setting(NamedTuple):
     """One curve's settings. The learner `DEFAULT` is the estimator with no setting changed."""
 
     strategy: str
@@ -41,11 +41,13 @@ class Cell(NamedTuple):
     learner: str
 
 
-def cells(splitters: Sequence[str], learners: Sequence[str]) -> list[Cell]:
+def settings_grid(splitters: Sequence[str], learners: Sequence[str]) -> list[Setting]:
     """Vary the splitter and the learner one at a time; the first of each is the reference."""
-    by_learner = [Cell(s, splitters[0], learner) for learner in learners for s in STRATEGIES]
-    by_splitter = [Cell(s, splitter, learners[0]) for splitter in splitters for s in ARCHITECTURES]
-    defaults = [Cell(strategy, "information_gain", DEFAULT) for strategy in ("ceal", "random")]
+    by_learner = [Setting(s, splitters[0], learner) for learner in learners for s in STRATEGIES]
+    by_splitter = [
+        Setting(s, splitter, learners[0]) for splitter in splitters for s in ARCHITECTURES
+    ]
+    defaults = [Setting(strategy, "information_gain", DEFAULT) for strategy in ("ceal", "random")]
     return list(dict.fromkeys([*by_learner, *by_splitter, *defaults]))
 
 
@@ -61,28 +63,28 @@ def run_study(
     max_rows: int,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """Return one table's curves: `split`, a `Cell`, `spent`, `accuracy` and `all_features`.
+    """Return one table's curves: `split`, a `Setting`, `spent`, `accuracy` and `all_features`.
 
     `all_features` is the accuracy of one model of all the features on the same labels.
     """
     codes = encode_labels(y)[0]
-    design = cells(splitters, learners)
-    names = dict.fromkeys(cell.learner for cell in design)
-    groups = [[cell for cell in design if cell.learner == name] for name in names]
+    design = settings_grid(splitters, learners)
+    names = dict.fromkeys(setting.learner for setting in design)
+    groups = [[setting for setting in design if setting.learner == name] for name in names]
     parts = Parallel()(
-        delayed(_run_cells)(X, codes, split, number, group, queries, batch_size, max_rows, seed)
+        delayed(_run_settings)(X, codes, split, number, group, queries, batch_size, max_rows, seed)
         for number, split in enumerate(holdout_splits(codes, splits, TEST_SHARE, seed))
         for group in groups
     )
     return pd.concat(parts, ignore_index=True)
 
 
-def _run_cells(
+def _run_settings(
     X: pd.DataFrame,
     y: np.ndarray,
     split: Split,
     number: int,
-    design: list[Cell],
+    design: list[Setting],
     queries: int,
     batch_size: int,
     max_rows: int,
@@ -91,14 +93,14 @@ def _run_cells(
     simulation = prepare_simulation(X, y, split, max_rows, seed + number)
     spent = simulation.checkpoints(queries, _MEASURE_EVERY)
     curves = []
-    for cell in design:
-        if cell.learner == DEFAULT:
-            learner = CoTrainingActiveLearner(strategy=cell.strategy)
+    for setting in design:
+        if setting.learner == DEFAULT:
+            learner = CoTrainingActiveLearner(strategy=setting.strategy)
         else:
-            learner = CoTrainingActiveLearner.published(cell.strategy, LEARNERS[cell.learner])
-        learner.set_params(splitter=cell.splitter, random_state=simulation.seed)
+            learner = CoTrainingActiveLearner.published(setting.strategy, LEARNERS[setting.learner])
+        learner.set_params(splitter=setting.splitter, random_state=simulation.seed)
         # As published, a round of CoActive asks about one cluster for each class.
-        size = None if cell.strategy == "coactive" else batch_size
+        size = None if setting.strategy == "coactive" else batch_size
         own = learner.prediction
         with (
             warnings.catch_warnings(),
@@ -109,5 +111,5 @@ def _run_cells(
             warnings.filterwarnings("ignore", "The number of unique classes")
             found, _ = learning_curves(learner, simulation, spent, size, (own, "all_features"))
         measured = {"spent": spent, "accuracy": found[own], "all_features": found["all_features"]}
-        curves.append(pd.DataFrame({"split": number, **cell._asdict(), **measured}))
+        curves.append(pd.DataFrame({"split": number, **setting._asdict(), **measured}))
     return pd.concat(curves)

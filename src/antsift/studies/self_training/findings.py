@@ -43,19 +43,25 @@ class Findings:
     by_share: pd.DataFrame
 
 
+def main_scores(scores: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows of the default, SRES and their controls at the smallest labelled share."""
+    fewest = scores[scores["share"] == scores["share"].min()]
+    main = fewest[fewest["method"].isin([DEFAULT, "SRES", CONTROL])]
+    return main.assign(method=main["learner"] + ": " + main["method"])
+
+
 def find(scores: pd.DataFrame) -> Findings:
     """Analyse the rows of `run_study`, with a `dataset` column added."""
     share = scores["share"].min()
     fewest = scores[(scores["share"] == share) | (scores["method"] == "CDT")]
     trees = [learner for learner in scores["learner"].unique() if learner != FOREST]
-    main = fewest[fewest["method"].isin([DEFAULT, "SRES", CONTROL])]
     gains = [(f"{tree}: SRES", f"{tree}: {CONTROL}") for tree in trees]
     twins = [(voting, single) for single, voting in VOTING_TWINS.items()]
     planned = [*twins, ("SRES", "SREUES"), ("SRES", "SCEUES"), ("SRES", "SRS"), ("SRES", CONTROL)]
     return Findings(
         share=share,
         gains=compare_methods(
-            main.assign(method=main["learner"] + ": " + main["method"]),
+            main_scores(scores),
             score="accuracy",
             pairs=[(f"{FOREST}: {DEFAULT}", f"{FOREST}: {CONTROL}"), *gains],
         ),

@@ -49,7 +49,7 @@ class Fold:
         return float(np.mean(model.predict(self.X_test) == self.y_test))
 
 
-def halves(y: np.ndarray, repeats: int, seed: int) -> list[Split]:
+def repeated_two_fold(y: np.ndarray, repeats: int, seed: int) -> list[Split]:
     """Return the splits of `repeats` times two-fold cross-validation."""
     return [split for repeat in range(repeats) for split in shuffled_folds(y, 2, seed + repeat)]
 
@@ -105,7 +105,7 @@ def run_study(
         delayed(_score_fold)(
             X, codes, split, seed + number, stratify, sorted(set(shares)), learner, labelling
         )
-        for number, split in enumerate(halves(codes, repeats, seed))
+        for number, split in enumerate(repeated_two_fold(codes, repeats, seed))
     )
     rows = [(number, learner, *row) for number, fold in enumerate(folds) for row in fold]
     return pd.DataFrame(rows, columns=["fold", "learner", "method", "share", "accuracy"])
