@@ -45,8 +45,9 @@ def dataset_curves_figure(compared: FactorComparison) -> Figure:
         _draw(axes, curves.droplevel("dataset"))
         axes.set_title(plot_text(name, 22), fontsize=9)
         axes.tick_params(labelsize=8)
+        if (place - 1) % across == 0:
+            axes.set_ylabel("Test accuracy (%)", fontsize=9)
     figure.supxlabel("Labels spent", fontsize=10)
-    figure.supylabel("Test accuracy (%)", fontsize=10)
     legend = axes.get_legend_handles_labels()
     figure.legend(*legend, loc="outside upper center", ncols=5, frameon=False)
     return figure
