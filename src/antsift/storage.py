@@ -53,7 +53,7 @@ def is_whole(path: Path) -> bool:
             json.loads(path.read_bytes())
     except (OSError, ValueError):
         return False
-    return bool(end) and end.rstrip().endswith(_ENDINGS.get(path.suffix, b""))
+    return end.rstrip().endswith(_ENDINGS.get(path.suffix, b""))
 
 
 def is_disk_full(error: BaseException) -> bool:

@@ -54,6 +54,13 @@ def home(tmp_path_factory):
         return folder, printed(*SELECT)
 
 
+@pytest.fixture(scope="module")
+def mined(tmp_path_factory):
+    rng, folder = np.random.default_rng(0), tmp_path_factory.mktemp("mined")
+    training = SAVERS["typed_by_hand"](members(rng, 150), folder / "old", rng)
+    return training, printed("rules", training, "--out", folder / "out", *QUICK)
+
+
 @pytest.fixture(autouse=True)
 def in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -138,19 +145,18 @@ def test_running_again_restores_a_damaged_result_and_keeps_what_was_typed(home, 
     assert {path: path.read_bytes() for path in result.iterdir()} == whole
 
 
-def test_running_again_works_when_the_catalogs_copy_is_damaged_too(home, monkeypatch):
-    monkeypatch.chdir(home[0])
-    for path in home[0].rglob("training.parquet"):
-        cut_short(path)
-    again = printed(*SELECT)
-    assert again["heldout"] == home[1]["heldout"]
-    assert applied(home[1]["result"], "visits.csv")[0]["rows"] == 240
+def test_running_again_works_when_the_catalogs_copy_is_damaged_too(mined):
+    training, answer = mined
+    for path in training.parent.rglob("result.json"):
+        if path.is_file():
+            cut_short(path)
+    again = printed("rules", training, "--out", training.parent / "out", *QUICK)
+    assert again == answer
+    assert applied(answer["result"], training)[0]["rows"] == 150
 
 
-def test_predictions_do_not_depend_on_how_either_table_was_saved(tmp_path):
-    rng = np.random.default_rng(0)
-    training = SAVERS["typed_by_hand"](members(rng, 150), tmp_path / "old", rng)
-    result = printed("rules", training, *QUICK)["result"]
+def test_predictions_do_not_depend_on_how_either_table_was_saved(mined, tmp_path):
+    rng, result = np.random.default_rng(1), mined[1]["result"]
     new = members(rng, 40)
     for name, saver in SAVERS.items():
         table = applied(result, saver(new, tmp_path / name, rng))[1]

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TextIO
 
 from antsift.errors import InputError
+from antsift.tables import limits
 from antsift.tables.formats.context import Columns, ReadingContext, Row
 from antsift.tables.formats.grid import HEAD_ROWS, read_grid
 from antsift.tables.formats.header import names_found
@@ -28,6 +29,10 @@ def read_delimited(path: Path, context: ReadingContext) -> Columns:
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_LINE))
     with open_text(path, context.encoding, context.notes, context.name) as text:
         total = _count_filled_lines(text)
+        # Each cell takes at least a byte.
+        fits = total <= limits.MAX_ROWS and path.stat().st_size <= limits.MAX_CELLS
+        if context.size_only and fits:
+            return {}
         text.seek(0)
         lines = _lines(text, context.name)
         head = list(islice(lines, HEAD_ROWS))

@@ -94,9 +94,16 @@ def sideways(name: str, target: str) -> InputError:
 
 
 def _naming_row(head: Sequence[Row], context: ReadingContext) -> int:
+    full = first_full_row(head)
+    # Nothing below a full row with every name can do better, and wide rows are slow to search.
+    cells = head[full][1]
+    if names_found(cells, context.expected) == len(context.expected) and filled(cells) == len(
+        cells
+    ):
+        head = head[: full + 1] if len(cells) >= len(head[-1][1]) else head
     found = [names_found(cells, context.expected) for _, cells in head]
     if not max(found):
-        return first_full_row(head)
+        return full
     # A short title may name the target too, and so may a later row, as one of its values.
     # Above a saved index the header's first cell is blank.
     widths = {
@@ -108,7 +115,7 @@ def _naming_row(head: Sequence[Row], context: ReadingContext) -> int:
     first, *rest = head[position][1]
     rest = list(filter(str.strip, rest))
     if len(rest) >= _FEW_ROWS and max(found) == 1 == names_found([first], context.expected):
-        below_names = position > first_full_row(head) and all(map(_QUANTITY.fullmatch, rest))
+        below_names = position > full and all(map(_QUANTITY.fullmatch, rest))
         if below_names or len(set(rest)) <= min(_FEW_ROWS, len(rest) / 4):
             raise sideways(context.name, first.strip())
     return position
