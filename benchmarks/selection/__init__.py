@@ -1,1 +1,1 @@
-"""The guided colony beside other selectors: `python -m benchmarks.selection --help`."""
+"""Selection for 5-NN, beside other selectors: `python -m benchmarks.selection --help`."""
