@@ -220,7 +220,7 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
                 n_jobs=self.n_jobs,
             )
             self._set_attributes(subset, constraints, max_columns)
-            found = diagnostics.stand_ins(problem, sources, self.support_)
+            found = diagnostics.stand_ins(problem, sources, self.support_, self.ranking_)
         self.stand_ins_ = {
             names[kept]: [(names[other], similarity) for other, similarity in others]
             for kept, others in found.items()

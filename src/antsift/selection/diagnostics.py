@@ -7,6 +7,8 @@ from antsift.selection.problem import Problem
 _LEAST_SIMILARITY = 0.7
 _MOST_STAND_INS = 5
 _ROWS = 1000
+# A column much like a useful one is relevant itself, and so stands early in the ranking.
+_MOST_CANDIDATES = 4096
 _COLUMNS_AT_ONCE = 1024
 
 
@@ -22,7 +24,7 @@ def stability(supports: np.ndarray) -> float:
 
 
 def stand_ins(
-    problem: Problem, sources: np.ndarray, support: np.ndarray
+    problem: Problem, sources: np.ndarray, support: np.ndarray, ranking: np.ndarray
 ) -> dict[int, list[tuple[int, float]]]:
     """Return, for each kept column, the dropped ones most like it, with their similarity.
 
@@ -30,7 +32,10 @@ def stand_ins(
     correlation; for text, each category's best, averaged by the categories' variances.
     """
     rows = problem.sample(_ROWS, problem.rng())
-    kept, dropped = np.flatnonzero(support[sources]), np.flatnonzero(~support[sources])
+    kept, dropped = (
+        np.flatnonzero(support[sources]),
+        np.flatnonzero((~support & (ranking <= _MOST_CANDIDATES))[sources]),
+    )
     own = problem.standardised(rows, kept)
     norms = np.linalg.norm(own, axis=0)
     owners = sources[kept][:, None] == np.flatnonzero(support)
