@@ -15,7 +15,8 @@ FIGURES = {
     "A dot marks each best score.",
     "frequency_figure": "The frequency list.",
     "heuristic_figure": "What the ants start from.",
-    "convergence_figure": "Convergence, with a line for each colony run.",
+    "convergence_figure": "What the ants minimise, with a line for each colony run. It may rise "
+    "where they shrink their subsets.",
     "confusion_figure": "The confusion matrix of the held-out predictions.",
     "roc_figure": "Held-out ROC curves, a class against the rest; at most the eight largest.",
 }
@@ -165,7 +166,7 @@ def study_page(
     return render_page(
         "aco_fs.html",
         setting=_settings(headline),
-        headline=_shown(headline, "classifier", "protocol", "metric"),
+        headline=_shown(headline, "classifier", "protocol", "metric", "random_best_score"),
         scaled=dict(zip(summary["strategy"], summary["scaled"], strict=True)),
         sections=[
             _section(study, summary[summary["dataset"] == name]) for name, study in studies.items()

@@ -86,9 +86,10 @@ def sweep_figure(curves: dict[str, pd.DataFrame]) -> Figure:
         title = f"{plot_text(CLASSIFIERS.get(classifier, classifier), 20)}, {PROTOCOLS[protocol]}"
         panel.set_title(title, fontsize=10)
         panel.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+        panel.set_ylabel("accuracy")
         panel.grid(True, alpha=0.3)
-    figure.supxlabel("features taken from the list", fontsize=10)
-    figure.supylabel("accuracy", fontsize=10)
+    for panel in panels[-1]:
+        panel.set_xlabel("features taken from the list")
     panels[0, 0].legend(lines.values(), map(plot_text, lines), loc="lower right")
     return figure
 

@@ -62,6 +62,11 @@ def _panels(count: int, *, sharey: bool = True) -> tuple[Figure, list[Axes]]:
     return figure, panels[:count]
 
 
+def _label_accuracy(panels: list[Axes]) -> None:
+    for panel in panels[::_PANELS_IN_A_ROW]:
+        panel.set_ylabel("accuracy (%)")
+
+
 def _draw_means(
     panel: Axes, means: pd.Series, margin: float, line: int = 0, shift: float = 0.0
 ) -> None:
@@ -80,7 +85,7 @@ def main_effects_figure(analysis: Analysis) -> Figure:
     for panel, effect in zip(panels, analysis.main_effects, strict=True):
         _draw_means(panel, 100 * effect.means, 100 * effect.margin)
         panel.axhline(100 * effect.means.mean(), color="#556170", linewidth=1, linestyle=":")
-    figure.supylabel("accuracy (%)", fontsize=10)
+    _label_accuracy(panels)
     return figure
 
 
@@ -103,7 +108,7 @@ def interactions_figure(analysis: Analysis) -> Figure:
             handlelength=1,
             columnspacing=0.8,
         )
-    figure.supylabel("accuracy (%)", fontsize=10)
+    _label_accuracy(panels)
     return figure
 
 

@@ -164,6 +164,7 @@ def replication_page(
     controls: Controls,
     boundaries: Figure | None,
     tables: dict[str, Table],
+    route: str,
 ) -> str:
     """Return the page. With none of the thesis's data sets, it has the controls alone."""
     ran = cells[cells["seeds"] > 0]
@@ -179,6 +180,7 @@ def replication_page(
         controls=_control_sections(controls),
         boundaries=boundaries,
         tables=tables,
+        route=route,
         seeds=controls.orders.index.unique("seed").sort_values().tolist(),
         rules={
             "tolerance": TOLERANCE,

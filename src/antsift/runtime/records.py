@@ -62,8 +62,9 @@ def read_record(path: Path) -> RunRecord:
         record = RunRecord.model_validate(read_json(path))
     except ValidationError as error:
         raise InputError(f"{path} is not the record of a run. Name a file in data/runs.") from error
+    # Format 1 knew the shortest route only.
+    record.parameters.get("replication", {}).setdefault("route", "shortest")
     for section in record.parameters.values():
-        # Format 1 knew the shortest route only.
         if isinstance(section, dict) and isinstance(section.get("cosine"), dict):
             section["cosine"].setdefault("route", "shortest")
     return record

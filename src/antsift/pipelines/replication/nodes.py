@@ -1,6 +1,7 @@
 """The stages of `replication`."""
 
 from collections.abc import Callable
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -17,10 +18,17 @@ from antsift.tables.table import Table
 
 
 def repeat(
-    table: Table, n_seeds: int, seed: int, *, experiment: Callable[..., pd.DataFrame]
+    table: Table,
+    n_seeds: int,
+    seed: int,
+    options: dict[str, Any],
+    *,
+    experiment: Callable[..., pd.DataFrame],
 ) -> pd.DataFrame:
     """Run one experiment on one table, once for each seed."""
-    return over_seeds(experiment, table.X, class_codes(table)[0], range(seed, seed + n_seeds))
+    return over_seeds(
+        experiment, table.X, class_codes(table)[0], range(seed, seed + n_seeds), **options
+    )
 
 
 def judge_claims(measured: Measurements, cells: pd.DataFrame) -> dict[str, list[Judged]]:
@@ -38,7 +46,10 @@ def write_report(
     cells: pd.DataFrame,
     claims: dict[str, list[Judged]],
     tables: dict[str, Table],
+    route: str,
 ) -> str:
     """Make the page."""
     boundaries = draw_boundaries() if measured.published_sets else None
-    return replication_page(claims["claims"], cells, run_controls(measured), boundaries, tables)
+    return replication_page(
+        claims["claims"], cells, run_controls(measured), boundaries, tables, route
+    )

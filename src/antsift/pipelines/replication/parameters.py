@@ -1,5 +1,7 @@
 """The `replication` section of the parameters."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from antsift.parameters import ParameterModel
@@ -9,3 +11,4 @@ class Parameters(ParameterModel):
     """See `conf/base/parameters_replication.yml`."""
 
     seeds: int = Field(default=10, ge=3)
+    route: Literal["pheromone", "shortest"] = "pheromone"

@@ -13,11 +13,13 @@ from antsift.pipelines.replication.parameters import Parameters
 from antsift.pipelines.wiring import Built, in_namespace, stage
 from antsift.reports.replication import main_table
 from antsift.runtime.sources import Source
+from antsift.selection import CosineColony
 from antsift.studies import published
 from antsift.studies.replication import experiments
 from antsift.studies.replication.cells import published_cells
 
 _CELLS, _CLAIMS = "replication_cells", "replication_claims"
+_ROUTE = "params:replication.route"
 
 
 def _experiments(source: Source) -> dict[str, Any]:
@@ -36,13 +38,19 @@ def _experiments(source: Source) -> dict[str, Any]:
 def create_pipeline(sources: list[Source], parameters: Parameters) -> Pipeline:
     """Return each data set's experiments, their stacked results, and the verdicts on them."""
     parts: list[Any] = [ingest(source, classes=True) for source in sources]
+    colony = {"colony": Built(CosineColony, {"route": _ROUTE})}
     ran_on = defaultdict(list)
     for source in sources:
         for kind, experiment in _experiments(source).items():
             ran_on[kind].append(source.name)
             repeat = stage(
                 nodes.repeat,
-                ["table", "params:replication.seeds", "params:seed"],
+                [
+                    "table",
+                    "params:replication.seeds",
+                    "params:seed",
+                    {} if kind == "whole_table" else colony,
+                ],
                 f"replicated_{kind}",
                 name=f"replicate_{kind}",
                 tags=["classifier", "imputation"],
@@ -67,7 +75,7 @@ def create_pipeline(sources: list[Source], parameters: Parameters) -> Pipeline:
             latex_stage("replication", _CLAIMS, "Claims and verdicts.", main_table),
             stage(
                 nodes.write_report,
-                [measured, _CELLS, _CLAIMS, tables],
+                [measured, _CELLS, _CLAIMS, tables, _ROUTE],
                 "replication_report",
                 name="write_replication_report",
                 tags=["report"],

@@ -1,7 +1,7 @@
 """The experiments of the replication, each for one table and one seed.
 
-Nothing here can be set: the colony, the classifiers and the protocols are the published ones,
-and the columns are unscaled. A seed draws the splits as well as the ants' moves.
+The classifiers and the protocols are the published ones, and the columns are unscaled.
+A seed draws the splits as well as the ants' moves.
 """
 
 from collections.abc import Callable
@@ -31,7 +31,6 @@ from antsift.studies.sweep import best_point, sweep
 _ITERATION_LEVELS = {"iterations": (10, *published.ITERATION_RESULTS)}
 CLASSIFIERS = {"knn": KNeighborsClassifier(5), "svm": LinearSVM(C=1.0)}
 
-_COLONY = CosineColony()
 _SETTINGS = list(product(CLASSIFIERS, get_args(Protocol)))
 # It would take longer than the other three together, so the control orders skip it.
 _SLOWEST = ("svm", "10fold")
@@ -89,7 +88,7 @@ def _larger_class(y: np.ndarray) -> int | None:
     return int(sizes.argmax()) if len(sizes) == 2 else None
 
 
-def sweeps(X: pd.DataFrame, y: np.ndarray, seed: int) -> pd.DataFrame:
+def sweeps(X: pd.DataFrame, y: np.ndarray, seed: int, colony: CosineColony) -> pd.DataFrame:
     """Sweep the colony's list as the thesis does, and two controls on the same splits.
 
     The `order` is "cosine", "inverse" (the colony with eta = 1/d) or "random". With two classes,
@@ -97,8 +96,8 @@ def sweeps(X: pd.DataFrame, y: np.ndarray, seed: int) -> pd.DataFrame:
     """
     problem = nested.encode(X, y, scale=False, seed=seed)
     orders = {
-        "cosine": _COLONY.order(problem),
-        "inverse": CosineColony(eta="1/d").order(problem),
+        "cosine": colony.order(problem),
+        "inverse": with_levels(colony, {"eta": "1/d"}).order(problem),
         "random": problem.rng().permutation(problem.n_features),
     }
     return pd.DataFrame(
@@ -119,10 +118,10 @@ def sweeps(X: pd.DataFrame, y: np.ndarray, seed: int) -> pd.DataFrame:
     )
 
 
-def held_out(X: pd.DataFrame, y: np.ndarray, seed: int) -> pd.DataFrame:
+def held_out(X: pd.DataFrame, y: np.ndarray, seed: int, colony: CosineColony) -> pd.DataFrame:
     """Redo the list and the choice of the count inside each of the sweeps' five random splits."""
     splits, parts = protocol_splits("holdout", y, seed), []
-    rankings = [nested.rank_on_rows(X, y, train, _COLONY, seed) for train, _ in splits]
+    rankings = [nested.rank_on_rows(X, y, train, colony, seed) for train, _ in splits]
     for name, classifier in CLASSIFIERS.items():
         predicted = [
             nested.predict_split(X, y, split, ranking, classifier, scale=False, seed=seed)
@@ -133,7 +132,7 @@ def held_out(X: pd.DataFrame, y: np.ndarray, seed: int) -> pd.DataFrame:
 
 
 def fixed_sizes(
-    X: pd.DataFrame, y: np.ndarray, seed: int, *, published_size: int | None
+    X: pd.DataFrame, y: np.ndarray, seed: int, colony: CosineColony, *, published_size: int | None
 ) -> pd.DataFrame:
     """Score one number of features from the colony, its rivals and a random draw.
 
@@ -146,12 +145,12 @@ def fixed_sizes(
         names = published.ufsaco_errors()["method"].unique().tolist()
         classifiers["smo"] = make_pipeline(MinMaxScaler(), SVC(kernel="linear"))
         classifiers["j48"] = PrunedTreeClassifier(random_state=seed)
-    choosers = {"cosine": _COLONY, "random": None} | {n: rivals.FILTERS[n]() for n in names}
+    choosers = {"cosine": colony, "random": None} | {n: rivals.FILTERS[n]() for n in names}
     size = published_size or rivals.default_size(X.shape[1])
     splits = protocol_splits("holdout", y, seed)
     masks = rivals.choose_subsets(X, y, list(choosers.values()), splits, size, seed, n_jobs=1)
     supports = dict(zip(choosers, masks, strict=True))
-    order = _COLONY.order(nested.encode(X, y, scale=False, seed=seed))
+    order = colony.order(nested.encode(X, y, scale=False, seed=seed))
     supports["single_list"] = np.tile(np.argsort(order) < size, (len(splits), 1))
     scores = rivals.score_subsets(X, y, supports, classifiers, splits, n_jobs=1)
     return scores.groupby(["method", "classifier"], as_index=False)[["k", "accuracy"]].mean()
@@ -188,22 +187,24 @@ def whole_table(X: pd.DataFrame, y: np.ndarray, seed: int) -> pd.DataFrame:
     return pd.DataFrame(rows).groupby(["added", "classifier"], as_index=False, sort=False).mean()
 
 
-def factorial(X: pd.DataFrame, y: np.ndarray, seed: int) -> pd.DataFrame:
+def factorial(X: pd.DataFrame, y: np.ndarray, seed: int, colony: CosineColony) -> pd.DataFrame:
     """Try every combination of alpha, beta and rho."""
-    return _try_settings(X, y, seed, THESIS_LEVELS)
+    return _try_settings(X, y, seed, colony, THESIS_LEVELS)
 
 
-def iterations(X: pd.DataFrame, y: np.ndarray, seed: int) -> pd.DataFrame:
+def iterations(X: pd.DataFrame, y: np.ndarray, seed: int, colony: CosineColony) -> pd.DataFrame:
     """Run the colony for 10, 100 and 1,000 iterations."""
-    return _try_settings(X, y, seed, _ITERATION_LEVELS)
+    return _try_settings(X, y, seed, colony, _ITERATION_LEVELS)
 
 
-def _try_settings(X: pd.DataFrame, y: np.ndarray, seed: int, levels: Levels) -> pd.DataFrame:
+def _try_settings(
+    X: pd.DataFrame, y: np.ndarray, seed: int, colony: CosineColony, levels: Levels
+) -> pd.DataFrame:
     """Return each cell's best accuracy of 5-NN over five splits, as the thesis tuned."""
     splits, rows = protocol_splits("holdout", y, seed), []
     for number, cell in enumerate(cells_of(levels)):
         problem = nested.encode(X, y, scale=False, seed=derived_seed(seed, number))
-        order = with_levels(_COLONY, cell).order(problem)
+        order = with_levels(colony, cell).order(problem)
         curves = sweep(problem, order, CLASSIFIERS["knn"], splits, n_jobs=1)
         best = best_point(curves[curves["metric"] == "accuracy"])
         rows.append(cell | {"score": best["score"], "k": best["k"]})
