@@ -13,7 +13,6 @@ from zipfile import BadZipFile
 import fsspec
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.parquet as pq
 from kedro.io import AbstractVersionedDataset, DatasetError, Version
 from matplotlib.figure import Figure
@@ -33,6 +32,7 @@ from antsift.storage import (
 )
 from antsift.tables.forms import TEXT
 from antsift.tables.names import undefused
+from antsift.tables.stored_frames import frame_from_arrow, frame_to_arrow
 from antsift.tables.table import Table
 from antsift.tables.writing import write_table
 
@@ -195,7 +195,7 @@ class StoredDataset(AbstractVersionedDataset[Any, Any]):
 
 
 def _write_parquet(frame: pd.DataFrame, path: Path, **facts: Any) -> None:
-    table = pa.Table.from_pandas(frame)
+    table = frame_to_arrow(frame)
     header = json.dumps({"format_version": FORMAT_VERSION, **facts}, default=lambda v: v.tolist())
     pq.write_table(
         table.replace_schema_metadata({**table.schema.metadata, "antsift": header}), path
@@ -206,7 +206,7 @@ def _read_parquet(path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
     with pq.ParquetFile(path) as file:
         facts = json.loads((file.schema_arrow.metadata or {}).get(b"antsift", "{}"))
         check_format_version(facts.pop("format_version", None), path)
-        return file.read().to_pandas(self_destruct=True, split_blocks=True), facts
+        return frame_from_arrow(file.read()), facts
 
 
 class FrameDataset(StoredDataset):
