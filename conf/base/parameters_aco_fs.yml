@@ -19,7 +19,7 @@ aco_fs:
 
   # Every branch but cosine is AntColonySelector, stage by stage.
   feedback: auto            # or trees, linear, neighbours: what scores the ants' subsets
-  # tolerance: 0.01         # as the selector's; larger keeps fewer features
+  tolerance: auto           # or a share, such as 0.01; larger keeps fewer features
   guided: {}                # any field of GuidedColony, as in aco_fs.guided.iterations=20
 
   classifiers: [knn, svm]   # also rbf_svm, tree, forest, naive_bayes, or one of `estimators`

@@ -55,7 +55,7 @@ def choose_subset(
     runs: list[Arrays],
     frequencies: pd.DataFrame,
     colony: Strategy,
-    tolerance: float,
+    tolerance: stages.Tolerance,
 ) -> pd.DataFrame:
     """Choose the count and the subset as `AntColonySelector` does; the `kept` features lead."""
     order, runs = frequencies["feature"].to_numpy(), list(map(_unnamed, runs))

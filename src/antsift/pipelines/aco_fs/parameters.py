@@ -1,5 +1,7 @@
 """The `aco_fs` section of the parameters."""
 
+from typing import Annotated, Literal
+
 import numpy as np
 from pydantic import Field
 
@@ -18,7 +20,7 @@ class Parameters(StudyParameters):
     strategies: Joined[str] = Field(["cosine", "guided"], min_length=1)
     tuned: bool = False
     feedback: Feedback = "auto"
-    tolerance: float = Field(default=TOLERANCE, ge=0, le=1)
+    tolerance: Annotated[float, Field(ge=0, le=1)] | Literal["auto"] = TOLERANCE
     classifiers: Joined[str] = Field(["knn", "svm"], min_length=1)
     protocols: Joined[Protocol] = Field(["holdout", "10fold"], min_length=1)
     holdouts: int = Field(default=5, ge=1)
