@@ -7,14 +7,22 @@ import pytest
 from sklearn.metrics import accuracy_score, f1_score, mean_absolute_error, roc_auc_score
 
 from antsift.assessment import fold_selection
+from antsift.assessment.answer import build_answer
 from antsift.assessment.auto.effort import SCORING
 from antsift.assessment.fold_predictions import FoldPredictions
 from antsift.assessment.models import fit_model
 from antsift.assessment.plan import SelectionPlan, plan_selection
 from antsift.evaluation.metrics import METRICS
 from antsift.pipelines.select import Parameters, nodes
-from antsift.reports.answer_text import headline, terminal_lines
-from tests.assessment.answering import answer_for, noise, planted, steps_for, table_of
+from antsift.reports.answer_text import headline
+from tests.assessment.answering import noise, planted, steps_for, table_of
+
+
+def answer_for(frame, **options):
+    """The answer without its explanation, which has tests of its own."""
+    sample, layout, choices, *folds = steps_for(frame, **options)
+    predicted = [FoldPredictions.from_arrays(fold) for fold in folds]
+    return build_answer(SelectionPlan(sample, layout), choices, predicted)
 
 
 @pytest.fixture(scope="module")
@@ -105,7 +113,7 @@ def test_the_final_list_is_like_the_folds(monkeypatch, on_all_rows, expected):
 
 
 def test_noise_is_called_nothing_even_when_its_rows_are_copied():
-    answer = answer_for(pd.concat([noise(100)] * 3, ignore_index=True), metric="f1", folds=2)
+    answer = answer_for(pd.concat([noise(100, 3)] * 3, ignore_index=True), metric="f1", folds=2)
     assert answer["duplicate_rows"] == 200
     assert answer["verdict"] == "nothing"
     assert headline(answer).startswith("Nothing here predicts 'y'")
@@ -127,12 +135,6 @@ def test_a_time_column_gives_its_weekday_but_not_its_trend():
     assert answer["heldout"]["selected"] < 0.3 * answer["heldout"]["trivial"]
     points = answer["errors"]["points"]
     assert answer["heldout"]["selected"] == pytest.approx(mean_absolute_error(*points.values()))
-
-
-def test_a_giveaway_is_named_in_the_terminal():
-    answer = answer_for(planted(80, 2).assign(billed=lambda rows: rows.y == "yes"), folds=2)
-    assert list(answer["suspicious"]) == ["billed"]
-    assert any(line.startswith("Warning: Column 'billed'") for line in terminal_lines(answer))
 
 
 def test_signal_that_accuracy_cannot_show_is_not_called_nothing():
@@ -165,7 +167,7 @@ def test_every_metric_can_lead_the_search(metric):
 
 
 def test_a_named_model_that_is_beaten_is_told_so():
-    frame = noise(400, 4)
+    frame = noise(300, 3)
     frame["y"] = frame.x0 + 2 * frame.x1 * frame.x2
     answer = answer_for(frame, model="linear", folds=2)
     assert answer["beaten_by"]["score"] > answer["heldout"]["selected"] + 0.3

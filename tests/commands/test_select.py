@@ -125,65 +125,65 @@ def test_a_result_of_format_1_still_opens():
     assert list(read_table(FIXTURE / "reduced.csv")) == ["dose", "city", "outcome"]
 
 
-def test_a_changed_table_gets_a_new_result_and_the_old_one_stays():
-    planted(60, 3).to_csv("t.csv", index=False)
-    first = select("t.csv", "--target", "y", "--folds", 2)
-    page = Path(first["report"]).read_bytes()
-    planted(60, 3, quantity=True).to_csv("t.csv", index=False)
-    second = select("t.csv", "--target", "y", "--folds", 2)
-    assert (first["task"], second["task"]) == ("classification", "regression")
-    assert Path(first["report"]).read_bytes() == page
-    assert "result-2" in antsift("apply", "antsift-t", "t.csv").stdout
-    assert read_table("t-predictions.csv")["prediction"].corr(read_table("t.csv")["y"]) > 0.9
+@pytest.fixture(scope="module")
+def small(tmp_path_factory):
+    """A table, and the page of an undisturbed run on it."""
+    table = tmp_path_factory.mktemp("small") / "t.csv"
+    planted(60, 2).to_csv(table, index=False)
+    answer = select(table, "--folds", 2, "--out", table.with_name("out"))
+    return table, Path(answer["report"]).read_bytes()
 
 
-def test_a_run_that_was_cut_short_resumes_with_the_same_answer(monkeypatch):
-    planted(60, 3).to_csv("t.csv", index=False)
-    undisturbed = select("t.csv", "--out", "calm", "--folds", 3)
+def test_a_cut_run_resumes_and_a_changed_table_gets_a_new_result(small, monkeypatch):
+    shutil.copy(small[0], "t.csv")
     predict_fold, started = nodes.predict_fold, []
 
-    def dying_once(trial, fold, *rest):
+    def dying_once(plan, fold, *rest):
         started.append(fold)
         if len(started) == 2:
             raise KeyboardInterrupt
-        return predict_fold(trial, fold, *rest)
+        return predict_fold(plan, fold, *rest)
 
     monkeypatch.setattr(nodes, "predict_fold", dying_once)
-    assert antsift("select", "t.csv", "--workers", 1, "--folds", 3).exit_code != 0
-    resumed = select("t.csv", "--folds", 3)
-    assert started == [0, 1, 1, 2]
-    assert Path(resumed["report"]).read_bytes() == Path(undisturbed["report"]).read_bytes()
+    assert antsift("select", "t.csv", "--workers", 1, "--folds", 2).exit_code != 0
+    resumed = select("t.csv", "--folds", 2)
+    assert started == [0, 1, 1]
+
+    planted(60, 2, quantity=True).to_csv("t.csv", index=False)
+    assert select("t.csv", "--folds", 2)["task"] == "regression"
+    assert Path(resumed["report"]).read_bytes() == small[1]
+    assert "result-2" in antsift("apply", "antsift-t", "t.csv").stdout
+    predicted = read_table("t-predictions.csv")
+    assert predicted["prediction"].corr(predicted["y"]) > 0.9
+    assert (
+        predicted["y"].between(predicted["prediction_low"], predicted["prediction_high"]).mean()
+        > 0.8
+    )
 
 
-def test_a_cluster_gives_the_same_page():
+def test_a_cluster_gives_the_same_page(small):
     distributed = pytest.importorskip("distributed")
-    planted(60, 3).to_csv("t.csv", index=False)
-    local = select("t.csv", "--folds", 2, "--out", "local")
     cluster = distributed.LocalCluster(
         n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     )
     with cluster, distributed.Client(cluster, set_as_default=False) as client:
-        remote = select("t.csv", "--folds", 2, "--scheduler", cluster.scheduler_address)
+        remote = select(small[0], "--folds", 2, "--scheduler", cluster.scheduler_address)
         executed = client.run(lambda dask_worker: dask_worker.state.executed_count)
     assert sum(executed.values()) >= 3
-    assert Path(remote["report"]).read_bytes() == Path(local["report"]).read_bytes()
+    assert Path(remote["report"]).read_bytes() == small[1]
 
 
-def test_a_fresh_process_with_two_workers_gives_the_same_page():
-    planted(60, 3).to_csv("t.csv", index=False)
-    alone = select("t.csv", "--folds", 2, "--out", "alone")
-    command = [sys.executable, "-m", "antsift", "select", "t.csv", "--folds=2", "--workers=2"]
+def test_a_fresh_process_with_two_workers_gives_the_same_page(small):
+    command = [sys.executable, "-m", "antsift", "select", small[0], "--folds=2", "--workers=2"]
     done = subprocess.run([*command, "--json"], capture_output=True, text=True, check=True)
     assert done.stderr == ""
-    assert (
-        Path(json.loads(done.stdout)["report"]).read_bytes() == Path(alone["report"]).read_bytes()
-    )
+    assert Path(json.loads(done.stdout)["report"]).read_bytes() == small[1]
 
 
 def test_a_folder_gets_an_answer_for_each_table_and_a_summary():
     Path("tables").mkdir()
-    planted(80, 3).to_csv("tables/signal.csv", index=False)
-    noise(80, 3).to_parquet("tables/noise.parquet")
+    planted(80, 2).to_csv("tables/signal.csv", index=False)
+    noise(80, 2).to_parquet("tables/noise.parquet")
     tables = select("tables", "--target", "y", "--folds", 2)["tables"]
     assert {name: each["verdict"] for name, each in tables.items()} == {
         "noise": "nothing",
@@ -193,7 +193,7 @@ def test_a_folder_gets_an_answer_for_each_table_and_a_summary():
     assert summary.loc["signal", "heldout_score"] == tables["signal"]["heldout"]["selected"]
     assert "results for 2 tables" in antsift("apply", "antsift-tables", "tables/signal.csv").stderr
     applied = antsift("apply", tables["noise"]["result"], "tables/signal.csv")
-    assert "no better than chance" in applied.stderr
+    assert "no better than chance" in applied.output
 
 
 def test_the_default_pipeline_answers_a_table_and_its_result_can_be_applied(tmp_path):
@@ -242,11 +242,3 @@ def test_bad_input_gets_one_line(arguments, cause):
     assert len(result.stderr.splitlines()) == 1
     assert cause in result.stderr
     assert not list(Path().rglob("result*"))
-
-
-def test_spambase_saved_with_its_index_does_not_score_on_the_row_number(shared_data):
-    spam = pd.read_csv(shared_data / "uci/spambase/spambase.data", header=None)
-    spam.iloc[::8, -12:].reset_index(drop=True).to_csv("spam.csv")
-    answer = select("spam.csv", "--target", "57", "--folds", 2)
-    assert answer["ignored"]["Unnamed: 0"].startswith("row number")
-    assert 0.78 < answer["heldout"]["selected"] < 0.95

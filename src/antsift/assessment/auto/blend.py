@@ -88,10 +88,11 @@ class Blend:
         )
         members = _fit_members(training)
         shares = _choose_shares(training, members)
-        mixed = Candidate(
-            sum(share * members[name].out_of_fold for name, share in shares.items()),  # type: ignore[arg-type]
-            lambda X: sum(share * members[name].predict(X) for name, share in shares.items()),  # type: ignore[arg-type, return-value]
-        )
+
+        def mix(outputs: Callable[[Candidate], np.ndarray]) -> np.ndarray:
+            return np.sum([share * outputs(members[name]) for name, share in shares.items()], 0)
+
+        mixed = Candidate(mix(lambda m: m.out_of_fold), lambda X: mix(lambda m: m.predict(X)))
         if training.has_classes:
             mixed = _calibrated(training, mixed)
         return cls(members, shares, mixed, training, (trees, scaled))
@@ -185,8 +186,8 @@ def _choose_shares(training: Training, members: dict[str, Candidate]) -> dict[st
     errors = (outputs - training.Y[rows, :, None]) * np.sqrt(training.weights[rows, None, None])
     errors = errors.reshape(-1, len(names))
     errors /= np.linalg.norm(errors, axis=0).min() or 1.0
-    # With a row that asks for a sum of 1, the solution is proportional to the constrained one.
     uneven = np.sqrt(_SHARES_PRIOR / len(rows)) * (np.eye(len(names)) - 1 / len(names))
+    # With a row that asks for a sum of 1, the solution is proportional to the constrained one.
     system = np.vstack([errors, uneven, np.ones(len(names))])
     shares = optimize.nnls(system, np.r_[np.zeros(len(system) - 1), 1.0])[0]
     shares[shares < _LEAST_SHARE * shares.sum()] = 0

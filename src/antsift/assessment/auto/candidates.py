@@ -18,7 +18,8 @@ from antsift.assessment.auto.kernel_ridge import kernel_ridge, rank_transform
 from antsift.assessment.auto.solvers import logistic_path, principal_axes, ridge_path
 from antsift.evaluation.splits import Split
 
-_RATE, _COLUMNS_A_TREE = 0.1, 30
+_RATE, _HIGHEST_RATE, _CHEAP_ROWS = 0.1, 0.3, 25_000
+_COLUMNS_A_TREE = 30
 _MOST_FOREST_COLUMNS = 100
 _RANKED_ROWS = 1_000
 _MOST_ROUNDS = 600
@@ -176,13 +177,14 @@ def fit_linear(training: Training) -> Candidate:
 def boosting_parameters(n_outputs: int, rows: int, seed: int, columns: int = 1) -> dict[str, Any]:
     """Return LightGBM's parameters for so many classes, or 1 for a quantity."""
     objective = {1: "l2", 2: "binary"}.get(n_outputs, "multiclass")
+    # A round costs more with many classes, each of which gets a tree, and with many rows.
+    dearness = max(1, n_outputs / 2) * max(1, rows / _CHEAP_ROWS)
     # Each node sees half the columns. Where there are many, drawing them for each tree is faster.
     of_tree = float(np.clip(_COLUMNS_A_TREE / columns, 0.2, 1))
     return {
         "objective": objective,
         "num_class": n_outputs if n_outputs > 2 else 1,
-        # A round grows a tree for each class, so many classes get fewer, larger steps.
-        "learning_rate": _RATE * float(np.clip(n_outputs / 2, 1, 9)) ** 0.5,
+        "learning_rate": min(_RATE * dearness**0.5, _HIGHEST_RATE),
         "num_leaves": int(np.clip(rows**0.5 / 4, 4, 63)),
         "min_data_in_leaf": int(np.clip(rows // 20, 2, 20)),
         "min_data_per_group": int(np.clip(rows // 20, 2, 50)),
