@@ -9,7 +9,7 @@ from joblib import Parallel, delayed
 from antsift.assessment.auto.blend import CANDIDATES
 from antsift.assessment.auto.effort import SCORING, SKETCH, Effort
 from antsift.assessment.fold_selection import Choice, plan_rows, select_columns
-from antsift.assessment.models import candidate_models, fit_model
+from antsift.assessment.models import fit_model, predict_candidates
 from antsift.assessment.plan import SelectionPlan
 from antsift.evaluation.heldout import Predictions
 
@@ -124,8 +124,7 @@ def _predict(
     if blend is None or effort == SKETCH:
         return FoldPredictions({model: fitted.predict(rows)}, {})
     chosen = {name: blend.share_of(name) for name in CANDIDATES} | {"log": blend.log_share}
-    models = {model: fitted} | candidate_models(question, blend)
-    return FoldPredictions({name: each.predict(rows) for name, each in models.items()}, chosen)
+    return FoldPredictions(predict_candidates(question, blend, rows), chosen)
 
 
 def select_and_predict(plan: SelectionPlan, train: np.ndarray, test: np.ndarray) -> Predictions:

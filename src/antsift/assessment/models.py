@@ -62,8 +62,10 @@ class Model:
 
     Attributes
     ----------
+    encode : callable
+        From a DataFrame to what `outputs` takes.
     outputs : callable
-        From a DataFrame to a column for each class's probability, or to one for the quantity.
+        Gives a column for each class's probability, or one for the quantity.
     emphasis : ndarray of shape (n_classes,)
         The predicted class has the greatest product of this and its probability. Empty for
         regression.
@@ -71,7 +73,8 @@ class Model:
         What `--model auto` chose.
     """
 
-    outputs: Callable[[pd.DataFrame], np.ndarray]
+    encode: Callable[[pd.DataFrame], Any]
+    outputs: Callable[[Any], np.ndarray]
     emphasis: np.ndarray
     blend: Blend | None = None
 
@@ -87,8 +90,13 @@ class Model:
         -------
         Predictions
         """
-        starts = range(0, len(X), _PREDICTED_AT_ONCE)
-        outputs = np.vstack([self.outputs(X.iloc[at : at + _PREDICTED_AT_ONCE]) for at in starts])
+        parts = (
+            X.iloc[at : at + _PREDICTED_AT_ONCE] for at in range(0, len(X), _PREDICTED_AT_ONCE)
+        )
+        return Predictions.concatenate([self._predict_encoded(self.encode(part)) for part in parts])
+
+    def _predict_encoded(self, encoded: Any) -> Predictions:
+        outputs = self.outputs(encoded)
         if not len(self.emphasis):
             return Predictions(outputs[:, 0])
         return Predictions((outputs * self.emphasis).argmax(axis=1), outputs)
@@ -130,9 +138,14 @@ def fit_model(
     return _as_model(question, blend, blend.mixed)
 
 
-def candidate_models(question: Question, blend: Blend) -> dict[str, Model]:
-    """Return each candidate of a fitted blend as a model of its own."""
-    return {name: _as_model(question, blend, blend.candidate(name)) for name in CANDIDATES}
+def predict_candidates(question: Question, blend: Blend, X: pd.DataFrame) -> dict[str, Predictions]:
+    """Return the predictions of "auto" and of each candidate alone, running each only once."""
+    encoded = blend.encode(X)
+    each = {"auto": blend.mixed} | {name: blend.candidate(name) for name in CANDIDATES}
+    return {
+        name: _as_model(question, blend, candidate)._predict_encoded(encoded)
+        for name, candidate in each.items()
+    }
 
 
 def _inner_splits(
@@ -172,7 +185,7 @@ def _as_model(question: Question, blend: Blend, candidate: Candidate) -> Model:
                 truth, (candidate.out_of_fold * each).argmax(axis=1), None, weights
             ),
         )
-    return Model(lambda X: candidate.predict(blend.encode(X)), emphasis, blend)
+    return Model(blend.encode, candidate.predict, emphasis, blend)
 
 
 def _towards_median(training: Training, means: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
@@ -229,7 +242,7 @@ def _fit_named(
     estimator = fit(rng.permutation(len(y)))
     emphasis = _emphasis(question, Y, weights)
     if not question.classes:
-        return Model(lambda X: estimator.predict(encoder.transform(X))[:, None], emphasis)
+        return Model(encoder.transform, lambda X: estimator.predict(X)[:, None], emphasis)
 
     def scores(fitted: Any, rows: np.ndarray) -> np.ndarray:
         found = class_scores(fitted, rows, Y.shape[1])
@@ -244,5 +257,5 @@ def _fit_named(
         guessed = np.vstack([scores(fit(train), matrix[rows]) for train, rows in splits])
         calibration = Calibration.fit(guessed, Y[held], weights[held], with_offsets=False)
     return Model(
-        lambda X: smoothed(calibration(scores(estimator, encoder.transform(X))), len(y)), emphasis
+        encoder.transform, lambda X: smoothed(calibration(scores(estimator, X)), len(y)), emphasis
     )

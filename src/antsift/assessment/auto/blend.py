@@ -86,7 +86,7 @@ class Blend:
             seed,
             effort,
         )
-        members = _fit_members(training)
+        members = {name: each.remembered(name) for name, each in _fit_members(training).items()}
         shares = _choose_shares(training, members)
 
         def mix(outputs: Callable[[Candidate], np.ndarray]) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -30,10 +30,11 @@ _MOST_SLOW_ROWS = 15_000
 
 @dataclass(frozen=True)
 class Encoded:
-    """Rows as `TreeEncoder` and as `ScaledEncoder` give them."""
+    """Rows as `TreeEncoder` and as `ScaledEncoder` give them, and the outputs known for them."""
 
     for_trees: np.ndarray
     scaled: np.ndarray
+    outputs: dict[str, np.ndarray] = field(default_factory=dict)
 
     def take(self, rows: np.ndarray) -> "Encoded":
         """Return some of the rows."""
@@ -118,6 +119,16 @@ class Candidate:
 
     out_of_fold: np.ndarray
     predict: Predictor
+
+    def remembered(self, name: str) -> "Candidate":
+        """Return the candidate that leaves its outputs with the rows, and predicts them once."""
+
+        def predict(X: Encoded) -> np.ndarray:
+            if name not in X.outputs:
+                X.outputs[name] = self.predict(X)
+            return X.outputs[name]
+
+        return Candidate(self.out_of_fold, predict)
 
     def then(self, convert: Callable[[np.ndarray], np.ndarray]) -> "Candidate":
         """Return the candidate whose outputs have passed through `convert`."""
