@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 KIND = "selection"
 TRAINING_FILE, RESERVE_FILE = "training.parquet", "reserve.parquet"
 _MOST_CSV_CELLS = 5_000_000
+_MOST_STORED_COLUMNS = 1_000
 _MOST_PROBABILITY_COLUMNS = 20
 
 
@@ -47,7 +48,7 @@ class StoredSelection:
         For the rows that the model learns from: the kept columns, their weights and units if they
         have any, and the coded target.
     reserve : DataFrame
-        The other candidate columns of the same rows, best first, for `apply --features`.
+        The next columns of the ranking for the same rows, for `apply --features`.
     """
 
     content: dict[str, Any]
@@ -65,7 +66,8 @@ class StoredSelection:
 
 def pack_selection(table: Table, plan: "SelectionPlan", answer: "Answer") -> StoredSelection:
     """Gather what `antsift apply` needs, and the reduced table."""
-    kept, ranking, X = answer["selected"], answer["ranking"], plan.sample.X
+    kept, X = answer["selected"], plan.sample.X
+    ranking = answer["ranking"][: max(len(kept), _MOST_STORED_COLUMNS)]
     reduced = pd.concat([table.X.loc[:, table.X.columns.isin(kept)], table.y], axis=1)
     training, unit_column = X[kept], None
     if plan.question.weight:
