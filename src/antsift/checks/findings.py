@@ -78,7 +78,7 @@ class DataChecks(_Stored):
     @property
     def qualifier(self) -> str:
         """Such as " for new rows of known values of 'name'"; empty if any new rows will do."""
-        scores = [warning.score for warning in self.warnings if warning.headline and warning.score]
+        scores = [warning.score for warning in self.warnings if warning.score]
         return f" for {scores[0].usual_rows}" if scores else ""
 
     @property
@@ -92,5 +92,5 @@ class DataChecks(_Stored):
                 **warning.score.model_dump(exclude={"baseline"}),
             }
             for warning in self.warnings
-            if warning.headline and warning.score
+            if warning.score
         ]

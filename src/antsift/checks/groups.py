@@ -175,7 +175,10 @@ def _groupings(
         # Rows that share a date are a matter of time, and one trait of several names nobody.
         if frame[name].dtype.kind == "M" or (name in traits and codes.max() < 0.8 * finest):
             continue
-        if np.mean(codes < 0) <= 0.5 and _could_be_groups(np.bincount(codes[codes >= 0])):
+        sizes = np.bincount(codes[codes >= 0])
+        # Rounding makes a measurement repeat here and there, but leaves many values alone.
+        rounded = np.mean(sizes == 1) > 1 / 3 and not is_name(frame[name])
+        if np.mean(codes < 0) <= 0.5 and not rounded and _could_be_groups(sizes):
             yield [name], codes
 
 
@@ -245,7 +248,7 @@ def _likeness(codes: np.ndarray, values: np.ndarray, ordered: bool) -> float:
         return float(max(share, 0.0))
     steps = (np.diff(means, axis=0) ** 2).sum(axis=1) - within * (1 / sizes[1:] + 1 / sizes[:-1])
     rough = np.average(steps, weights=np.minimum(sizes[1:], sizes[:-1])) / (2 * variance)
-    return float(max(share, 0.0)) if rough > share / 2 else 0.0
+    return float(max(share, 0.0)) if rough > (1 - within / variance) / 2 else 0.0
 
 
 def _gain(

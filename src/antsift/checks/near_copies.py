@@ -86,8 +86,8 @@ def _as_points(X: pd.DataFrame, rng: np.random.Generator) -> tuple[np.ndarray, n
     """Return coordinates in which every column has about the same spread, and their sources."""
     width = min(_MOST_COLUMNS, max(20, _MOST_CELLS // len(X)))
     coordinates = []
-    for position in np.sort(rng.permutation(X.shape[1])[:width]):
-        values = ordinal_matrix(X.iloc[:, [position]])[0]
+    X = X.iloc[:, np.sort(rng.permutation(X.shape[1])[:width])]
+    for position, values in enumerate(ordinal_matrix(X)):
         missing = np.isnan(values)
         if is_categorical(X.iloc[:, position]):
             codes = np.nan_to_num(values + 1).astype(int)

@@ -24,7 +24,7 @@ from antsift.evaluation.splits import Split, forward_folds, sample_rows, shuffle
 from antsift.tables.encoding import as_numbers
 from antsift.tables.leaks import find_giveaways
 from antsift.tables.matrices import ordinal_matrix
-from antsift.tables.names import counted, listing, match_key
+from antsift.tables.names import counted, listing
 from antsift.tables.screening import shared_identifiers
 from antsift.tables.table import Table
 from antsift.tables.target import check_target
@@ -342,7 +342,7 @@ def _without_wild_values(
 def _by_content(X: pd.DataFrame) -> pd.DataFrame:
     """Order the columns by their values, so that moving or renaming them changes no result."""
     orders = np.argsort(ordinal_matrix(X.iloc[:200]), axis=1, kind="stable").astype(np.uint8)
-    keys = [(order.tobytes(), match_key(name)) for order, name in zip(orders, X, strict=True)]
+    keys = list(zip(map(bytes, orders), map(str.casefold, X.columns.tolist()), strict=True))
     return X.iloc[:, sorted(range(len(keys)), key=keys.__getitem__)]
 
 

@@ -20,7 +20,7 @@ from antsift.tables.names import listing
 FitPredict = Callable[[np.ndarray, np.ndarray], Predictions]
 
 _PERIODS = 5
-# The share of the score's lead over the baseline that must be lost for a headline warning.
+# The share of the score's lead over the baseline that must be lost for a warning.
 _LEAST_LOSS = 0.1
 # With this many groups in one fold, the other folds would hardly narrow the interval.
 _ENOUGH_GROUPS = 2_000
@@ -105,7 +105,7 @@ def _group_warning(
         what, which = f"Rows that share a value of {columns[0]!r}", f"values of {columns[0]!r}"
         advice = f"run again with --group {shlex.quote(columns[0])}"
     else:
-        what, which = f"Rows that agree in {listing(columns, 4)} form groups, and", "groups"
+        what, which = f"Groups of rows that agree in {listing(columns, 4)}", "groups"
         advice = "add a column that names the groups, and pass it as --group"
     score = OtherScore(
         rows=f"new {which}",
@@ -115,9 +115,14 @@ def _group_warning(
         high=estimate.high,
         baseline=apart.score(apart.baseline),
     )
-    warning = DataWarning(kind="group", columns=columns, text="", option="--group", score=score)
-    advice = f"If you will predict for new {which}, {advice}."
-    return [_worded(warning, f"{what} are alike", advice, usual, heldout, apart, predicted)]
+    if not (scores := _both_scores(score, usual, heldout, apart, predicted)):
+        return []
+    text = f"{what} are alike. {scores} If you will predict for new {which}, {advice}."
+    return [
+        DataWarning(
+            kind="group", columns=columns, text=text, option="--group", headline=True, score=score
+        )
+    ]
 
 
 def _time_warning(
@@ -147,8 +152,14 @@ def _time_warning(
         high=high,
         baseline=baseline,
     )
-    warning = DataWarning(kind="time", columns=columns, text="", option="--time", score=score)
-    return [_worded(warning, what, advice, usual, heldout, later, predicted)]
+    if not (scores := _both_scores(score, usual, heldout, later, predicted)):
+        return []
+    text = f"{what}. {scores} {advice}"
+    return [
+        DataWarning(
+            kind="time", columns=columns, text=text, option="--time", headline=True, score=score
+        )
+    ]
 
 
 def _usable(splits: list[Split], y: np.ndarray) -> list[Split]:
@@ -185,37 +196,21 @@ def _next_period(later: HeldOut, predicted: Predictions) -> tuple[float, float, 
     return value, min(bounds), max(bounds), baseline
 
 
-def _worded(
-    warning: DataWarning,
-    finding: str,
-    advice: str,
-    usual: HeldOut,
-    heldout: float,
-    other: HeldOut,
-    predicted: Predictions,
-) -> DataWarning:
-    """Give both scores, in the headline if the second loses enough of the first one's lead."""
-    score, measure = warning.score, usual.measure
-    assert score is not None
-    sign = 1 if measure.greater_is_better else -1
+def _both_scores(
+    score: OtherScore, usual: HeldOut, heldout: float, other: HeldOut, predicted: Predictions
+) -> str | None:
+    """Give both scores in a sentence, unless the second loses little of the first one's lead."""
+    sign = 1 if usual.measure.greater_is_better else -1
     lead = sign * (heldout - usual.score(usual.baseline))
     lost = sign * (heldout - score.score)
-    headline = lead > 0 and lost > min(_LEAST_LOSS * lead, score.high - score.low)
-    value, low, high, main = (
+    if lead <= 0 or lost <= min(_LEAST_LOSS * lead, score.high - score.low):
+        return None
+    value, low, high, first = (
         format_score(usual.metric, each) for each in (score.score, score.low, score.high, heldout)
     )
-    if not headline:
-        text = (
-            f"The table was also scored for {score.rows}, with little or no loss: "
-            f"{measure.label} of {value} ({low} to {high})."
-        )
-        return warning.model_copy(update={"text": text})
-    useless = sign * (score.score - score.baseline) <= 0 or not other.beats(
-        predicted, other.baseline
+    useful = sign * (score.score - score.baseline) > 0 and other.beats(predicted, other.baseline)
+    verdict = "" if useful else ", not clearly better than guessing"
+    return (
+        f"For {score.usual_rows} expect {usual.measure.label} of {first}; for {score.rows}, "
+        f"{value} (95% interval {low} to {high}){verdict}."
     )
-    verdict = ", not clearly better than guessing" if useless else ""
-    text = (
-        f"{finding}. For {score.usual_rows} expect {measure.label} of {main}; for {score.rows}, "
-        f"{value} (95% interval {low} to {high}){verdict}. {advice}"
-    )
-    return warning.model_copy(update={"text": text, "headline": True})

@@ -91,10 +91,17 @@ def find_giveaways(
         return {}
     judge = _class_evidence if task == "classification" else _quantity_evidence
     evidence = {}
-    for name, values in zip(X.columns, ordinal_matrix(X.iloc[rows]), strict=True):
-        found = _missingness_evidence(np.isnan(values), target, task)
-        if found := found or judge(target[np.argsort(values, kind="stable")]):
-            evidence[str(name)] = f"it gives the target away: {found}"
+    matrix = ordinal_matrix(X.iloc[rows])
+    missing, lined_up = np.isnan(matrix), target[np.argsort(matrix, axis=1, kind="stable")]
+    # Only a column along which the target changes little is worth a closer look.
+    steps = np.abs(np.diff(lined_up))
+    if task == "classification":
+        smooth = (steps > 0).sum(axis=1) < len(target) - np.bincount(target).max()
+    else:
+        smooth = steps.mean(axis=1) < target.std() / 2
+    for at in np.flatnonzero(smooth | missing.any(axis=1)):
+        if found := _missingness_evidence(missing[at], target, task) or judge(lined_up[at]):
+            evidence[str(X.columns[at])] = f"it gives the target away: {found}"
     return evidence
 
 
