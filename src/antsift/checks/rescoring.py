@@ -100,7 +100,7 @@ def _group_warning(
     if not apart.splits:
         return []
     predicted = _predict(apart, fit)
-    columns, estimate = plan.sample.hidden["group"], apart.interval(predicted)
+    columns, (value, low, high) = plan.sample.hidden["group"], _new_groups(apart, predicted)
     if len(columns) == 1:
         what, which = f"Rows that share a value of {columns[0]!r}", f"values of {columns[0]!r}"
         advice = f"run again with --group {shlex.quote(columns[0])}"
@@ -110,9 +110,9 @@ def _group_warning(
     score = OtherScore(
         rows=f"new {which}",
         usual_rows=f"new rows of known {which}",
-        score=estimate.value,
-        low=estimate.low,
-        high=estimate.high,
+        score=value,
+        low=low,
+        high=high,
         baseline=apart.score(apart.baseline),
     )
     if not (scores := _both_scores(score, usual, heldout, apart, predicted)):
@@ -143,14 +143,14 @@ def _time_warning(
             "If the file is in time order and you will predict later rows, pass a column of dates "
             "or row numbers as --time."
         )
-    value, low, high, baseline = _next_period(later, predicted)
+    value, low, high = _next_period(later, predicted)
     score = OtherScore(
         rows=rows,
         usual_rows="new rows from the same period",
         score=value,
         low=low,
         high=high,
-        baseline=baseline,
+        baseline=later.score(later.baseline),
     )
     if not (scores := _both_scores(score, usual, heldout, later, predicted)):
         return []
@@ -171,29 +171,58 @@ def _predict(heldout: HeldOut, fit_predict: FitPredict) -> Predictions:
     return Predictions.concatenate(Parallel()(delayed(fit_predict)(*s) for s in heldout.splits))
 
 
-def _next_period(later: HeldOut, predicted: Predictions) -> tuple[float, float, float, float]:
-    """Return the score to expect in one further period, its bounds, and the baseline.
+def _new_groups(apart: HeldOut, predicted: Predictions) -> tuple[float, float, float]:
+    """Return the score to expect on many new groups, and its bounds.
+
+    A model that has learnt its groups by heart is erratic on others, which shows between the
+    folds' models more than between the tested rows. So the folds' spread can widen the interval.
+    """
+    pooled, folds = apart.interval(predicted), len(apart.splits)
+    # Nadeau and Bengio's correction for folds that share training rows.
+    spread = _spread_of_folds(apart, predicted, 1 / folds + 1 / max(1, folds - 1), pooled.value)
+    bounds = [pooled.low, pooled.high, *spread[1:]]
+    return pooled.value, min(bounds), max(bounds)
+
+
+def _next_period(later: HeldOut, predicted: Predictions) -> tuple[float, float, float]:
+    """Return the score to expect in one further period, and its bounds.
 
     Under drift the periods differ by more than their rows' noise, and the next will too, so the
     bounds are a prediction interval from the periods' own scores. Pooling would also credit R²
     with the drift between periods, which the rows of one period do not have.
     """
-    pooled, baseline = later.interval(predicted), later.score(later.baseline)
-    scores = np.array(later.fold_scores(predicted))
+    pooled = later.interval(predicted)
+    spread = _spread_of_folds(later, predicted, 1 + 1 / len(later.splits))
+    if not spread:
+        return pooled.value, pooled.low, pooled.high
+    # The latest period is the most like the next, and may be unlike those before it.
+    latest = slice(-len(later.splits[-1][1]), None)
+    chances = None if predicted.probabilities is None else predicted.probabilities[latest]
+    last = replace(later, splits=later.splits[-1:]).interval(
+        Predictions(predicted.values[latest], chances)
+    )
+    bounds = [bound for bound in (*spread, last.low, last.high) if np.isfinite(bound)]
+    return spread[0], min(bounds), max(bounds)
+
+
+def _spread_of_folds(
+    heldout: HeldOut, predicted: Predictions, variance_factor: float, centre: float | None = None
+) -> list[float]:
+    """Return the folds' typical score and a t interval around it; nothing if they are too few."""
+    scores = np.array(heldout.fold_scores(predicted))
     scores = scores[np.isfinite(scores)]
     if len(scores) < 3:
-        return pooled.value, pooled.low, pooled.high, baseline
-    is_error = later.measure.task == "regression" or later.measure.needs == "probabilities"
+        return []
+    scores = np.append(scores, np.nan if centre is None else centre)
+    is_error = heldout.measure.task == "regression" or heldout.measure.needs == "probabilities"
     if is_error:
         # Errors vary by factors.
-        scores = np.log(np.maximum(1 - scores if later.metric == "r2" else scores, 1e-12))
-    reach = stats.t.ppf((1 + CONFIDENCE) / 2, len(scores) - 1) * np.sqrt(1 + 1 / len(scores))
-    points = scores.mean() + np.array([0, -1, 1]) * reach * scores.std(ddof=1)
+        scores = np.log(np.maximum(1 - scores if heldout.metric == "r2" else scores, 1e-12))
+    folds, middle = scores[:-1], scores[:-1].mean() if centre is None else scores[-1]
+    reach = stats.t.ppf((1 + CONFIDENCE) / 2, len(folds) - 1) * np.sqrt(variance_factor)
+    points = middle + np.array([0, -1, 1]) * reach * folds.std(ddof=1)
     points = np.exp(points) if is_error else points.clip(0, 1)
-    value, *bounds = (1 - points if later.metric == "r2" else points).tolist()
-    if later.metric != "r2":
-        bounds += [pooled.low, pooled.high]
-    return value, min(bounds), max(bounds), baseline
+    return (1 - points if heldout.metric == "r2" else points).tolist()
 
 
 def _both_scores(
