@@ -1,4 +1,4 @@
-"""Files that once misled, through the commands."""
+"""Files that once misled."""
 
 import json
 from html import unescape
@@ -7,8 +7,18 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.model_selection import cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
+from antsift.assessment.plan import plan_selection
+from antsift.assessment.question import SelectOptions
 from antsift.commands.main import main
+from antsift.tables.loading import load_table
+from antsift.tables.reading import read_table
+from tests.checks.scoring import checked
 
 FILES = Path(__file__).parents[1] / "fixtures" / "misleading"
 QUICK = ("--workers", 1, "--folds", 2)
@@ -20,9 +30,8 @@ def antsift(*arguments):
     return result
 
 
-def select(name, *options, model="linear"):
-    arguments = ("select", FILES / name, "--model", model, "--out", "out", "--json", *QUICK)
-    return json.loads(antsift(*arguments, *options).stdout)
+def plan_of(name):
+    return plan_selection(load_table(FILES / name, None), SelectOptions(), seed=0)
 
 
 @pytest.fixture(autouse=True)
@@ -37,41 +46,42 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
         ("one_wild_cell_regression.csv", ["x0"], 0.94, "999999 in data row 8 of 'x0'"),
         ("tick_or_blank.csv", ["has_garden"], 0.89, ""),
         ("sorted_by_income.csv", ["income"], 0.85, ""),
+        ("gap_code.csv", ["battery"], 0.9, "--na-values -999"),
     ],
 )
-def test_the_true_columns_are_kept(name, columns, least, note):
-    answer = select(name)
-    assert sorted(answer["selected"]) == columns
-    assert answer["heldout"]["selected"] > least
-    assert note in " ".join(answer["notes"])
-    assert answer["other_scores"] == []
+def test_the_plan_lets_a_plain_linear_model_use_the_true_columns(name, columns, least, note):
+    plan = plan_of(name)
+    model = make_pipeline(StandardScaler(), LogisticRegression() if plan.classes else Ridge())
+    scores = cross_val_score(model, plan.X[columns].fillna(0), plan.y, cv=plan.splits)
+    assert scores.mean() > least
+    assert note in " ".join(warning.text for warning in plan.sample.warnings)
+    assert plan.sample.hidden == {}
 
 
-def test_a_code_is_named_and_once_declared_is_remembered():
-    assert any("--na-values -999" in each for each in select("gap_code.csv")["warnings"])
-    answer = select("gap_code.csv", "--na-values", -999)
-    assert (answer["selected"], answer["warnings"]) == (["flow"], [])
+def test_near_copies_of_noise_give_the_nearest_neighbour_nothing():
+    plan = plan_of("near_copies.csv")
+    assert cross_val_score(KNeighborsClassifier(1), plan.X, plan.y, cv=plan.splits).mean() < 0.62
+
+
+def test_a_random_walk_is_not_promised_for_later_rows():
+    checks = checked(read_table(FILES / "random_walk.csv"), "r2")[0]
+    assert checks.other_scores[0]["score"] < 0
+    assert "--time date" in checks.headlines[0]
+
+
+def test_a_declared_code_is_missing_in_training_and_in_new_rows():
+    options = ("--na-values", -999, "--model", "linear", "--out", "out", "--json", *QUICK)
+    answer = json.loads(antsift("select", FILES / "gap_code.csv", *options).stdout)
+    assert answer["selected"] == ["flow"]
     assert answer["heldout"]["selected"] == pytest.approx(0.98, abs=0.015)
     pd.DataFrame({"flow": [20, -999]}).to_csv("new.csv", index=False)
     antsift("apply", "out", "new.csv")
     assert pd.read_csv("new-predictions.csv")["prediction"].between(1, 3).all()
 
 
-def test_near_copies_of_noise_predict_nothing():
-    assert select("near_copies.csv", model="neighbours")["verdict"] == "nothing"
-
-
-def test_a_random_walk_is_not_promised_for_later_rows():
-    answer = select("random_walk.csv", model="neighbours")
-    assert answer["heldout"]["selected"] > 0.7
-    assert answer["other_scores"][0]["score"] < 0
-    assert "--time date" in answer["warnings"][0]
-
-
-@pytest.mark.parametrize("command", [("select", "--model", "neighbours"), ("rules",)])
-def test_repeated_people_are_warned_of_in_the_terminal_the_page_and_apply(command):
+def test_repeated_people_are_warned_of_in_the_terminal_the_page_and_apply():
     table = FILES / "repeated_people.csv"
-    printed = antsift(*command, table, "--out", "out", *QUICK).stdout
+    printed = antsift("select", table, "--model", "linear", "--out", "out", *QUICK).stdout
     result = next(Path("out").glob("*/result.json"))
     (warning,) = json.loads(result.read_text())["checks"]["warnings"]
     assert warning["score"]["low"] < 0.55

@@ -137,6 +137,7 @@ def test_a_time_column_of_dates_gives_its_calendar_but_no_trend():
     assert "day" not in plan_for(noise().assign(day=range(120)), time="day").X
 
 
+@pytest.mark.filterwarnings("ignore:Save version")
 def test_a_plan_survives_its_catalog_entries(tmp_path):
     frame = noise().assign(day=pd.date_range("2024-01-01", periods=120), w=[1, 2] * 60)
     frame.loc[3, "x0"] = 1e6

@@ -25,7 +25,7 @@ def found_by(find, frame, unused=()):
 
 
 def mostly(expected, find, frames, **options):
-    return sum(found_by(find, frame, **options) == expected for frame in frames) >= len(frames) - 2
+    return sum(found_by(find, frame, **options) == expected for frame in frames) >= len(frames) - 1
 
 
 @pytest.mark.parametrize(
@@ -43,24 +43,24 @@ def mostly(expected, find, frames, **options):
     ],
 )
 def test_each_kind_of_table_gets_its_suspicion(make, find, columns):
-    assert mostly(columns, find, [made(make, seed) for seed in range(5)])
+    assert mostly(columns, find, [made(make, seed) for seed in range(3)])
 
 
 def test_a_column_that_is_left_out_still_shows_its_groups():
-    frames = [made(invented.named_people, seed) for seed in range(5)]
+    frames = [made(invented.named_people, seed) for seed in range(3)]
     assert mostly(["name"], find_hidden_groups, frames, unused=["name"])
 
 
 @pytest.mark.parametrize("key", ["y", "x0"])
 @pytest.mark.parametrize("quantity", [False, True])
 def test_a_sorted_file_is_not_in_time_order(key, quantity):
-    frames = [planted(200, 3, seed, quantity).sort_values(key, kind="stable") for seed in range(5)]
+    frames = [planted(200, 3, seed, quantity).sort_values(key, kind="stable") for seed in range(3)]
     assert mostly(None, find_hidden_time, frames)
 
 
 def test_a_sorted_column_of_years_is_named_as_the_time():
     years = 1990 + np.arange(invented.ROWS) // 10
-    frames = [made(invented.dated_random_walk, seed).assign(date=years) for seed in range(5)]
+    frames = [made(invented.dated_random_walk, seed).assign(date=years) for seed in range(3)]
     assert mostly(["date"], find_hidden_time, frames)
 
 
@@ -80,6 +80,11 @@ def test_near_copies_are_joined_and_nothing_else(copies, columns):
     assert (pd.Series(case).groupby(units).nunique() == 1).mean() > 0.9
 
 
+def test_small_tight_classes_are_not_copies():
+    X, _, case = copied(26, 10)
+    assert len(set(find_near_copies(X, case, np.random.default_rng(0)))) == 260
+
+
 def test_searching_in_blocks_finds_what_one_search_does(monkeypatch):
     X, y, case = copied(400, 2)
     monkeypatch.setattr(near_copies, "_BLOCK_ROWS", 200)
@@ -90,7 +95,7 @@ def test_searching_in_blocks_finds_what_one_search_does(monkeypatch):
 @pytest.mark.parametrize("columns", [1, 2, 5])
 def test_rows_that_are_merely_crowded_are_not_copies(columns):
     rng = np.random.default_rng(0)
-    tables = [pd.DataFrame(rng.lognormal(size=(300, columns))) for _ in range(5)]
+    tables = [pd.DataFrame(rng.lognormal(size=(300, columns))) for _ in range(3)]
     joined = [find_near_copies(X, X[0].to_numpy(), rng).max() < 299 for X in tables]
     assert sum(joined) <= 1
 

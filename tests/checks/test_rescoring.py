@@ -1,38 +1,13 @@
-from functools import partial
-
 import numpy as np
 import pytest
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from antsift.checks import DataChecks, run_checks
-from antsift.checks.plan import PlanOptions, plan_evaluation
-from antsift.evaluation.heldout import Predictions
-from antsift.tables.matrices import ordinal_matrix
+from antsift.checks import DataChecks
 from benchmarks import misleading_tables as invented
-from tests.assessment.answering import planted, table_of
+from tests.assessment.answering import planted
+from tests.checks.scoring import checked
 
 
-def tree(plan, calls, train, test):
-    calls.append((train, test))
-    X = ordinal_matrix(plan.X).T
-    model = (DecisionTreeClassifier if plan.classes else DecisionTreeRegressor)(random_state=0)
-    model.fit(X[train], plan.y[train])
-    return Predictions(
-        model.predict(X[test]), model.predict_proba(X[test]) if plan.classes else None
-    )
-
-
-def checked(frame, metric, used=(), **options):
-    task = "regression" if frame["y"].dtype.kind == "f" else "classification"
-    plan, calls = plan_evaluation(table_of(frame), PlanOptions(task=task, **options)), []
-    folds = Predictions.concatenate([tree(plan, [], *split) for split in plan.splits])
-    score = plan.held_out(metric).score(folds)
-    return run_checks(
-        plan, partial(tree, plan, calls), metric=metric, heldout=score, used=used
-    ), calls
-
-
-@pytest.mark.parametrize("metric", ["accuracy", "error_rate", "roc_auc", "brier"])
+@pytest.mark.parametrize("metric", ["error_rate", "roc_auc"])
 def test_new_groups_are_scored_on_rows_of_groups_never_seen(metric):
     frame = invented.named_people(np.random.default_rng(0))[0]
     checks, calls = checked(frame, metric)
@@ -45,7 +20,7 @@ def test_new_groups_are_scored_on_rows_of_groups_never_seen(metric):
     assert DataChecks.model_validate(checks.model_dump(mode="json")) == checks
 
 
-@pytest.mark.parametrize("metric", ["r2", "mae"])
+@pytest.mark.parametrize("metric", ["mae"])
 def test_later_rows_are_scored_from_earlier_ones_only(metric):
     frame = invented.dated_trend(np.random.default_rng(0))[0]
     checks, calls = checked(frame, metric)

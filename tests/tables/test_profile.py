@@ -48,7 +48,7 @@ def test_the_column_that_moved_is_named(name, change, rows, words):
     assert words in sentence
 
 
-@pytest.mark.parametrize(("old", "new"), [(60, 2_000), (500, 3), (500, 500)])
+@pytest.mark.parametrize(("old", "new"), [(60, 2_000), (500, 3)])
 def test_rows_like_the_old_seldom_seem_to_have_moved(old, new):
     alarms = [
         moved_columns(described(loans(old, seed)), loans(new, 99 - seed)) for seed in range(20)

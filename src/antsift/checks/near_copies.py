@@ -58,7 +58,11 @@ def find_near_copies(X: pd.DataFrame, y: np.ndarray, rng: np.random.Generator) -
         ]
     )
     graph = coo_array((np.ones(links.shape[1]), tuple(links)), shape=(len(X), len(X)))
-    return connected_components(graph, directed=False)[1]
+    units = connected_components(graph, directed=False)[1]
+    # Where each small class is one tight cluster, being alike is what there is to learn.
+    if y.dtype.kind != "f" and pd.Series(units).groupby(y).nunique().median() < 3:
+        return alone
+    return units
 
 
 def _are_worth_joining(

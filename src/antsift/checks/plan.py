@@ -321,7 +321,7 @@ def _without_wild_values(
 ) -> tuple[pd.DataFrame, pd.Series, list[DataWarning]]:
     """Leave out the rows whose target is wild, and blank the wild cells of the candidates."""
     frame, target = table.X.iloc[rows], table.y.iloc[rows].to_frame()
-    frame.index = target.index = frame.index + 1
+    frame, target = (each.set_axis(each.index + 1) for each in (frame, target))
     in_target = extreme_values.find_extremes(target, target=True)
     in_features = extreme_values.find_extremes(frame.loc[:, ~frame.columns.isin(ignored)])
     codes = in_target.codes | in_features.codes
