@@ -113,7 +113,6 @@ def compare(name: str, table: Table, folds: int) -> Iterator[dict[str, Any]]:
 
 SEGMENT_METHODS = {
     "segments": lambda: MeparClassifier(metric="log_loss", max_conditions=20, random_state=0),
-    "covering": lambda: MeparClassifier(random_state=0),
     "tree": lambda: small_tree(12, 20).set_params(decisiontreeclassifier__random_state=0),
 }
 
@@ -158,8 +157,8 @@ def growth() -> Iterator[dict[str, Any]]:
     """Yield the time of one fit as the rows grow."""
     for n_rows in GROWTH_ROWS:
         X, y = _noisy_table(n_rows)
-        for method in ("covering", "published", "segments"):
-            model, seconds = cpu_seconds(partial((METHODS | SEGMENT_METHODS)[method]().fit, X, y))
+        for method in ("covering", "published"):
+            model, seconds = cpu_seconds(partial(METHODS[method]().fit, X, y))
             size = {"conditions": model.n_conditions_, "seconds": seconds}
             yield {"rows": n_rows, "method": method, **size}
 

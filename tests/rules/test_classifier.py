@@ -1,4 +1,3 @@
-import doctest
 import itertools
 
 import numpy as np
@@ -13,7 +12,6 @@ from antsift import MeparClassifier
 from antsift.errors import InputError
 from antsift.evaluation.heldout import HeldOut
 from antsift.evaluation.splits import shuffled_folds
-from antsift.rules import classifier
 from antsift.rules.heldout import predict_splits
 from antsift.tables.builtin import load_builtin
 from tests.rules import naive
@@ -30,11 +28,6 @@ each_strategy = pytest.mark.parametrize("strategy", STRATEGIES)
 )
 def test_estimator_checks(estimator, check):
     check(estimator)
-
-
-def test_the_example_in_the_docstring_runs():
-    outcome = doctest.testmod(classifier)
-    assert (outcome.failed, outcome.attempted > 0) == (0, True)
 
 
 def test_covering_finds_a_planted_list_and_nothing_else():

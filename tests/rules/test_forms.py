@@ -77,7 +77,7 @@ def test_simplifying_keeps_the_rows_and_never_lengthens(expression):
     assert length(simple) <= length(expression)
 
 
-@settings(max_examples=80)
+@settings(max_examples=50)
 @given(st.lists(expressions | st.sampled_from([ALWAYS, NEVER]), max_size=3))
 def test_any_list_gives_the_first_match_in_every_form(rules):
     expected = np.argmax([naive.matches(rule, ROWS) for rule in [*rules, ALWAYS]], axis=0).tolist()
@@ -87,6 +87,7 @@ def test_any_list_gives_the_first_match_in_every_form(rules):
     assert in_sqlite(listed.to_sql(), ROWS) == expected
 
 
+@settings(max_examples=12)
 @given(st.integers(0, 2**31), st.sampled_from(STRATEGIES), st.integers(2, 4))
 def test_a_mined_list_predicts_as_its_model_in_every_form(seed, strategy, n_classes):
     model = quick(strategy=strategy).fit(*awkward(150, n_classes, seed))

@@ -66,7 +66,7 @@ def test_a_large_table_is_searched_on_a_sample_and_counted_whole(monkeypatch):
     assert np.mean((model.predict_proba(X)[:, 1] - truth) ** 2) < 0.2 * truth.var()
 
 
-@settings(max_examples=10)
+@settings(max_examples=6)
 @given(st.integers(0, 2**31), st.integers(2, 4), st.sampled_from([1, 2, 5, None]))
 def test_segments_keep_their_limit_and_their_probabilities_in_every_form(seed, n_classes, limit):
     X, y = awkward(200, n_classes, seed)

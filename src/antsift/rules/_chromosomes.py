@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from antsift.compiling import kernel
-from antsift.rules._fitness import Objective, count_groups, measure_rule
+from antsift.rules._fitness import LIKELIHOOD, Objective, best_class, count_groups, likelihood_gain
 
 TERMINAL, NOT_GENE, AND_GENE, OR_GENE = range(4)
 ONE_POINT, TWO_POINT, UNIFORM = range(3)
@@ -78,7 +78,7 @@ def score_population(
     The spare bit sets of `bits` hold the rows of the function genes. `known` remembers each
     terminal's measure and class, and is NaN until then.
     """
-    strata, payoffs, _, _, _, _, cost, max_length = objective
+    strata, payoffs, totals, log_gamma, measure, exponent, cost, max_length = objective
     n_genes, everything = population.shape[1], len(bits) - 1
     slots, lengths = np.empty(n_genes, np.int64), np.empty(n_genes, np.int64)
     counts = np.empty(len(payoffs))
@@ -102,7 +102,10 @@ def score_population(
                 value, label = known[slot, 0], int(known[slot, 1])
             else:
                 count_groups(bits, slot, everything, strata, counts)
-                value, label = measure_rule(counts, objective)
+                if measure == LIKELIHOOD:
+                    value, label = likelihood_gain(counts, totals, log_gamma)
+                else:
+                    value, label = best_class(counts, payoffs, totals, measure, exponent)
                 if kind == TERMINAL:
                     known[slot, 0], known[slot, 1] = value, label
             fitness, length = value - cost * lengths[gene], float(lengths[gene])

@@ -94,9 +94,8 @@ def _log_gamma(table: np.ndarray, value: float) -> float:
 
 
 @kernel
-def _likelihood_gain(
-    counts: np.ndarray, totals: np.ndarray, table: np.ndarray
-) -> tuple[float, int]:
+def likelihood_gain(counts: np.ndarray, totals: np.ndarray, table: np.ndarray) -> tuple[float, int]:
+    """Return LIKELIHOOD for a rule that covers `counts`, and the heaviest class of its rows."""
     n_segments, n_classes = len(totals) - 1, totals.shape[1]
     gain = 0.0
     for segment in range(n_segments):
@@ -121,9 +120,10 @@ def _likelihood_gain(
 
 
 @kernel
-def _best_class(
+def best_class(
     counts: np.ndarray, payoffs: np.ndarray, totals: np.ndarray, measure: int, exponent: int
 ) -> tuple[float, int]:
+    """Return the highest measure of a rule that covers `counts`, and the class it is for."""
     penalties = 0.0
     for group in range(len(counts)):
         penalties += counts[group] * payoffs[group, PENALTY]
@@ -154,8 +154,11 @@ def _best_class(
 
 @kernel
 def measure_rule(counts: np.ndarray, objective: Objective) -> tuple[float, int]:
-    """Return the measure of a rule that covers `counts` of each group, and the rule's class."""
+    """Return the measure of a rule that covers `counts` of each group, and the rule's class.
+
+    Inner loops choose for themselves: passing `objective` costs more than the measure does.
+    """
     _, payoffs, totals, log_gamma, measure, exponent, _, _ = objective
     if measure == LIKELIHOOD:
-        return _likelihood_gain(counts, totals, log_gamma)
-    return _best_class(counts, payoffs, totals, measure, exponent)
+        return likelihood_gain(counts, totals, log_gamma)
+    return best_class(counts, payoffs, totals, measure, exponent)

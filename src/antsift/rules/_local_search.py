@@ -3,7 +3,14 @@
 import numpy as np
 
 from antsift.compiling import kernel
-from antsift.rules._fitness import Objective, count_groups, measure_rule
+from antsift.rules._fitness import (
+    LIKELIHOOD,
+    Objective,
+    best_class,
+    count_groups,
+    likelihood_gain,
+    measure_rule,
+)
 
 # A program is a rule in postfix order. Terminal t is the token 2t, and its negation 2t + 1.
 AND_TOKEN, OR_TOKEN = -1, -2
@@ -64,7 +71,7 @@ def best_step(
     A step drops a part, puts a terminal in its place, or joins a terminal to it by AND or OR.
     `program` itself comes back unless a step beats it.
     """
-    strata, payoffs, _, _, _, _, cost, max_length = objective
+    strata, payoffs, totals, log_gamma, measure, exponent, cost, max_length = objective
     spare, everything, length = n_terminals, len(bits) - 1, (len(program) + 1) // 2
     fixed, free = np.empty(len(payoffs)), np.empty(len(payoffs))
     met, counts = np.empty(len(payoffs)), np.empty(len(payoffs))
@@ -105,7 +112,10 @@ def best_step(
                     counts[group] = fixed[group] + (
                         free[group] - met[group] if token & 1 else met[group]
                     )
-                value, label = measure_rule(counts, objective)
+                if measure == LIKELIHOOD:
+                    value, label = likelihood_gain(counts, totals, log_gamma)
+                else:
+                    value, label = best_class(counts, payoffs, totals, measure, exponent)
                 if value - cost * new_length > best + 1e-9:
                     best, best_label = value - cost * new_length, label
                     best_program = _edit(program, first, last, alone, token, joint)
