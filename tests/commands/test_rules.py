@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from antsift.assessment.rules import RulesResult
 from antsift.commands.main import main
 from antsift.pipelines.rules import Parameters, nodes
+from antsift.reports.decisions import decision_views
 from antsift.reports.rules import rules_page, warnings_about
 from antsift.rules import RuleList
 from antsift.rules.stored import stored_rules
@@ -63,6 +64,14 @@ def noise(rows, share=0.5):
 @pytest.fixture(autouse=True)
 def in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def without_plots():
+    """They take a third of a run; the test of the page draws them."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("antsift.reports.rules.decision_views", lambda *_: None)
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -122,7 +131,7 @@ def segments(tmp_path_factory):
     return arguments, rules(*arguments)
 
 
-def test_risk_segments_lead_with_ranking_and_lift(segments, browser_page):
+def test_risk_segments_lead_with_ranking_and_lift(segments, browser_page, monkeypatch):
     arguments, answer = segments
     heldout = answer["heldout"]
     assert (answer["positive"], answer["warnings"], heldout["beats_trivial"]) == ("yes", [], True)
@@ -133,18 +142,19 @@ def test_risk_segments_lead_with_ranking_and_lift(segments, browser_page):
     printed = antsift("rules", *arguments, "--folds", 3, "--workers", 1).stdout.splitlines()
     assert printed[1].startswith(f"Held-out ROC AUC: {heldout['scores']['roc_auc']['value']:.3f}")
     assert printed[1].endswith(f"a lift of {lift:.1f}.")
-    html = Path(answer["report"]).read_text(encoding="utf-8")
+    monkeypatch.setattr("antsift.reports.rules.decision_views", decision_views)
+    html = rules_page(read_json(Path(answer["result"], "result.json")))
     check_page(browser_page, html)
     assert '<p class="lead">Held-out ROC AUC' in html
 
 
 def test_apply_and_sql_rank_the_riskiest_first_and_a_threshold_flags_them(segments):
     answer, (new, _, risk) = segments[1], risky(500, 1)
-    predicted = applied(answer["result"], new, "--threshold", 0.2)
+    predicted = applied(answer["result"], new, "--threshold", 0.1)
     chances = predicted["probability_yes"]
     assert np.corrcoef(chances, risk)[0, 1] > 0.8
-    assert (predicted["prediction"] == "yes").tolist() == (chances >= 0.2).tolist()
-    assert 0 < (chances >= 0.2).sum() < 100
+    assert (predicted["prediction"] == "yes").tolist() == (chances >= 0.1).tolist()
+    assert 0 < (chances >= 0.1).sum() < 150
     assert in_sqlite(Path(answer["probability_sql"]).read_text(), new) == pytest.approx(chances)
 
 

@@ -128,7 +128,6 @@ def rules_page(content: dict[str, Any]) -> str:
     """Render the content of a `result.json` of `antsift rules`."""
     result = RulesResult.model_validate(content)
     curves, label = result.heldout.decisions, result.heldout.decisions_class
-    is_ranked = len(result.rules) > 0 and (result.heldout.skewed or result.rules.segments)
     return render_page(
         "rules.html",
         result=result,
@@ -139,6 +138,8 @@ def rules_page(content: dict[str, Any]) -> str:
         scores=_score_table(result),
         warnings=warnings_about(result),
         notes=notes_about(result),
-        views=decision_views(curves, label, plots=is_ranked) if curves else None,
+        views=decision_views(curves, label)
+        if curves and result.heldout.verdict != "nothing"
+        else None,
         sql=stored_sql(content),
     )
