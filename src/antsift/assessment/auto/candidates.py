@@ -252,9 +252,7 @@ def fit_boosting(training: Training) -> tuple[Candidate, list[np.ndarray]]:
         return booster.eval_valid()[0][2]
 
     losses: list[float] = []
-    while len(losses) < _MOST_ROUNDS // _ROUNDS_A_CHECK and (
-        len(losses) <= _PATIENCE or min(losses[-_PATIENCE:]) < 0.999 * min(losses[:-_PATIENCE])
-    ):
+    while len(losses) < _MOST_ROUNDS // _ROUNDS_A_CHECK and _still_falling(losses):
         losses.append(sum(training.each_fold(advance, boosters)))
     rounds = _ROUNDS_A_CHECK * (int(np.argmin(losses)) + 1)
 
@@ -267,6 +265,14 @@ def fit_boosting(training: Training) -> tuple[Candidate, list[np.ndarray]]:
         gains = np.bincount(training.tree_sources[used], gains, len(alone))
         relevances.append(0.8 * _shares(gains) + 0.2 * _shares(alone))
     return _bagged(training, list(map(predictor, boosters, columns))), relevances
+
+
+def _still_falling(losses: list[float]) -> bool:
+    if len(losses) <= _PATIENCE:
+        return True
+    earlier = min(losses[:-_PATIENCE])
+    # A loss on its way to 0 keeps falling by a share of itself, to no purpose.
+    return earlier - min(losses[-_PATIENCE:]) > 0.001 * max(earlier, losses[0] / 4)
 
 
 def _shares(values: np.ndarray) -> np.ndarray:
