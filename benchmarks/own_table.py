@@ -161,9 +161,8 @@ def ranges(folder: Path) -> list[dict[str, Any]]:
     """Measure `range_coverage` on each regression table that the folder's index lists."""
     tables = pd.read_csv(folder / "index.csv").query("task == 'regression'")
     return [
-        range_coverage(folder / f"{name}.parquet", target, rows)
+        range_coverage(folder / f"{name}.parquet", target, 500)
         for name, target in zip(tables["name"], tables["target"], strict=True)
-        for rows in (200, 800)
     ]
 
 
