@@ -116,22 +116,10 @@ def load_table(
     if unlabelled.all() and not keep_unlabelled:
         fix = context.unreadable.get(target, "name another target")
         raise InputError(f"Column {target!r} of {label} has no values: {fix}.")
-    ignored = {name: "left out on request" for name in ignore if name != target}
-    if context.weight and context.weight not in (target, *ignore):
-        ignored[context.weight] = "the row weights that the file declares"
-    weight = context.weight if context.weight in ignored.keys() - ignore else None
+    weight = None if context.weight in (target, *ignore) else context.weight
     # Row numbers are plainest before any row is dropped.
-    screened = screen_columns(frame, keep={target, *keep, *ignored})
-    ignored |= screened | {
-        n: f"empty: {why}" for n, why in context.unreadable.items() if n in screened
-    }
-    names = {name for name in frame.columns if name not in ignored and name != target}
-    if not names:
-        why = "; ".join(f"{n!r} is {why.split(':')[0]}" for n, why in list(ignored.items())[:3])
-        fix = (
-            f" ({why}). Bring one back with --keep." if why else ". Name its separator with --sep."
-        )
-        raise InputError(f"{label} has no column to learn from besides {target!r}{fix}")
+    ignored = _left_out(frame, target, ignore, keep, weight, context)
+    names = set(frame.columns) - {target, *ignored}
     _refuse_infinity(frame, {*names, target}, label)
     if keep_ignored:
         names |= {*ignore, *shared_identifiers(ignored), *filter(None, [weight])} - {target}
@@ -141,32 +129,41 @@ def load_table(
         notes.append(_unlabelled_note(int(unlabelled.sum()), y, file.form(target).missing))
     _note_unused(file.conventions.na_values, context)
 
-    details = {
-        "ignored": ignored,
-        "unlabelled_rows": int(unlabelled.sum()),
-        "source": label,
-        "conventions": file.conventions.stored(),
-        "guessed_dates": file.parser.notation.guessed_dates,
-    }
     return Table(
         label if is_openml(path) else table_stem(path),
         X,
         y,
         notes=notes,
-        details=details,
         source=label,
         ignored=ignored,
         missing_shares=frame[list(ignored)].isna().mean().to_dict(),
         unlabelled_rows=int(unlabelled.sum()),
         guessed_dates=file.parser.notation.guessed_dates,
         conventions=file.conventions,
-        forms={
-            n: file.form(n)
-            for n, form in context.forms.items()
-            if form and (n in names or n == target)
-        },
+        forms={name: file.form(name) for name in [*X.columns, target] if context.forms.get(name)},
         weight=weight,
     )
+
+
+def _left_out(
+    frame: pd.DataFrame,
+    target: str,
+    ignore: list[str],
+    keep: list[str],
+    weight: str | None,
+    context: ReadingContext,
+) -> dict[str, str]:
+    """Return why each column is not to be learnt from, and refuse a table with none left."""
+    ignored = {name: "left out on request" for name in ignore if name != target}
+    if weight:
+        ignored[weight] = "the row weights that the file declares"
+    for name, why in screen_columns(frame, keep={target, *keep, *ignored}).items():
+        ignored[name] = f"empty: {context.unreadable[name]}" if name in context.unreadable else why
+    if len(ignored) + 1 < frame.shape[1]:
+        return ignored
+    reasons = "; ".join(f"{n!r} is {why.split(':')[0]}" for n, why in list(ignored.items())[:3])
+    fix = f" ({reasons}). Bring one back with --keep" if ignored else ". Check its --sep"
+    raise InputError(f"{context.name} has no column to learn from besides {target!r}{fix}.")
 
 
 def _find_target(target: str | None, frame: pd.DataFrame, context: ReadingContext) -> str:

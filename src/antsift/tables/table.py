@@ -151,7 +151,8 @@ class Table:
             for name, value in details.items()
             if name in types
         }
-        return kind(**given | typed)
+        others = {name: value for name, value in details.items() if name not in types}
+        return kind(**given | typed | {"details": others})
 
 
 def _kinds(kind: type[Table]) -> Iterator[type[Table]]:
