@@ -115,7 +115,7 @@ def test_a_list_that_the_release_stored_is_swept_with_another_classifier(antsift
     quick = "n_jobs=1,aco_fs.protocols=holdout,aco_fs.holdouts=2,aco_fs.inner_folds=2"
     antsift(
         f"antsift run --from-nodes wine.cosine.sweep --params datasets=wine,{quick},"
-        "aco_fs.random_orders=1,aco_fs.classifiers=tree "
+        "aco_fs.random_orders=1,aco_fs.strategies=cosine,aco_fs.classifiers=tree "
         f"--load-versions wine.cosine.frequency_list:{stored.parent.name}"
     )
     chosen = pd.read_csv(latest("chosen_columns.csv")).query("metric == 'accuracy'")

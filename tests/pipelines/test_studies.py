@@ -18,6 +18,7 @@ SMALL_TUNING = {
     "holdouts": 2,
     "iteration_levels": "1+3",
 }
+QUICK = {"runs": 2, "iterations": 2}
 SMALL_ACO = {"strategies": "cosine", "classifiers": "knn", "protocols": "holdout", "holdouts": 2}
 
 
@@ -63,6 +64,7 @@ def test_tuning_analyses_its_runs_and_aco_fs_takes_the_levels(tmp_path, browser_
 def test_tuning_takes_the_guided_colony_and_a_users_table(own_table, tmp_path):
     factors = {"alpha": None, "beta": None, "rho": "0.1+0.9"}
     settings = {"strategy": "guided", "factors": factors, "holdouts": 2, "iteration_levels": None}
+    settings["guided"] = QUICK
     catalog = run("tuning", settings, tmp_path, **own_table).catalog
     page = catalog["tuning_report"].load()
     assert catalog["tuning.chosen_levels"].load()["strategy"] == "guided"
@@ -72,7 +74,9 @@ def test_tuning_takes_the_guided_colony_and_a_users_table(own_table, tmp_path):
 
 
 def test_comparison_ranks_every_method_on_shared_splits(tmp_path, browser_page):
-    catalog = run("comparison", {"holdouts": 2}, tmp_path, datasets="wine+iris").catalog
+    catalog = run(
+        "comparison", {"holdouts": 2, "guided": QUICK}, tmp_path, datasets="wine+iris"
+    ).catalog
     summary, page = catalog["comparison_summary"].load(), catalog["comparison_report"].load()
 
     assert summary[["dataset", "classifier", "method"]].nunique().tolist() == [2, 3, 12]

@@ -1,4 +1,5 @@
 import inspect
+import pickle
 
 import pytest
 import yaml
@@ -101,6 +102,12 @@ def test_kedro_viz_has_code_and_ordered_layers_for_every_pipeline(name):
             for side in (node.inputs, node.outputs)
         )
         assert max(before, default=0) <= min(after), node.name
+
+
+@pytest.mark.parametrize("name", PIPELINE_NAMES)
+def test_every_node_can_go_to_another_process(name):
+    nodes = Plan({})[name].nodes
+    assert list(map(str, pickle.loads(pickle.dumps(nodes)))) == list(map(str, nodes))
 
 
 @pytest.mark.parametrize(

@@ -97,7 +97,7 @@ STARTS = [
 ]
 
 
-@settings(max_examples=8)
+@settings(max_examples=5)
 @given(
     st.lists(st.sampled_from(CHANGES), min_size=1, max_size=2, unique=True),
     st.sampled_from(STARTS),

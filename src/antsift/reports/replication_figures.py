@@ -54,7 +54,7 @@ def agreement_figure(scores: pd.DataFrame) -> Figure:
         panel.errorbar(theirs, ours, spread, fmt="o", ms=4, elinewidth=1, color=colour, label=name)
     lowest = 100 * scores[["published", "ours"]].min(axis=None)
     panel.plot([lowest, 100], [lowest, 100], color="#556170", linewidth=1, linestyle=":")
-    panel.set(xlabel="published accuracy (%)", ylabel="our accuracy (%)", aspect="equal")
+    panel.set(xlabel="published accuracy (%)", ylabel="our accuracy (%)")
     figure.legend(loc="outside right center", fontsize=9, frameon=False)
     return figure
 
