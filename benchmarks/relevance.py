@@ -111,7 +111,7 @@ def decoys(folder: Path, seeds: int) -> None:
 
 
 @main.command()
-@click.option("--seeds", default=50, help="Tables of each kind.")
+@click.option("--seeds", default=40, help="Tables of each kind.")
 def planted(seeds: int) -> None:
     """Measure power and the false discovery rate on generated tables, whose truth is known."""
     records = []

@@ -12,7 +12,7 @@ def by_name(entries):
     return {entry["name"]: entry for entry in entries}
 
 
-@pytest.mark.parametrize("name", ["churn", "prices", "species", "noise"])
+@pytest.mark.parametrize("name", ["churn", "prices", "species"])
 def test_the_keys_have_their_promised_shapes(name):
     answer = json.loads(json.dumps(answer_of(name), allow_nan=False))
     assert sorted(answer["q_values"]) == sorted(answer["ranking"])

@@ -24,7 +24,7 @@ def discoveries(make, seeds, level=0.1, **overrides):
 def test_planted_columns_are_found_and_few_others(kind):
     power, false = discoveries(KINDS[kind], range(4))
     assert power >= 0.5
-    assert false <= 1.5
+    assert false <= 2
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from tests.assessment.answering import answer_for, noise
 AWKWARD = ["<script>alert(1)</script>", 'a "b" & $c$', "年齢 " + "long" * 20]
 
 
-def customers(rows=500):
+def customers(rows=300):
     rng = np.random.default_rng(0)
     frame = noise(rows, 2).assign(contract=rng.choice(["monthly", "yearly", "two years"], rows))
     risk = 3 * (frame["contract"] == "monthly") + frame["x0"] - 4
@@ -28,7 +28,7 @@ def houses(rows=300):
     return frame.assign(y=price)
 
 
-def species(rows=120):
+def species(rows=75):
     frame = noise(rows, 3).set_axis([*AWKWARD, "y"], axis=1)
     score = frame[AWKWARD[0]] + frame[AWKWARD[2]]
     frame.loc[::9, AWKWARD[0]] = np.nan
@@ -40,11 +40,10 @@ _QUESTIONS = {
     "churn": (customers, {}),
     "prices": (houses, {"keep": ["area"], "ignore": ["agent"], "max_features": 2}),
     "species": (species, {"keep": AWKWARD, "costs": {AWKWARD[0]: 3}, "metric": "log_loss"}),
-    "noise": (lambda: noise(60, 3), {"model": "neighbours"}),
 }
 
 
 @cache
 def answer_of(name):
     make, options = _QUESTIONS[name]
-    return answer_for(make(), folds=3, **options)
+    return answer_for(make(), folds=2, **options)

@@ -36,7 +36,8 @@ def warned():
 def test_every_kind_of_answer_fits_both_widths_and_agrees_with_itself(
     browser_page, released, warned
 ):
-    for answer in (*map(answer_of, ("churn", "species", "noise")), warned, released):
+    nothing = released | {"verdict": "nothing"}
+    for answer in (answer_of("churn"), answer_of("species"), warned, released, nothing):
         html = answer_page(answer)
         check_page(browser_page, html)
         browser_page.set_content(html)

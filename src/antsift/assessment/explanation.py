@@ -19,6 +19,7 @@ from antsift.assessment.plan import SelectionPlan
 from antsift.assessment.refit_model import Family, RefitModel
 from antsift.evaluation.heldout import Predictions
 from antsift.evaluation.intervals import Estimate
+from antsift.evaluation.metrics import METRICS
 from antsift.evaluation.splits import Split, sample_rows, splits_within
 from antsift.inspection import Effect, decision_curves, is_skewed
 from antsift.inspection._effects import trace_effects
@@ -33,7 +34,9 @@ Answer = dict[str, Any]
 
 RELATED_AT = 0.1
 ROLES = ("kept", "stand-in", "related but not needed", "no evidence", "left out")
-_MOST_ROWS, _FEWEST_ROWS, _MOST_CELLS = 20_000, 1_000, 2_000_000
+_MOST_ROWS, _MOST_CELLS = 20_000, 2_000_000
+# A wide table keeps the second number of rows, and only a vast one goes down to the first.
+_FEWEST_ROWS = (300, 1_000)
 _ROWS_OF_RARE_CLASS = 200
 # Kept columns beyond these are dropped in a few blocks, not one by one.
 _DROPPED_ALONE, _BLOCKS = 60, 8
@@ -93,13 +96,12 @@ def explain(
     for block, loss in zip(blocks, losses, strict=True):
         for place in block:
             own = [
-                _swap_entry(swap, names[involved[swap.stand_in]], answer, refits)
+                _swap_entry(swap, names[involved[swap.stand_in]], answer, metric)
                 for swap in sorted(swaps, key=lambda swap: swap.loss.value)
                 if swap.column == place
             ]
-            columns.append(
-                answer["columns"][place] | _column_entry(loss, block, effects[place], own)
-            )
+            entry = answer["columns"][place] | _column_entry(loss, block, effects[place], own)
+            columns.append(entry | {"score_without": _score_after(loss, answer, metric)})
     q = pd.Series(q_values(_with_hidden_structure(plan, answer, used, rows), kept), names)
     alone = pd.Series(scores_alone(rows, splits), names)
     return answer | {
@@ -141,9 +143,12 @@ def _leading(plan: SelectionPlan, final: Choice, pooled: dict[str, Predictions])
 
 def _sample(plan: SelectionPlan) -> tuple[np.ndarray, Rows, list[Split]]:
     rows = Rows(plan.X, plan.y, np.array(plan.classes, dtype=object), plan.weights, plan.units)
-    limit = int(np.clip(_MOST_CELLS // plan.X.shape[1], _FEWEST_ROWS, _MOST_ROWS))
+    # Every class is tested on its own, so many classes cost as many columns do.
+    affordable = _MOST_CELLS // (plan.X.shape[1] * max(1, len(plan.classes) // 2))
+    limit = int(np.clip(affordable, np.clip(5 * affordable, *_FEWEST_ROWS), _MOST_ROWS))
+    least = min(_ROWS_OF_RARE_CLASS, limit // (2 * len(plan.classes) or 1))
     rng = np.random.default_rng(plan.question.seed)
-    used = np.sort(sample_rows(plan.y, limit, rng, least_of_class=_ROWS_OF_RARE_CLASS))
+    used = np.sort(sample_rows(plan.y, limit, rng, least_of_class=least))
     rows = replace(rows, times=plan.times).take(used)
     if plan.classes and len(used) < len(plan.y):
         # A rare class was drawn more often than its share, which the weights undo.
@@ -230,14 +235,22 @@ def _effects(plan: SelectionPlan, answer: Answer, model: RefitModel) -> list[Eff
     return trace_effects(predict, model.rows, columns, answer["target"], code, n_rows, model.seed)
 
 
-def _swap_entry(swap: Swap, name: str, answer: Answer, refits: Refits) -> dict[str, Any]:
-    """The score is the answer's, less the loss: the quick model's own saw the columns chosen."""
-    heldout = refits.heldout
-    before = answer["scores"][heldout.metric]
-    higher = heldout.measure.greater_is_better
-    score = min(1.0, before - swap.loss.value) if higher else max(0.0, before + swap.loss.value)
-    entry = {"name": name, "similarity": swap.similarity, "score": score, "passes": swap.passes}
-    return entry | {"loss": _interval(swap.loss)}
+def _score_after(loss: Estimate, answer: Answer, metric: str) -> float:
+    """The answer's score less the loss. The quick model's own would flatter the chosen columns."""
+    before = answer["scores"][metric]
+    if METRICS[metric].greater_is_better:
+        return min(1.0, before - loss.value)
+    return max(0.0, before + loss.value)
+
+
+def _swap_entry(swap: Swap, name: str, answer: Answer, metric: str) -> dict[str, Any]:
+    return {
+        "name": name,
+        "similarity": swap.similarity,
+        "score": _score_after(swap.loss, answer, metric),
+        "loss": _interval(swap.loss),
+        "passes": swap.passes,
+    }
 
 
 def _interval(estimate: Estimate) -> dict[str, float]:

@@ -41,8 +41,9 @@ class Features:
 
     def bins(self, n_bins: int, fitted_on: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Return each cell's category, or its bin between quantiles, from 1; 0 if it is missing."""
-        codes = np.nan_to_num(self.values * self.categorical + 1).astype(np.int16)
-        numbers = self.values[:, ~self.categorical]
+        codes = np.empty(self.values.shape, dtype=np.int16)
+        codes[:, self.categorical] = np.nan_to_num(self.values[:, self.categorical] + 1)
+        numbers = self.values[:, ~self.categorical] if self.categorical.any() else self.values
         ordered = np.sort(numbers[fitted_on], axis=0)
         last = np.maximum(np.count_nonzero(~np.isnan(ordered), axis=0) - 1, 0)
         steps = np.linspace(0, 1, n_bins + 1)[:, None]
@@ -50,7 +51,7 @@ class Features:
         bins = (~np.isnan(numbers)).astype(np.int16)
         for previous, edge in pairwise(edges[:-1]):
             # A value common enough to fill a bin has that bin to itself.
-            bins += np.where(edge == previous, numbers > edge, numbers >= edge)
+            bins += numbers >= np.where(edge == previous, np.nextafter(edge, np.inf), edge)
         codes[:, ~self.categorical] = bins
         return codes
 

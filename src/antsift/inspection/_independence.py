@@ -89,7 +89,7 @@ class Design:
         if self.times is not None or self.clusterings[0].max() + 1 < n_rows or np.ptp(self.weights):
             return self.correlation_p(columns, target[:, None])
         z = columns.T @ target * np.sqrt(n_rows - 1) / n_rows
-        skewness = np.mean(columns**3, axis=0) * np.mean(target**3) / np.sqrt(n_rows)
+        skewness = np.mean(columns**2 * columns, axis=0) * np.mean(target**3) / np.sqrt(n_rows)
         # A sum of rare values moves in steps, and half of one is the continuity correction.
         step = np.abs(skewness)
         towards_tail = np.maximum(skewness * np.sign(z), 0)

@@ -15,7 +15,7 @@ from antsift.inspection._inputs import Rows
 from antsift.inspection._refits import Refits
 from antsift.validation import check_count, column_position
 
-_LEAST_SIMILARITY, _NEAR_COPY = 0.5, 0.8
+_LEAST_SIMILARITY, _NEAR_COPY = 0.5, 0.9
 # The share of the model's lead over the baseline that a stand-in may lose.
 _TOLERANCE = 0.05
 _LEVELS_COMPARED = 16
@@ -51,8 +51,8 @@ def find_stand_ins(
     """Swap each kept column for the columns most like it, and cross-validate the result.
 
     Similarity is the correlation ratio, so text and numbers can stand in for each other. A swap
-    passes if it loses at most a twentieth of the model's lead over the baseline, and either wins
-    back half of what dropping the column loses, or is of a near-copy and loses only noise.
+    passes if it loses at most a twentieth of the model's lead over the baseline, and wins back
+    half of what dropping the column loses. If both losses are within noise, a near-copy passes.
 
     Parameters
     ----------
@@ -122,9 +122,9 @@ def try_swaps(
         proposed, afters, importances, strict=True
     ):
         loss = refits.loss(before, after)
-        restores = loss.value <= importance.value / 2 or (
-            similarity >= _NEAR_COPY and loss.low <= 0
-        )
+        restores = loss.value <= importance.value / 2
+        if importance.low <= 0 and similarity >= _NEAR_COPY:
+            restores |= loss.low <= 0
         passes = bool(restores and loss.value <= allowed)
         swaps.append(Swap(column, other, similarity, refits.score(after), loss, passes))
     return swaps

@@ -20,8 +20,8 @@ def curve_figure(answer: Answer) -> Figure:
     axes.fill_between(sizes, lows, highs, color=_BLUE, alpha=0.13, linewidth=0)
     axes.plot(sizes, [point["score"] for point in answer["curve"]], "o-", color=_BLUE, markersize=4)
     axes.axhline(answer["heldout"]["all_features"], color=_ORANGE, ls="--", label="all columns")
-    kept = "recommended" if is_useful(answer) else "chosen"
-    axes.axvline(len(answer["selected"]), color="black", ls=":", label=kept)
+    kept, word = len(answer["selected"]), "recommended" if is_useful(answer) else "chosen"
+    axes.axvline(kept, color="black", ls=":", label=f"{kept} {word}")
     if answer["verdict"] != "predicts":
         axes.axhline(answer["heldout"]["trivial"], color=_GREY, ls="--", label="baseline")
     if sizes[-1] > 12:
@@ -34,7 +34,7 @@ def curve_figure(answer: Answer) -> Figure:
     axes.set(xlabel="number of columns", ylabel=plot_text(metric_text(answer), 24))
     if is_percentage(answer["metric"]):
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=None))
-    axes.legend(frameon=False, fontsize=9)
+    axes.legend(edgecolor="none", framealpha=0.9, fontsize=9)
     return figure
 
 

@@ -163,7 +163,7 @@ def follow_up(answer: Answer) -> list[str]:
         )
     if answer["range"]:
         width = format_quantity(answer["range"]["median_width"] / 2)
-        sentences.append(f"A prediction's 90% range is typically ± {width}.")
+        sentences.append(f"A prediction's 90% range is typically ±{width}.")
     return sentences
 
 

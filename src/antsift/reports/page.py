@@ -8,6 +8,7 @@ import re
 import threading
 import warnings
 from importlib.resources import files
+from itertools import zip_longest
 from typing import Any
 
 import matplotlib as mpl
@@ -70,9 +71,6 @@ def figure_bytes(figure: Figure, file_format: str = "png") -> bytes:
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure.savefig(buffer, format=file_format, metadata=_METADATA[file_format])
     return buffer.getvalue()
-
-
-figure_png = figure_bytes
 
 
 def stacked(figure: Figure) -> Figure:
@@ -147,12 +145,22 @@ def _cell(value: Any, digits: int = 3) -> str:
     return f"{value:.{digits}f}" if isinstance(value, float) else str(value)
 
 
+def _unbreakable(table: str) -> int:
+    """Count the letters that a row needs side by side, if headers and numbers stay whole."""
+    whole = r'<th\b.*?</th>|<td class="number.*?</td>'
+    rows = (re.findall(whole, row, re.DOTALL) for row in str(table).split("</tr>"))
+    longest = (
+        [max(map(len, Markup(cell).striptags().split()), default=0) for cell in reversed(row)]
+        for row in rows
+    )
+    return sum(map(max, zip_longest(*longest, fillvalue=0)))
+
+
 def _labelled_table(content: Markup, name: str | None = None) -> Markup:
     """Wrap a table's escaped head and body; in a wide one, label each cell for a phone's cards."""
     head, end, body = str(content).partition("</thead>")
     labels = [Markup(cell).striptags() for cell in re.findall(r"<th\b.*?</th>", head, re.DOTALL)]
-    narrowest = sum(max(map(len, label.split()), default=0) for label in labels)
-    is_wide = len(labels) > _MOST_COLUMNS_ON_PHONE or narrowest > _LETTERS_ON_PHONE
+    is_wide = len(labels) > _MOST_COLUMNS_ON_PHONE or _unbreakable(content) > _LETTERS_ON_PHONE
 
     def label_row(row: re.Match[str]) -> str:
         remaining = iter(labels)
