@@ -162,7 +162,7 @@ def test_a_list_finds_its_columns_by_name(mined):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda content: content.update(format_version=2), "Upgrade antsift"),
+        (lambda content: content.update(format_version=99), "Upgrade antsift"),
         (lambda content: content.pop("default"), "'default' is absent"),
         (lambda content: content["classes"].append("new"), "one figure for each class"),
         (lambda content: content["rules"][0].update({"if": {"column": "gone"}}), "damaged"),

@@ -66,6 +66,8 @@ class Segmentation:
     """
 
     def __init__(self, rows: _Rows, expressions: list[Expression]) -> None:
+        # Simplifying can leave a rule that always or never holds, which divides nothing.
+        expressions = [each for each in expressions if length(each)]
         self.rows, self.expressions = rows, expressions
         self.segments = np.zeros(len(rows.labels), dtype=np.int16)
         left = np.ones(len(rows.labels), dtype=bool)
