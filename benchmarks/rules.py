@@ -32,7 +32,7 @@ from benchmarks.timing import RESULTS, cpu_seconds
 FIVE = ("wisconsin", "ljubljana", "tic-tac-toe", "crx", "nursery")
 # Wisconsin, Ljubljana and CRX under their names in Weka's collection.
 AMONG_THE_FIVE = ("breast-w", "breast-cancer", "credit-a")
-# The modern classification tables. The last six played no part in choosing the search's settings.
+# The modern classification tables. The settings were tuned on other folds of the first nine.
 SEGMENT_TABLES = (
     *("bank_marketing", "caco_permeability", "card_churn", "coil2000", "jm1", "mi_complications"),
     *("polish_bankruptcy", "qsar_biodeg", "telco_churn", "cardiotocography", "credit_default"),
