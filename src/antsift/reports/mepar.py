@@ -61,14 +61,14 @@ def _scores(summary: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def main_table(summary: pd.DataFrame) -> pd.DataFrame:
-    """Return each method's accuracy and conditions for each data set, and over them all."""
-    means = summary.groupby("method", sort=False)[["mean", "conditions"]].mean()
-    if summary["dataset"].nunique() > 1:
-        summary = pd.concat([summary, means.reset_index().assign(dataset="Mean of all")])
-    cells = [f"{row.mean:.1%} ({row.conditions:.0f})" for row in summary.itertuples()]
-    table = summary.assign(cell=cells).pivot(index="dataset", columns="method", values="cell")
-    table = table.loc[summary["dataset"].unique(), means.index]
+def main_table(data: pd.DataFrame) -> pd.DataFrame:
+    """Turn the summary into each method's accuracy and conditions by data set, and over all."""
+    means = data.groupby("method", sort=False)[["mean", "conditions"]].mean()
+    if data["dataset"].nunique() > 1:
+        data = pd.concat([data, means.reset_index().assign(dataset="Mean of all")])
+    cells = [f"{row.mean:.1%} ({row.conditions:.0f})" for row in data.itertuples()]
+    table = data.assign(cell=cells).pivot(index="dataset", columns="method", values="cell")
+    table = table.loc[data["dataset"].unique(), means.index]
     return table.rename_axis(index="Data set", columns=None).reset_index()
 
 
