@@ -184,7 +184,7 @@ def main() -> None:
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=list(parts))
-    parser.add_argument("--repeats", type=int, default=25, help="tables in each honesty row")
+    parser.add_argument("--repeats", type=int, default=15, help="tables in each honesty row")
     parser.add_argument("--workers", type=int, default=2, help="for the honesty rows")
     parser.add_argument("--tables", type=Path, default=Path("../shared/data/modern"))
     arguments = parser.parse_args()

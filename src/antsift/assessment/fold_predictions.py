@@ -73,9 +73,7 @@ def other_sizes(plan: SelectionPlan, kept: int) -> list[int]:
     """Return the numbers of columns to score besides the `kept` ones and all."""
     width, forced = plan.X.shape[1], len(plan.question.keep)
     wanted = {*_SMALL_SIZES, forced, kept // 2}
-    if kept < _SMALL_SIZES[-1]:
-        wanted |= {kept - 1}
-    elif 3 * kept < width:
+    if _SMALL_SIZES[-1] <= kept < width / 3:
         wanted |= {2 * kept}
     return sorted(size for size in wanted - {kept} if max(1, forced) <= size < width)
 

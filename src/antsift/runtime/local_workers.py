@@ -4,6 +4,7 @@ import gc
 import multiprocessing
 import os
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager
@@ -28,6 +29,8 @@ def local_backend(n_jobs: int) -> parallel_config:
     """Return the context in which `joblib.Parallel` uses the local workers."""
     if _Forked.current is not None and n_jobs != 1:
         return parallel_config(_Forked.current, n_jobs=n_jobs)
+    # Loky replaces a worker whose memory has grown, as a large table makes it, and loses no work.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     return parallel_config(
         "loky",
         n_jobs=n_jobs,

@@ -29,6 +29,6 @@ class Effort:
 # The model that `apply` uses. The held-out score comes from smaller fits, so it errs low.
 FINAL = Effort(folds=5, validated_rows=10_000, trees=20, landmarks=700)
 # The selection and all columns, in each outer fold.
-SCORING = Effort(folds=3, validated_rows=1_500, trees=12, landmarks=400)
+SCORING = Effort(folds=3, validated_rows=750, trees=12, landmarks=400)
 # Other numbers of columns.
 SKETCH = Effort(folds=2, validated_rows=40, trees=0, landmarks=150)
