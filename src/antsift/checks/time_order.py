@@ -14,6 +14,8 @@ from antsift.tables.matrices import ordinal_matrix
 _DATES_TRIED = 3
 _MOST_COLUMNS = 500
 _ROWS_FITTED = 3_000
+# In fewer rows, a little sorting by hand looks like drift.
+_FEWEST_ORDERED_ROWS = 60
 _RUN = 30
 _BLOCKS = 12
 
@@ -101,7 +103,7 @@ def _orders(frame: pd.DataFrame, y: np.ndarray) -> Iterator[tuple[list[str], np.
     head = ordinal_matrix(frame.iloc[:: len(frame) // 200 + 1])
     maybe = frame.columns[_is_sorted(head)][:_MOST_COLUMNS]
     sorting = maybe[_is_sorted(ordinal_matrix(frame[maybe]))]
-    if sorting.isin(dates).any() or _sorted_by_target(y):
+    if len(y) < _FEWEST_ORDERED_ROWS or sorting.isin(dates).any() or _sorted_by_target(y):
         return
     clocks = [name for name in sorting if _counts_time(frame[name])]
     if clocks:
@@ -122,7 +124,7 @@ def _sorted_by_target(y: np.ndarray) -> bool:
     """Allow for a few sorted files one after another, such as a training and a test set."""
     steps = np.diff(y)
     if y.dtype.kind == "f":
-        return not 0.05 < np.mean(steps[steps != 0] > 0) < 0.95
+        return not 0.15 < np.mean(steps[steps != 0] > 0) < 0.85
     return np.count_nonzero(steps) < 3 * len(np.unique(y))
 
 

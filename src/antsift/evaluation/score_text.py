@@ -20,4 +20,4 @@ def format_score(metric: str, value: float) -> str:
         return format_quantity(value)
     if 0.999 < value < 1 - 1e-9:
         value = 0.999  # only a perfect score may look perfect
-    return f"{value:.1%}" if is_percentage(metric) else f"{value:.3f}"
+    return f"{value:z.1%}" if is_percentage(metric) else f"{value:z.3f}"
