@@ -30,7 +30,8 @@ def applied(result, table, *options):
     if isinstance(table, pd.DataFrame):
         table.to_csv(table := "new.csv", index=False)
     said = printed("apply", result, table, "--json", *options)
-    return said, pd.read_csv(said["predictions"])
+    read = pd.read_parquet if said["predictions"].endswith(".parquet") else pd.read_csv
+    return said, read(said["predictions"])
 
 
 def visits(rows, seed):
@@ -162,5 +163,5 @@ def test_predictions_do_not_depend_on_how_either_table_was_saved(mined, tmp_path
         table = applied(result, saver(new, tmp_path / name, rng))[1]
         assert (table["prediction"] == new["y"]).mean() > 0.9, name
         if name == "plain":
-            first = table["prediction"]
-        assert table["prediction"].equals(first), name
+            first = table["prediction"].tolist()
+        assert table["prediction"].tolist() == first, name
