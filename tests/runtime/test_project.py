@@ -138,8 +138,11 @@ def test_kedro_viz_shows_layers_namespaces_and_previews(project, browser_page):
         sweep = fetch(f"nodes/{tasks['sweep']}")
         assert sweep["code"].startswith("def sweep_prefixes(")
         assert sweep["parameters"]["aco_fs.classifiers"] == ["knn", "svm"]
-        tuning = fetch("pipelines/tuning")["layers"]
-        assert tuning == sorted(tuning, key=LAYERS.index)
+        # kedro-viz lists every pipeline's layers, and orders only those that this one uses.
+        tuning = fetch("pipelines/tuning")
+        used = {node.get("layer") for node in tuning["nodes"]}
+        shown = [layer for layer in tuning["layers"] if layer in used]
+        assert shown == ["raw", "intermediate", "feature", "reporting"]
 
 
 def test_init_writes_a_conf_that_runs_obey(tmp_path, antsift):
