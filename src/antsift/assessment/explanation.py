@@ -40,6 +40,8 @@ _FEWEST_ROWS = (300, 1_000)
 _ROWS_OF_RARE_CLASS = 200
 # Kept columns beyond these are dropped in a few blocks, not one by one.
 _DROPPED_ALONE, _BLOCKS = 60, 8
+# Kept columns beyond these are left out of the quick model, and get no importance or effect.
+_MOST_EXPLAINED = 300
 _SWAPS_A_COLUMN, _MOST_SWAPS = 3, 24
 # Training cells over all refits, and the fewest rows that one refit learns from.
 _REFIT_CELLS, _FEWEST_TRAINED = 10_000_000, 500
@@ -72,10 +74,11 @@ def explain(
         The answer with the keys that docs/report.md describes.
     """
     names, answer = plan.X.columns, answer | {"leading": _leading(plan, final, pooled)}
-    kept = list(final["kept"])
+    kept = list(final["kept"])[:_MOST_EXPLAINED]
     used, rows, splits = _sample(plan)
     useful = (answer["leading"] or answer)["verdict"] in ("predicts", "weak")
-    proposed = _fairly_cut(propose_swaps(rows, kept[:_DROPPED_ALONE] * useful, _SWAPS_A_COLUMN))
+    proposed = propose_swaps(rows, kept[:_DROPPED_ALONE] * useful, _SWAPS_A_COLUMN)
+    proposed = _fairly_cut([swap for swap in proposed if swap[1] not in final["kept"]])
     # From here on the model sees only these columns, the kept ones first.
     involved = list(dict.fromkeys([*kept, *(other for _, other, _ in proposed)]))
     places = {column: place for place, column in enumerate(involved)}
@@ -102,6 +105,8 @@ def explain(
             ]
             entry = answer["columns"][place] | _column_entry(loss, block, effects[place], own)
             columns.append(entry | {"score_without": _score_after(loss, answer, metric)})
+    unexplained: Answer = {"importance": None, "effect": [], "stand_ins": [], "swaps": []}
+    columns += [column | unexplained for column in answer["columns"][len(kept) :]]
     q = pd.Series(q_values(_with_hidden_structure(plan, answer, used, rows), kept), names)
     alone = pd.Series(scores_alone(rows, splits), names)
     return answer | {
@@ -188,7 +193,7 @@ def _refits(
     plan: SelectionPlan, answer: Answer, rows: Rows, splits: list[Split], n_subsets: int
 ) -> tuple[RefitModel, Refits]:
     """Return the quick model that best stands for the answer's, on folds that it can afford."""
-    question, kept = plan.question, frozenset(range(len(answer["selected"])))
+    question, kept = plan.question, frozenset(range(len(answer["selected"][:_MOST_EXPLAINED])))
     outputs = len(plan.classes) if len(plan.classes) > 2 else 1
     affordable = _REFIT_CELLS // (n_subsets * (len(kept) + 10) * outputs)
     n_folds = 5 if len(rows.y) < 200 else 3 if affordable >= 2 * len(rows.y) else 2

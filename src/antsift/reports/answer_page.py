@@ -73,7 +73,8 @@ def _importance_bars(answer: Answer) -> list[dict[str, float]]:
     """Where zero, each importance and its interval's ends lie along a bar, in per cent."""
     if not answer["explained"]:
         return []
-    table = pd.DataFrame([column["importance"] for column in answer["columns"]], dtype=float)
+    measured = [column["importance"] for column in answer["columns"] if column["importance"]]
+    table = pd.DataFrame(measured, dtype=float)
     table["zero"] = 0.0
     low, high = table.min(axis=None), table.max(axis=None)
     return (100 * (table - low) / ((high - low) or 1)).round(1).to_dict("records")

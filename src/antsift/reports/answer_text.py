@@ -55,7 +55,8 @@ def change_text(answer: Answer, value: float) -> str:
 
 def loss_text(answer: Answer, value: float) -> str:
     """Write an importance, with one more decimal if even the largest is tiny."""
-    largest = max(abs(column["importance"]["value"]) for column in answer["columns"])
+    leading = (column["importance"] for column in answer["columns"][:_COLUMNS_PRINTED])
+    largest = max(abs(importance["value"]) for importance in leading if importance)
     if is_percentage(answer["metric"]):
         return _signed(f"{100 * abs(value):.{1 + (largest < 0.02)}f}", value, "")
     if largest < 0.02 and answer["metric"] not in ("mae", "mse", "rmse"):
