@@ -150,6 +150,15 @@ def test_a_wide_table_keeps_no_more_than_its_limit_unless_allowed():
     assert fitted(X, y, feedback="linear", max_features=1.0).sweep_["n_features"].max() == 1000
 
 
+def test_thousands_of_noise_columns_are_not_kept_for_having_been_screened():
+    y = np.arange(60) % 2
+    X = noise(0, 60, 20_000)
+    X[:, :3] += 2.5 * y[:, None]
+    found = kept(X, y, feedback="linear")
+    assert found & {0, 1, 2}
+    assert len(found) < 100
+
+
 def test_the_users_estimator_decides_what_is_useful():
     X = noise(0, 400, 8)
     y = X[:, 0] * X[:, 1] + 0.7 * X[:, 2] > 0

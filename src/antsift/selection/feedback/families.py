@@ -3,6 +3,7 @@
 from copy import copy
 
 import numpy as np
+from scipy import sparse
 
 from antsift.evaluation.splits import Split
 from antsift.selection.feedback.base import Feedback, ModelFeedback, paired_error
@@ -18,6 +19,7 @@ FAMILIES = (*RANKING_FAMILIES, "neighbours")
 # How many columns of the most relevant features each family can afford, and in how many cells.
 _MOST_COLUMNS = {"trees": 1024, "linear": 8192, "neighbours": 256}
 _MOST_CELLS = 6_000_000
+_MOST_PRODUCTS = 4_000_000_000
 # The families are compared on about this many rows, and on subsets of these sizes too.
 _TESTED_ROWS = 1200
 _HEADS = (64, 16)
@@ -50,6 +52,10 @@ def _build(problem: Problem, family: str, ranked: np.ndarray, interacting: np.nd
     if family == "estimator":
         return EstimatorFeedback(problem, ranked)
     most = min(_MOST_COLUMNS[family], max(_MOST_CELLS // len(problem.y), 256))
+    if family == "linear" and not sparse.issparse(problem.X):
+        # The heuristic saw every row, so the best of very many noise columns would seem to predict
+        # the held-out folds together. Few rows are cheap enough to do without its screening.
+        most = max(most, _MOST_PRODUCTS // len(problem.y) ** 2)
     if family == "trees" and problem.n_classes > 2:
         most = max(most * 2 // problem.n_classes, 256)
     widths = problem.widths[ranked] if family == "linear" else np.ones(len(ranked))
