@@ -26,7 +26,7 @@ def fit_weighted(estimator: Any, X: Any, y: np.ndarray, weights: np.ndarray | No
             return model.fit(X, y, **{f"{prefix}sample_weight": weights})
     copies = np.diff(np.rint(np.cumsum(weights / weights.mean())), prepend=0).astype(int)
     # Each class keeps a row, so that the model knows them all.
-    firsts = np.unique(y, return_index=True)[1] if is_classifier(model) else []
+    firsts = np.unique(y, return_index=True)[1] if is_classifier(model) else np.empty(0, int)
     copies[firsts] = np.maximum(copies[firsts], 1)
     rows = np.repeat(np.arange(len(y)), copies)
     return model.fit(frames.take(X, rows), y[rows])

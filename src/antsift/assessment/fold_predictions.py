@@ -117,7 +117,7 @@ def _predict(
 ) -> FoldPredictions:
     question, columns = plan.question.model_copy(update={"model": model}), sorted(columns)
     train, test = plan.splits[fold]
-    fitted = fit_model(question, *plan_rows(plan, train, columns), effort)
+    fitted = fit_model(question, *plan_rows(plan, train, columns), effort=effort)
     rows, blend = plan.X.iloc[test, columns], fitted.blend
     if blend is None or effort == SKETCH:
         return FoldPredictions({model: fitted.predict(rows)}, {})
@@ -128,5 +128,5 @@ def _predict(
 def select_and_predict(plan: SelectionPlan, train: np.ndarray, test: np.ndarray) -> Predictions:
     """Run the whole procedure on any training rows, and predict the test rows."""
     columns = sorted(select_columns(plan, train)["kept"])
-    model = fit_model(plan.question, *plan_rows(plan, train, columns), SCORING)
+    model = fit_model(plan.question, *plan_rows(plan, train, columns), effort=SCORING)
     return model.predict(plan.X.iloc[test, columns])

@@ -117,7 +117,7 @@ def select_columns(
     if plan.times is not None:
         forward = forward_folds(units, plan.times[rows], _INNER_PERIODS)
         periods = [split for split in forward if can_learn(y[split[0]])] or None
-    optional = {"tolerance": question.tolerance, "n_features_to_select": size}
+    optional: dict[str, Any] = {"tolerance": question.tolerance, "n_features_to_select": size}
     selector = selection.AntColonySelector(
         strategy=question.strategy,
         max_features=question.max_features and min(question.max_features, X.shape[1]),
@@ -149,7 +149,9 @@ def select_columns(
     )
 
 
-def plan_rows(plan: SelectionPlan, rows: np.ndarray, columns: list[int] | None = None) -> Any:
+def plan_rows(
+    plan: SelectionPlan, rows: np.ndarray, columns: list[int] | None = None
+) -> tuple[Any, np.ndarray, np.ndarray | None, np.ndarray]:
     """Return `X`, `y`, the weights and the units of some rows, with all or some columns."""
     X = plan.X if columns is None else plan.X.iloc[:, columns]
     weights = None if plan.weights is None else plan.weights[rows]

@@ -185,7 +185,9 @@ def describe_result(
 ) -> RulesResult:
     """Gather what `antsift apply`, the SQL and the page need."""
     sample = plan.sample
-    inputs = describe_inputs(sample, rules.columns_used) | {"rule_list": rules.to_dict()}
+    inputs: dict[str, Any] = describe_inputs(sample, rules.columns_used) | {
+        "rule_list": rules.to_dict()
+    }
     return RulesResult(
         source=sample.label,
         target=str(sample.y.name),

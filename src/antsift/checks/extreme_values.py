@@ -110,7 +110,7 @@ def _wild_cells(values: np.ndarray, least_ratio: float, significance: float) -> 
     exponential with the same mean for every i. So a heavy tail excuses its own extremes.
     """
     distances = np.nan_to_num(np.abs(values - np.nanmedian(values)))
-    size = min(_TAIL + _MOST_WILD_CELLS, np.count_nonzero(distances) // 2)
+    size = min(_TAIL + _MOST_WILD_CELLS, int(np.count_nonzero(distances)) // 2)
     furthest = np.argsort(-distances, kind="stable")[:size]
     ratios = distances[furthest[:-1]] / distances[furthest[1:]]
     spacings = np.log(ratios) * np.arange(1, size)

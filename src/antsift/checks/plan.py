@@ -378,6 +378,6 @@ def _splits(
 
 
 def _rare_class_notes(y: np.ndarray, classes: list[Label], folds: int) -> list[str]:
-    counts = np.bincount(y, minlength=len(classes)) if classes else []
+    counts = np.bincount(y, minlength=len(classes)) if classes else np.empty(0)
     rare = [label for label, rows in zip(classes, counts, strict=True) if rows < folds]
     return [f"Too rare to learn well, with under {folds} rows: class {listing(rare)}."] * bool(rare)

@@ -169,6 +169,6 @@ def _forest(X: np.ndarray, y: np.ndarray, new: np.ndarray, rng: np.random.Genera
         max_features=min(X.shape[1], _COLUMNS_A_SPLIT), min_samples_leaf=3, random_state=state
     )
     trees = (tree.fit(X, y, check_input=False) for _ in range(_TREES))
-    return (
-        sum(each.predict(new, check_input=False) for each in trees).reshape(len(new), -1) / _TREES
+    return np.mean([each.predict(new, check_input=False) for each in trees], axis=0).reshape(
+        len(new), -1
     )

@@ -125,7 +125,7 @@ def _sorted_by_target(y: np.ndarray) -> bool:
     steps = np.diff(y)
     if y.dtype.kind == "f":
         return not 0.15 < np.mean(steps[steps != 0] > 0) < 0.85
-    return np.count_nonzero(steps) < 3 * len(np.unique(y))
+    return bool(np.count_nonzero(steps) < 3 * len(np.unique(y)))
 
 
 def _without_class_runs(times: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -38,6 +38,7 @@ def command(first: str, second: str, folder: Path | None, as_json: bool) -> None
             raise InputError(f"{folder / 'data' / 'runs'} has no run {version}. {advice}")
     differed = what_differed(*map(records.__getitem__, versions))
     with Session.create(folder, conf_source=own_conf()) as session, catalog_errors():
+        assert isinstance(session, Session)
         catalog = session.load_context().catalog
         changes = score_changes(catalog, *((v, records[v]) for v in versions))  # type: ignore[arg-type]
 

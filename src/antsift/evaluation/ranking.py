@@ -190,7 +190,7 @@ def friedman_p(ranks: np.ndarray) -> float:
     """
 
     def spread_of_totals(*methods: np.ndarray, axis: int) -> np.ndarray:
-        return sum(column.sum(axis=axis) ** 2 for column in methods)
+        return np.sum([column.sum(axis=axis) ** 2 for column in methods], axis=0)
 
     test = stats.permutation_test(
         list(ranks.T),

@@ -150,7 +150,7 @@ def column_effects(
         raise InputError("Effects need predict_proba. Wrap the model in CalibratedClassifierCV.")
     rows = check_rows(X, y, "classification" if classify else "regression", sample_weight)
     classes, names = rows.classes.tolist(), rows.X.columns
-    known = pd.Index(estimator.classes_).get_indexer(classes) if classify else np.empty(0)
+    known = pd.Index(estimator.classes_).get_indexer(classes) if classify else np.empty(0, int)
     if (known < 0).any():
         raise InputError(f"y holds {listing(rows.classes[known < 0])}, which the model never saw.")
     if target_class is not None and target_class not in classes:

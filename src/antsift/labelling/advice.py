@@ -68,7 +68,7 @@ def advise(
         # Laplace's rule: trees grown on a few labels may all agree and still be wrong.
         n_labels = len(learner.labelled_)
         confidence[rest] = (n_labels * share + 1) / (n_labels + len(classes))
-    label = pd.array(np.append(classes, None)[codes], dtype=TEXT)
+    label = pd.array(np.array([*classes, None], dtype=object)[codes], dtype=TEXT)
     columns = {LABEL: label, STATUS: status, CONFIDENCE: confidence, "turn": turn}
     return pd.DataFrame(columns, index=X.index)
 

@@ -43,9 +43,8 @@ def read_source(
     if source.location is None:
         table = _as_table(raw, source, options)
     else:
-        table = load_table(
-            source.location, source.target, **{"encoding": source.encoding} | options
-        )
+        options = {"encoding": source.encoding} | options
+        table = load_table(source.location, source.target, **options)
     if classes:
         if table.y.dtype.kind == "f" and infer_task(table.y) == "regression":
             raise InputError(

@@ -63,7 +63,8 @@ def _figures(classes: list[Curves]) -> list[tuple[Any, str]]:
     for curves, colour in zip(classes, COLOURS, strict=False):
         curve, recalls = curves["curve"], [0, *curves["curve"]["recall"]]
         lines += roc.plot([0, *curve["false_positive_rate"]], recalls, color=colour)
-        precision.axhline(curves["base_rate"], **guessing | {"color": colour, "alpha": 0.5})
+        faint: dict[str, Any] = guessing | {"color": colour, "alpha": 0.5}
+        precision.axhline(curves["base_rate"], **faint)
         precision.step(recalls, curve["precision"][:1] + curve["precision"], color=colour)
         points = [(each["predicted"], each["observed"]) for each in curves["calibration"]]
         calibration.plot(*zip(*points, strict=True), "o-", color=colour, ms=4, clip_on=False)

@@ -86,7 +86,8 @@ class FrequencyDisplay:
         self.figure_ = ax.figure
         places = np.arange(len(self.names))
         colours = {"color": np.where(self.kept, _KEPT, _DROPPED)}
-        self.bars_ = ax.barh(places, self.frequencies, **colours | bar_options)
+        bar_options = colours | bar_options
+        self.bars_ = ax.barh(places, self.frequencies, **bar_options)
         ax.set_yticks(places, [plot_text(name) for name in self.names], fontsize="small")
         ax.set(xlim=(0, 1), ylim=(len(places) - 0.4, -0.6), xlabel="share of colony runs")
         if "color" not in bar_options:
@@ -215,7 +216,8 @@ class ImportanceDisplay:
         self.figure_ = ax.figure
         shown = self.importance[:max_columns]
         places = np.arange(len(shown))
-        self.bars_ = ax.barh(places, shown["value"], **{"color": _KEPT} | bar_options)
+        bar_options = {"color": _KEPT} | bar_options
+        self.bars_ = ax.barh(places, shown["value"], **bar_options)
         ax.hlines(places, shown["low"], shown["high"], color="black", linewidth=1)
         ax.axvline(0, color=_DROPPED, linewidth=1)
         ax.set_yticks(places, [plot_text(name) for name in shown.index], fontsize="small")
@@ -295,7 +297,11 @@ class EffectDisplay:
             lefts, width = places - 0.4, 0.8
             labels = [plot_text(point.label, 20) for point in points]
             ax.set_xticks(places, labels, rotation=90 * (len("".join(labels)) > 50))
-        spread = {"color": "#dde2e8", "transform": ax.get_xaxis_transform(), "label": "rows"}
+        spread: dict[str, Any] = {
+            "color": "#dde2e8",
+            "transform": ax.get_xaxis_transform(),
+            "label": "rows",
+        }
         ax.bar(lefts, 0.2 * shares / shares.max(), width, align="edge", **spread)
         style = {
             "marker": "o",
@@ -303,7 +309,8 @@ class EffectDisplay:
             "linestyle": "" if effect.kind == "category" else "-",
         }
         predictions = [point.prediction for point in points]
-        (self.line_,) = ax.plot(places, predictions, label="predicted", **style | line_options)
+        line_options = style | line_options
+        (self.line_,) = ax.plot(places, predictions, label="predicted", **line_options)
         observed = [point.observed for point in points]
         (self.observed_,) = ax.plot(places, observed, "x", color=_OBSERVED, label="observed")
         low, high = min(predictions + observed), max(predictions + observed)

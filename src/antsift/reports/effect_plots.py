@@ -59,7 +59,7 @@ def _scale(low: float, high: float, start: float, end: float) -> _Scale:
 
 def _ticks(low: float, high: float, is_chance: bool, **options: Any) -> dict[float, str]:
     ticks = MaxNLocator(4, steps=[1, 2, 5, 10], min_n_ticks=2, **options).tick_values(low, high)
-    inside = [tick + 0.0 for tick in ticks.tolist() if low <= tick <= high]
+    inside = [float(tick) + 0.0 for tick in ticks if low <= tick <= high]
     if is_chance:
         return {tick: f"{100 * tick:.4g}%" for tick in inside if 0 <= tick <= 1}
     write = EngFormatter(sep="") if max(-low, high) >= 10_000 else "{:.5g}".format

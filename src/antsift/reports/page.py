@@ -91,7 +91,7 @@ def stacked(figure: Figure) -> Figure:
             ("y", axes.get_shared_y_axes(), "labelleft"),
         ):
             if len(siblings := shared.get_siblings(axes)) > 1:
-                axes.tick_params(**{side: True})
+                axes.tick_params("both", **{side: True})
                 label = max(getattr(each, f"get_{name}label")() for each in siblings)
                 getattr(axes, f"{name}axis").label.set_text(label)
         axes.xaxis.label.set_wrap(True)

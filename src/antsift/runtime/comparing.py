@@ -86,7 +86,12 @@ def score_changes(catalog: DataCatalog, *runs: tuple[str, RunRecord]) -> pd.Data
     rows = []
     for key in (key for key in first if key in second):
         before, after = first[key], second[key]
-        row = {"dataset": key[1], "setting": key[2], "first": _mean(before), "second": _mean(after)}
+        row: dict[str, Any] = {
+            "dataset": key[1],
+            "setting": key[2],
+            "first": _mean(before),
+            "second": _mean(after),
+        }
         row["change"] = row["second"] - row["first"]
         identity = ["splitting", "split", "unit"]
         row["paired"] = len(before) > 1 and before[identity].equals(after[identity])
@@ -150,5 +155,7 @@ def _units(rows: pd.DataFrame, score: str) -> pd.DataFrame:
 
 
 def _stored(catalog: DataCatalog, entry: str, version: str) -> pd.DataFrame | None:
-    versions = getattr(catalog.get(entry), "list_versions", lambda **_: [])(full_path=False)
+    versions: list[str] = getattr(catalog.get(entry), "list_versions", lambda **_: [])(
+        full_path=False
+    )
     return catalog.load(entry, version) if version in versions else None

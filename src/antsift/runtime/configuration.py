@@ -72,7 +72,8 @@ class ConfigLoader(OmegaConfigLoader):
         options.setdefault("base_env", "base")
         options.setdefault("default_run_env", "local" if has_local else "base")
         self._read: dict[str, dict[str, Any]] = {}
-        super().__init__(conf_source, env, _literal(runtime_params), **LOADER_OPTIONS | options)
+        options = LOADER_OPTIONS | options
+        super().__init__(conf_source, env, _literal(runtime_params), **options)
 
     def __getitem__(self, key: str) -> dict[str, Any]:
         if key not in ("catalog", "parameters") or key in self.data:

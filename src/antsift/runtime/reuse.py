@@ -82,7 +82,8 @@ class StoredResults:
             The version of each result that need not be made.
         """
         nodes: list[Node] = []
-        wanted, needed, taken = set(asked.nodes), set(), {}
+        taken: dict[str, str | None] = {}
+        wanted, needed = set(asked.nodes), set()
         for node in reversed(self._whole.nodes):
             outputs = [
                 n for n in node.outputs if n in needed or (node in wanted and self._lasts(n))

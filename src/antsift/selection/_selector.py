@@ -225,7 +225,7 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
             names[kept]: [(names[other], similarity) for other, similarity in others]
             for kept, others in found.items()
         }
-        n_rows = len(target) if weights is None else np.count_nonzero(weights)
+        n_rows = len(target) if weights is None else int(np.count_nonzero(weights))
         self.notes_ = list(self._notes(problem, strategy, n_rows, max_columns))
         return self
 

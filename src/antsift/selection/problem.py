@@ -194,7 +194,7 @@ class Problem:
         """Return the features' columns for trees, the feature of each, and which are categories."""
         trees = self.trees or TreeColumns(self.X, self.features, np.zeros(len(self.features), bool))
         columns = np.flatnonzero(self.mask(features)[trees.features])
-        values = trees.values[:, columns]
+        values: Any = trees.values[:, columns]
         values = values.toarray() if sparse.issparse(values) else values
         return values, trees.features[columns], trees.categorical[columns]
 

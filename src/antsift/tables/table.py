@@ -152,7 +152,8 @@ class Table:
             if name in types
         }
         others = {name: value for name, value in details.items() if name not in types}
-        return kind(**given | typed | {"details": others})
+        arguments: dict[str, Any] = given | typed | {"details": others}
+        return kind(**arguments)
 
 
 def _kinds(kind: type[Table]) -> Iterator[type[Table]]:

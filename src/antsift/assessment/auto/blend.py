@@ -99,7 +99,8 @@ class Blend:
 
     def encode(self, X: pd.DataFrame) -> Encoded:
         """Return new rows as the candidates take them."""
-        return Encoded(*(encoder.transform(X) for encoder in self.encoders))
+        trees, scaled = self.encoders
+        return Encoded(trees.transform(X), scaled.transform(X))
 
     def candidate(self, name: str) -> Candidate:
         """Return one of `CANDIDATES` alone, on the scale that suits it better."""

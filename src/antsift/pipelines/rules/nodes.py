@@ -47,8 +47,8 @@ def _learner(parameters: Parameters, seed: int) -> MeparClassifier:
 
 
 def _positive(plan: EvaluationPlan, parameters: Parameters) -> int | None:
-    if parameters.positive is not None:
-        return plan.classes.index(find_class(parameters.positive, plan.classes))
+    if (positive := find_class(parameters.positive, plan.classes)) is not None:
+        return plan.classes.index(positive)
     return rarer_class(plan.y) if len(plan.classes) == 2 else None
 
 
@@ -56,7 +56,7 @@ def mine_rules(sample: Table, layout: Arrays, parameters: Parameters, seed: int)
     """Mine the list from all rows."""
     plan = EvaluationPlan.from_entries(sample, layout)
     rules = _learner(parameters, seed).fit(plan.X, plan.y, plan.weights).rules_
-    return rules.renamed([plan.classes[code] for code in rules.classes]).to_dict()
+    return rules.renamed([plan.classes[int(code)] for code in rules.classes]).to_dict()
 
 
 def score_heldout(sample: Table, layout: Arrays, parameters: Parameters, seed: int) -> Json:

@@ -148,7 +148,7 @@ def _pack(
     for row in range(n_train):
         squares += sums[0, row] * sums[0, row]
         hessians += sums[1, row]
-    return squares / hessians
+    return float(squares / hessians)
 
 
 @vector_kernel
@@ -173,7 +173,7 @@ def _grow(
     _fill(histograms[0], bins, packed, rows[:n_train])
     best[0], cuts[0] = _best_cut(histograms[0], n_train, handicaps, limits)
     for new in range(1, n_leaves):
-        leaf = best.argmax()
+        leaf = int(best.argmax())
         if best[leaf] <= _NO_CUT:
             break
         column, cut = divmod(cuts[leaf], N_BINS)
@@ -294,7 +294,7 @@ def _partition(
     left, right, trained_left = np.uint64(0), np.uint64(0), 0
     at = np.uint64(column)
     for part in range(2):
-        trained_left = np.int64(left)
+        trained_left = int(np.int64(left))
         for place in range(n_trained if part else 0, len(rows) if part else n_trained):
             row = rows[np.uint64(place)]
             goes_left = np.uint64(bins[row, at] <= cut)
@@ -303,7 +303,7 @@ def _partition(
             right += np.uint64(1) - goes_left
     for place in range(right):
         rows[left + np.uint64(place)] = spare[place]
-    return np.int64(left), trained_left
+    return int(np.int64(left)), trained_left
 
 
 @vector_kernel

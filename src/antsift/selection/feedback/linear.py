@@ -79,7 +79,7 @@ class LinearFeedback(ModelFeedback):
         worth = np.zeros(n_features)
         np.maximum.at(worth, self._owners, gains / (noise or 1))
 
-        credit = np.bincount(owners, (slopes**2).sum(axis=1), n_features)
+        credit: np.ndarray = np.bincount(owners, (slopes**2).sum(axis=1), n_features)
         if factor is None:
             credit *= self._penalty(len(subset))
         else:

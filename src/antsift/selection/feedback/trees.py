@@ -134,8 +134,8 @@ def category_bins(codes: np.ndarray, deviations: np.ndarray, weights: np.ndarray
     n_codes, known = codes.max() + 1, codes[: len(weights)]
     if deviations.shape[1] > 1:
         # The mix of classes along which the categories differ most.
-        sums = np.column_stack([np.bincount(known, column) for column in deviations.T])
-        sums /= np.sqrt(np.bincount(known, weights) + _PRIOR_ROWS)[:, None]
+        sums: np.ndarray = np.column_stack([np.bincount(known, column) for column in deviations.T])
+        sums = sums / np.sqrt(np.bincount(known, weights) + _PRIOR_ROWS)[:, None]
         deviations = deviations @ np.linalg.svd(sums, full_matrices=False)[2][:1].T
     parts = np.full(len(codes), _PARTS)
     if n_codes > _FEW_CATEGORIES:

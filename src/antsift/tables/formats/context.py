@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ import pyarrow as pa
 from antsift.tables.names import unique_names
 
 # An Arrow array holds characters that may be anything; a Series has the type its file declares.
-Column = pa.ChunkedArray | pd.Series
+Column: TypeAlias = pa.ChunkedArray | pd.Series
 Columns = dict[str, Column]
 # A row's number in its file, and its cells.
 Row = tuple[int, list[str]]

@@ -68,7 +68,7 @@ def split_header(head: list[Row], context: ReadingContext) -> tuple[list[str], l
                 f"{which} like more of the header, so the names come from two rows."
                 if joined != titles and len(set(titles) - {""}) < len(titles)
                 else f"{which} like a row of units or more of the header "
-                f"({listing(filter(str.strip, lower))}), and not like data."
+                f"({listing([cell for cell in lower if cell.strip()])}), and not like data."
             )
             return joined, body[extra:]
     context.header_is_data = _is_data(titles[:_COLUMNS_COMPARED], rows)

@@ -38,7 +38,9 @@ def match_labels(cells: Iterable[str], categories: Collection[str]) -> dict[str,
             alike = defaultdict(list)
             for category in known:
                 alike[key(category)].append(category)
-            only = {k: same[0] for k, same in alike.items() if k is not None and len(same) == 1}
+            only: dict[object, str] = {
+                k: same[0] for k, same in alike.items() if k is not None and len(same) == 1
+            }
             matched |= {cell: only.get(key(cell)) for cell in rest}
     return matched
 
