@@ -122,9 +122,11 @@ def test_a_worker_killed_mid_run_loses_nothing(tmp_path, client, undisturbed, mo
 def test_a_task_has_one_thread(client):
     with (
         closing(cluster_module.cluster_at(client.scheduler.address)) as cluster,
-        parallel_config(cluster.backend()),
+        parallel_config(cluster.backend(), n_jobs=-1),
     ):
-        (pools,) = Parallel()([delayed(lambda _: threadpool_info())(np.ones(2))])
+        task = delayed(lambda _: (os.getpid(), threadpool_info()))
+        ((process, pools),) = Parallel()([task(np.ones(2))])
+    assert process != os.getpid()
     assert {pool["num_threads"] for pool in pools} == {1}
 
 
