@@ -20,7 +20,6 @@ PARTS = {
     "ablation": ("modern", suites.ablation),
     "command": ("modern", suites.command),
     "small_counts": ("small", suites.small_counts),
-    "small_command": ("small", suites.command),
     "wide": ("wide", suites.wide),
 }
 

@@ -28,8 +28,8 @@ ENTRANTS = {
     "guided": Entrant(_ours("guided"), _EVERYWHERE),
     "all features": Entrant(peers.all_features, _EVERYWHERE),
     "fastcan": Entrant(peers.fastcan, _EVERYWHERE),
-    "light Boruta": Entrant(peers.light_boruta, {"thesis": 5, "uci36": 2}),
-    "RFECV": Entrant(peers.rfecv, {"thesis": 5, "uci36": 2}),
+    "light Boruta": Entrant(peers.light_boruta, {"thesis": 5}),
+    "RFECV": Entrant(peers.rfecv, {"thesis": 5}),
     "cosine": Entrant(_ours(CosineColony(scale=True)), {"thesis": 5}),
     "heuristic alone": Entrant(_ours(GuidedColony(iterations=0)), {"thesis": 5}),
 }
