@@ -146,3 +146,12 @@ def test_a_comma_lists_columns_unless_it_is_part_of_a_name(tmp_path):
     frame = patients().rename(columns={"income": "age,dose"})
     assert list(load(tmp_path, frame, ignore=["age,dose"]).ignored) == ["age,dose"]
     assert list(load(tmp_path, frame, ignore=["age, city"]).ignored) == ["age", "city"]
+
+
+def test_released_programs_still_find_a_files_facts_in_details(tmp_path):
+    rows = [f"{row},{row % 7},{row % 2}" for row in range(30)]
+    (tmp_path / "t.csv").write_text("\n".join(["row,x,y", *rows]))
+    table = load_table(tmp_path / "t.csv", "y")
+    for each in (table, type(table).from_stored(table.X, table.y, table.stored_facts())):
+        assert list(each.details["ignored"]) == ["row"]
+        assert (each.details["source"], each.details["unlabelled_rows"]) == ("t.csv", 0)

@@ -13,6 +13,8 @@ from antsift.tables.forms import ColumnForm, Conventions
 Extension = TypeVar("Extension", bound="Table")
 
 # A stored table has these at its top level, and every other fact under "details".
+# Released programs read these facts of a file from `details`.
+_ALSO_IN_DETAILS = ("source", "ignored", "unlabelled_rows", "guessed_dates")
 _TOP_LEVEL = ("name", "credit", "notes", "test_rows")
 
 
@@ -37,7 +39,8 @@ class Table:
     test_rows : int
         How many of the last rows form the set's own test split; 0 if it has none.
     details : dict
-        Stored facts that have no field here, as JSON values.
+        Stored facts that have no field here, as JSON values; and for a file, copies of `source`,
+        `ignored`, `unlabelled_rows` and `guessed_dates`.
     source : str
         The file's name; empty for a built-in set.
     ignored : dict
@@ -71,6 +74,11 @@ class Table:
     conventions: Conventions = field(default_factory=Conventions)
     forms: dict[str, ColumnForm] = field(default_factory=dict)
     weight: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.source:
+            mirrored = {name: getattr(self, name) for name in _ALSO_IN_DETAILS}
+            object.__setattr__(self, "details", self.details | mirrored)
 
     @property
     def label(self) -> str:
@@ -115,7 +123,8 @@ class Table:
         dict
             JSON values. Facts that have their default are left out.
         """
-        details = dict(self.details)
+        mirrored = _ALSO_IN_DETAILS if self.source else ()
+        details = {name: value for name, value in self.details.items() if name not in mirrored}
         for each in fields(self):
             if each.name not in (*_TOP_LEVEL, "X", "y", "details"):
                 value = getattr(self, each.name)
