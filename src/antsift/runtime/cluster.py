@@ -9,6 +9,7 @@ import hashlib
 import logging
 import pickle
 import threading
+import time
 import warnings
 import weakref
 from collections.abc import Callable
@@ -216,6 +217,13 @@ class ClusterBackend(ParallelBackendBase):
 
     def retrieve_result_callback(self, out: Future) -> list[Any]:
         """Return a finished call's result, as a batch of one."""
+        # A future that is asked while its client closes never answers. One whose worker died is
+        # no longer done, and is computed again.
+        client = self._cluster.client
+        while client.status == "running" and not out.done():
+            time.sleep(_POLL_SECONDS)
+        if client.status != "running" or out.cancelled():
+            raise self._cluster.lost()
         try:
             return [out.result()]
         except KilledWorker as error:
