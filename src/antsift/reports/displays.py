@@ -86,8 +86,8 @@ class FrequencyDisplay:
         self.figure_ = ax.figure
         places = np.arange(len(self.names))
         colours = {"color": np.where(self.kept, _KEPT, _DROPPED)}
-        bar_options = colours | bar_options
-        self.bars_ = ax.barh(places, self.frequencies, **bar_options)
+        style: dict[str, Any] = colours | bar_options
+        self.bars_ = ax.barh(places, self.frequencies, **style)
         ax.set_yticks(places, [plot_text(name) for name in self.names], fontsize="small")
         ax.set(xlim=(0, 1), ylim=(len(places) - 0.4, -0.6), xlabel="share of colony runs")
         if "color" not in bar_options:
