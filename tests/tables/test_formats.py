@@ -5,6 +5,7 @@ import gzip
 import lzma
 import zipfile
 from datetime import datetime, time, timedelta
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -125,6 +126,11 @@ def test_declared_missing_values_are_missing_and_remembered(tmp_path):
     assert values(read_table(tmp_path / "t.dta")["age"]) == [30, None, 35, 41]
 
 
+def test_statas_single_precision_gives_the_numbers_as_they_were_typed(tmp_path):
+    pd.DataFrame({"x": np.float32([5.1, np.nan])}).to_stata(tmp_path / "t.dta", write_index=False)
+    assert values(read_table(tmp_path / "t.dta")["x"]) == [5.1, None]
+
+
 def test_sas_transport_files_are_read_and_damaged_ones_refused(tmp_path):
     frame = CLEAN[["dose", "outcome"]]
     pyreadstat.write_xport(frame, tmp_path / "t.xpt")
@@ -209,6 +215,18 @@ def test_a_workbooks_formats_and_errors_are_honoured(tmp_path):
         "at": [6.5, 18],
         "took": [26, 1.5],
         "kind": [None, "a"],
+    }
+
+
+def test_an_old_workbook_is_read_though_excel_put_a_zipped_theme_in_it(tmp_path):
+    plain = (Path(__file__).parents[1] / "fixtures" / "ward.xls").read_bytes()
+    (tmp_path / "t.xls").write_bytes(plain + zipped(tmp_path / "theme", a="b").read_bytes())
+    assert read_table(tmp_path / "t.xls").to_dict("list") == {
+        "rate": [7, 80],
+        "zip": ["00501", "90210"],
+        "seen": [datetime(2024, 2, 3), datetime(2024, 12, 31)],
+        "at": [6.5, 18],
+        "smoker": [True, False],
     }
 
 

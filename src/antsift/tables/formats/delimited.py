@@ -2,9 +2,10 @@
 
 import csv
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 from pathlib import Path
 from typing import TextIO
 
@@ -37,7 +38,7 @@ def read_delimited(path: Path, context: ReadingContext) -> Columns:
         lines = _lines(text, context.name)
         head = list(islice(lines, HEAD_ROWS))
         # A few lines of a wide table show as much as many of a narrow one.
-        sample = head[: max(10, _SAMPLE_CHARACTERS // max(map(len, [" ", *head])))]
+        sample = head[: max(3, bisect(list(accumulate(map(len, head))), _SAMPLE_CHARACTERS))]
         context.sep = _named_separator(context.sep) or _likely_separator(sample, context)
         columns = read_grid(_rows(chain(head, lines), context.sep, context.name), context, total)
     _restore_leading_spaces(sample, context)

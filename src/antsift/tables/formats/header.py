@@ -62,10 +62,10 @@ def split_header(head: list[Row], context: ReadingContext) -> tuple[list[str], l
         signs = [_heading_signs(row, titles, rows[extra:]) for row in rows[:extra]]
         if len(rows) > extra and signs[0] >= 2 and min(signs) >= 1:
             (first, lower), last = body[0], body[extra - 1][0]
-            joined = list(_joined_titles(titles, lower, context.expected))
+            joined = _names_from(titles, [cells for _, cells in body[:extra]], context.expected)
             which = f"Row {first} looks" if extra == 1 else f"Rows {first} to {last} look"
             context.notes.append(
-                f"{which} like more of the header, so the names come from two rows."
+                f"{which} like more of the header, and the names were completed from there."
                 if joined != titles and len(set(titles) - {""}) < len(titles)
                 else f"{which} like a row of units or more of the header "
                 f"({listing([cell for cell in lower if cell.strip()])}), and not like data."
@@ -125,7 +125,7 @@ def _completes(upper: Row, lower: Row) -> bool:
     """Tell whether a row of group names supplies what the names below it lack."""
     pairs = [(a.strip(), b.strip()) for a, b in zip_longest(upper[1], lower[1], fillvalue="")]
     names = [below for above, below in pairs if above or below]
-    lacking = "" in names or len(set(names)) < len(names)
+    lacking = _lacks_names(names)
     return (
         lacking and upper[0] + 1 == lower[0] and filled(upper[1]) > 1 and filled(upper[1][2:]) > 0
     )
@@ -138,6 +138,23 @@ def _in_groups(titles: Sequence[str], lower: Sequence[str]) -> list[bool]:
         for position, (title, below) in enumerate(zip_longest(titles, lower, fillvalue=""))
     ]
     return [here or after for here, after in zip(continues, [*continues[1:], False], strict=True)]
+
+
+def _names_from(titles: list[str], lower: list[list[str]], expected: Sequence[str]) -> list[str]:
+    """Join the rows of a header for as long as its names are blank or repeated."""
+    names, lowest = list(_joined_titles(titles, lower[0], expected)), lower[-1]
+    is_remark = filled(titles[1:]) < len(titles[1:]) and not names_found(titles, expected)
+    if len(lower) > 1 and is_remark and not _lacks_names(lowest):
+        return lowest
+    for cells in lower[1:]:
+        # Above a saved index the first name is blank.
+        if _lacks_names(names if names[0] else names[1:]):
+            names = list(_joined_titles(names, cells, expected))
+    return names
+
+
+def _lacks_names(cells: Sequence[str]) -> bool:
+    return len({cell.strip() for cell in cells} - {""}) < len(cells)
 
 
 def _joined_titles(titles: list[str], lower: list[str], expected: Sequence[str]) -> Iterator[str]:

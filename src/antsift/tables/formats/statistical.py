@@ -54,7 +54,11 @@ def read_statistical(path: Path, context: ReadingContext) -> Columns:
 
     columns = {}
     for name, title in zip(context.name_columns(list(data)), list(data), strict=True):
-        values = from_arrow(pa.chunked_array([pa.array(data.pop(title), from_pandas=True)]))
+        cells = pa.array(data.pop(title), from_pandas=True)
+        if meta.readstat_variable_types[title] == "float" and pa.types.is_floating(cells.type):
+            # Stata's usual type has single precision, and its 5.1 must equal a CSV file's.
+            cells = cells.cast(pa.float32()).cast(pa.string()).cast(pa.float64())
+        values = from_arrow(pa.chunked_array([cells]))
         limits.check_shape(context.name, len(values), width, limits.MAX_OBJECT_CELLS)
         if isinstance(values, pd.Series) and values.dtype.kind != "M":
             for codes in meta.missing_ranges.get(title, ()):

@@ -12,6 +12,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
+import xlrd
+
 from antsift.errors import InputError, suggest
 from antsift.tables import limits
 from antsift.tables.formats.context import Columns, ReadingContext, Row
@@ -38,7 +40,8 @@ def read_workbook(path: Path, context: ReadingContext) -> Columns:
     with ExitStack() as stack, warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions
         try:
-            is_xlsx = zipfile.is_zipfile(path)
+            # Not `is_zipfile`, which finds the zipped theme that Excel puts inside an .xls file.
+            is_xlsx = xlrd.inspect_format(path) != "xls"
             sheets = (
                 _xlsx_sheets(path, context.name, stack) if is_xlsx else _xls_sheets(path, stack)
             )
@@ -84,8 +87,6 @@ def _xlsx_sheets(path: Path, name: str, stack: ExitStack) -> dict[str, _Sheet]:
 
 
 def _xls_sheets(path: Path, stack: ExitStack) -> dict[str, _Sheet]:
-    import xlrd
-
     book = xlrd.open_workbook(path, formatting_info=True, logfile=io.StringIO())
     stack.enter_context(book)
 
