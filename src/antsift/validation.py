@@ -49,7 +49,7 @@ def check_X(estimator: Any, X: Any, *, reset: bool, min_rows: int = 1) -> Any:
         return frames.to_pandas(match_columns(estimator, X))
     estimator._column_names, estimator.n_features_in_ = names, len(names)
     if names.inferred_type == "string":
-        estimator.feature_names_in_ = np.array([str(name) for name in names], dtype=object)
+        estimator.feature_names_in_ = np.array(list(map(str, names.tolist())), dtype=object)
     else:
         vars(estimator).pop("feature_names_in_", None)
     return frames.to_pandas(X)

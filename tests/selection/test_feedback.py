@@ -25,6 +25,12 @@ seeds = st.integers(0, 999)
 N_ROWS, N_TRAIN, RATE, N_LEAVES, MIN_ROWS, PENALTY = 150, 120, 0.3, 4, 10, 2.0
 
 
+def built(family, problem, setting):
+    feedback = family(problem, np.arange(problem.n_features))
+    feedback.setting = setting
+    return feedback
+
+
 def plain_best_cut(bins, rows, gradients, hessians, handicaps):
     rows = rows[rows < N_TRAIN]
     best = (-np.inf, 0, 0)
@@ -141,7 +147,7 @@ def test_ridge_equals_scikit_learns_in_both_forms(seed, n_columns):
     subset = np.arange(n_columns - 2)
     ridge = Ridge(0.5 * np.sqrt(len(subset) * n_columns))
     ridge.fit(X[train][:, subset], problem.targets[train, 0], problem.row_weights[train])
-    predicted = LinearFeedback(problem, np.arange(n_columns), 0.5).predict(subset, (train, test))
+    predicted = built(LinearFeedback, problem, 0.5).predict(subset, (train, test))
     np.testing.assert_allclose(predicted[:, 0], ridge.predict(X[test][:, subset]), atol=1e-3)
 
 
@@ -156,7 +162,7 @@ def test_a_features_worth_to_ridge_is_what_a_refit_without_it_loses(seed):
         return weights @ errors**2 + 2.5 * (ridge.coef_**2).sum()
 
     lost = [penalised_loss(np.delete(everything, j)) - penalised_loss(everything) for j in range(5)]
-    worth = LinearFeedback(problem, everything, 0.5).worth(everything, (train, test))[0]
+    worth = built(LinearFeedback, problem, 0.5).worth(everything, (train, test))[0]
     np.testing.assert_allclose(worth, lost, rtol=1e-2, atol=1e-3)
 
 
@@ -165,7 +171,7 @@ def test_neighbours_equal_scikit_learns(seed):
     weighted, X, (train, test) = regression(seed, 4)
     problem = Problem(weighted.X, weighted.y, weighted.features, 0)
     model = KNeighborsRegressor(3).fit(X[train], problem.targets[train])
-    predicted = NeighbourFeedback(problem, np.arange(4), 3).predict(np.arange(4), (train, test))
+    predicted = built(NeighbourFeedback, problem, 3).predict(np.arange(4), (train, test))
     # Two references may be equally near to within the jitter that breaks ties.
     assert np.isclose(predicted, model.predict(X[test]), atol=1e-5).mean() > 0.9
 

@@ -154,9 +154,15 @@ def test_thousands_of_noise_columns_are_not_kept_for_having_been_screened():
     y = np.arange(60) % 2
     X = noise(0, 60, 20_000)
     X[:, :3] += 2.5 * y[:, None]
-    found = kept(X, y, feedback="linear")
+    found = kept(X, y)
     assert found & {0, 1, 2}
     assert len(found) < 100
+
+
+def test_trees_do_not_win_on_the_rows_that_screened_their_columns():
+    selector = fitted(noise(0, 60, 8_000), np.arange(60) % 2)
+    assert selector.feedback_ == "linear"
+    assert selector.sweep_["loss"].min() > 0.7
 
 
 def test_the_users_estimator_decides_what_is_useful():

@@ -43,6 +43,8 @@ class Constraints:
             if size <= room:
                 kept.append(feature)
                 room -= size
+            elif not room:
+                break
         return np.array(kept, dtype=np.int64)
 
     def support_of(self, run: Arrays, max_columns: int) -> np.ndarray:

@@ -12,6 +12,8 @@ from antsift.selection.problem import N_FOLDS
 _SMALLEST = 3
 # The dropped features that an ant brings back, as a share of the subset.
 _CHALLENGE = 0.25
+# It draws them from so many of those dropped last.
+_LOOK_BACK = 8192
 # Only subsets this small are worth more than one ant a step.
 _CHEAP_SIZE = 12
 _LEAST_RERANKED = 24
@@ -54,20 +56,20 @@ def eliminate(
     retained = (1 - rho) ** (3 / alpha) if alpha else 0.0
     for size in _sizes(len(features), pool, iterations, feedback.SHRINK):
         deposits = np.full((max(ants, 1) if size <= _CHEAP_SIZE else 1, problem.n_features), np.nan)
-        dropped, step_losses = route[size:], []
+        dropped, step_losses = route[size : size + _LOOK_BACK], []
         for deposit in deposits:
             n_drawn = min(int(np.ceil(_CHALLENGE * size)), len(dropped)) if ants else 0
             odds = (np.maximum(promise[dropped], 0) + 0.1) ** 2 / prices[dropped]
-            drawn = dropped[
-                np.argsort(rng.exponential(size=len(odds)) / odds, kind="stable")[:n_drawn]
-            ]
+            waits = rng.exponential(size=len(odds)) / odds
+            first = np.argpartition(waits, n_drawn - 1)[:n_drawn]
+            drawn = dropped[first[np.argsort(waits[first], kind="stable")]]
             subset = np.concatenate([route[:size], drawn])
             promise, loss = feedback.worth(subset, next(turns))
             deposit[subset] = promise[subset] / (np.abs(promise[subset]).sum() or 1)
             promise[subset] = 0
             step_losses.append(loss)
         tried = np.isfinite(deposits).any(axis=0)
-        laid = np.nansum(deposits[:, tried], axis=0) / np.isfinite(deposits[:, tried]).sum(axis=0)
+        laid = np.nanmean(deposits.compress(tried, axis=1), axis=0)
         before = np.where(np.isnan(pheromone[tried]), laid, pheromone[tried])
         pheromone[tried] = laid + retained * (before - laid)
         rivals = route[tried[route]]

@@ -246,7 +246,7 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
         codes, classes = _arguments.target_codes(target[rows], self.task_)
         splits = _arguments.splits_of(self.cv, table, target, rows, codes, groups, seed)
         if len(rows) > MAX_ROWS:
-            drawn = sampled_rows(codes, len(classes), seed)
+            drawn = sampled_rows(codes, seed)
             splits = splits and splits_within(splits, drawn, len(rows))
             rows, codes = rows[drawn], codes[drawn]
         if len(rows) < len(target):

@@ -9,24 +9,17 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from antsift import frames
 from antsift.errors import InputError
 from antsift.evaluation.splits import Split, sample_rows, shuffled_folds, splits_within
 from antsift.parameters import ParameterModel
 from antsift.tables.encoding import TableEncoder
+from antsift.tables.preprocessing import TreeEncoder
 
 Arrays = dict[str, np.ndarray]
 
 MAX_ROWS = 20_000
 N_FOLDS = 5
-
-
-@dataclass(frozen=True)
-class TreeColumns:
-    """`TreeEncoder`'s output, with the feature of each column and which hold categories."""
-
-    values: np.ndarray
-    features: np.ndarray
-    categorical: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -61,8 +54,8 @@ class Problem:
         How long each colony run may search.
     weights : ndarray of shape (n_rows,), optional
         Positive row weights.
-    trees : TreeColumns, optional
-        The same table as trees take it; by default they take `X`.
+    table, table_features : DataFrame or ndarray, and ndarray; optional
+        The columns before encoding, which trees take in place of `X`, and the feature of each.
     feedback : str
         What scores the ants: "auto", "trees", "linear", "neighbours" or "estimator".
     metric : NamedMetric, optional
@@ -85,7 +78,8 @@ class Problem:
     judge: Any = None
     run_seconds: float = np.inf
     weights: np.ndarray | None = None
-    trees: TreeColumns | None = None
+    table: Any = None
+    table_features: Any = None
     feedback: str = "auto"
     metric: Any = None
     wanted_size: int = 0
@@ -147,36 +141,100 @@ class Problem:
         return quantity, quantity.mean(), quantity.std() or 1.0
 
     def probabilities(self, predicted: np.ndarray) -> np.ndarray:
-        """Return predictions of the `targets` with a column for every class."""
+        """Return predictions of the `targets` with a column for every class.
+
+        Parameters
+        ----------
+        predicted : ndarray of shape (n_rows, n_targets)
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_classes)
+        """
         return np.hstack([1 - predicted, predicted]) if self.n_classes == 2 else predicted
 
     def quantities(self, predicted: np.ndarray) -> np.ndarray:
-        """Return predictions of the `targets` in the units of `y`."""
+        """Return predictions of the `targets` in the units of `y`.
+
+        Parameters
+        ----------
+        predicted : ndarray of shape (n_rows, 1)
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+        """
         _, centre, unit = self._quantity
         return predicted[:, 0].astype(np.float64) * unit + centre
 
     def price_of(self, features: np.ndarray) -> np.ndarray:
-        """Return what the given features cost."""
+        """Return what the given features cost.
+
+        Parameters
+        ----------
+        features : ndarray of int
+
+        Returns
+        -------
+        ndarray of float
+        """
         return np.ones(len(features)) if self.prices is None else self.prices[features]
 
     def requires(self, features: np.ndarray) -> np.ndarray:
-        """Return which of the given features are always kept."""
+        """Return which of the given features are always kept.
+
+        Parameters
+        ----------
+        features : ndarray of int
+
+        Returns
+        -------
+        ndarray of bool
+        """
         return np.zeros(len(features), bool) if self.required is None else self.required[features]
 
     def mask(self, features: np.ndarray) -> np.ndarray:
-        """Return, for every feature, whether it is among the given ones."""
+        """Return, for every feature, whether it is among the given ones.
+
+        Parameters
+        ----------
+        features : ndarray of int
+
+        Returns
+        -------
+        ndarray of bool of shape (n_features,)
+        """
         among = np.zeros(self.n_features, dtype=bool)
         among[features] = True
         return among
 
     def columns_of(self, features: np.ndarray) -> np.ndarray:
-        """Return the columns of the given features, in their order."""
+        """Return the columns of the given features, in their order.
+
+        Parameters
+        ----------
+        features : ndarray of int
+
+        Returns
+        -------
+        ndarray of int
+            Positions in `X`.
+        """
         place = np.full(self.n_features, len(features))
         place[features] = np.arange(len(features))
         return np.argsort(place[self.features], kind="stable")[: self.widths[features].sum()]
 
     def standardised(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """Return a dense, centred, single-precision block of `X` whose numbers have variance 1."""
+        """Return a dense, centred, single-precision block of `X` whose numbers have variance 1.
+
+        Parameters
+        ----------
+        rows, columns : ndarray of int
+
+        Returns
+        -------
+        ndarray of shape (len(rows), len(columns))
+        """
         if sparse.issparse(self.X):
             block = self.X[:, columns][rows].toarray().astype(np.float64)
         else:
@@ -191,15 +249,41 @@ class Problem:
         return block.astype(np.float32)
 
     def tree_columns(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return the features' columns for trees, the feature of each, and which are categories."""
-        trees = self.trees or TreeColumns(self.X, self.features, np.zeros(len(self.features), bool))
-        columns = np.flatnonzero(self.mask(features)[trees.features])
-        values: Any = trees.values[:, columns]
-        values = values.toarray() if sparse.issparse(values) else values
-        return values, trees.features[columns], trees.categorical[columns]
+        """Encode some features as `TreeEncoder` does.
+
+        Parameters
+        ----------
+        features : ndarray of int
+
+        Returns
+        -------
+        values : ndarray of shape (n_rows, n_columns)
+        owners : ndarray of int
+            The feature of each column.
+        categorical : ndarray of bool
+        """
+        raw = self.table is not None
+        table, owners = (self.table, self.table_features) if raw else (self.X, self.features)
+        columns = np.flatnonzero(self.mask(features)[owners])
+        part = frames.take(table, columns=columns)
+        encoder = TreeEncoder()
+        values = encoder.fit_transform(part.toarray() if sparse.issparse(part) else part)
+        return values, owners[columns][encoder.sources_], encoder.categorical_
 
     def sample(self, limit: int, rng: np.random.Generator, rows: Any = slice(None)) -> np.ndarray:
-        """Return up to `limit` shuffled positions in `rows`, with enough of each rare class."""
+        """Return up to `limit` shuffled positions in `rows`, with enough of each rare class.
+
+        Parameters
+        ----------
+        limit : int
+        rng : Generator
+        rows : ndarray of int, optional
+            All by default.
+
+        Returns
+        -------
+        ndarray of int
+        """
         least = limit // (2 * self.n_classes) if self.n_classes else 0
         return sample_rows(self.y[rows], limit, rng, least_of_class=least)[:limit]
 
@@ -208,6 +292,14 @@ class Problem:
 
         They are shuffled folds, or the problem's own splits. If those are more than five, folds
         are merged into five, and other splits are taken at even steps.
+
+        Parameters
+        ----------
+        n_runs : int
+
+        Returns
+        -------
+        list of (train, test)
         """
         repeats = range(-(-n_runs // N_FOLDS) if self.splits is None else 1)
         for repeat in repeats:
@@ -231,6 +323,16 @@ class Problem:
         """Return the rows that a run sees, and splits of them that keep to the problem's own.
 
         Where holding rows out would leave no such split, the run sees every row.
+
+        Parameters
+        ----------
+        held_out : ndarray of int
+        seed : int
+
+        Returns
+        -------
+        seen : ndarray of int
+        splits : list of (train, test)
         """
         seen = np.setdiff1d(np.arange(len(self.y)), held_out)
         if self.splits is None and len(seen) >= 2 * N_FOLDS:
@@ -249,7 +351,17 @@ class Problem:
         return [split for split in splits if np.ptp(self.y[split[0]]) > 0]
 
     def rng(self, *stream: int) -> np.random.Generator:
-        """Return a generator that depends on the seed and `stream` alone."""
+        """Return a generator that depends on the seed and `stream` alone.
+
+        Parameters
+        ----------
+        *stream : int
+            Such as the number of a run.
+
+        Returns
+        -------
+        Generator
+        """
         return np.random.default_rng([self.seed, len(stream), *stream])
 
 
@@ -266,11 +378,26 @@ class Strategy(ParameterModel):
     scale: bool
 
     def encoder(self) -> Any:
-        """Return the unfitted transformer whose output is the problem's `X`."""
+        """Return the unfitted transformer whose output is the problem's `X`.
+
+        Returns
+        -------
+        transformer
+            Once fitted, it has `sources_` and `indicators_`, as `TableEncoder` does.
+        """
         return TableEncoder(scale=self.scale)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """Return the fields, so that scikit-learn can clone and tune the strategy."""
+        """Return the fields, so that scikit-learn can clone and tune the strategy.
+
+        Parameters
+        ----------
+        deep : ignored
+
+        Returns
+        -------
+        dict
+        """
         return {name: getattr(self, name) for name in type(self).model_fields}
 
     def __sklearn_clone__(self) -> "Strategy":
@@ -278,24 +405,65 @@ class Strategy(ParameterModel):
 
     @abstractmethod
     def heuristic(self, problem: Problem) -> Arrays:
-        """Return what the ants know before they start; `useless` may mark features to pass over."""
+        """Compute what the ants know before they start.
+
+        Parameters
+        ----------
+        problem : Problem
+
+        Returns
+        -------
+        dict of ndarray
+            Any arrays. A mask `useless` marks features to pass over.
+        """
 
     @abstractmethod
     def run(self, problem: Problem, heuristic: Arrays, number: int) -> Arrays:
         """Run the colony once.
 
-        `route` orders every feature, and `chosen` marks those that count towards the frequency.
-        `losses` has what the ants minimise, one value for each iteration.
-        A run that holds out the test rows of `problem.run_splits(runs)[number]` lists them as
-        `unseen`; the count is then chosen on rows that the routes did not see.
+        Parameters
+        ----------
+        problem : Problem
+        heuristic : dict of ndarray
+        number : int
+            Which of the runs this is.
+
+        Returns
+        -------
+        dict of ndarray
+            `route` orders every feature, `chosen` marks those that count towards the frequency,
+            and `losses` has what the ants minimise in each iteration. A run that holds out the
+            test rows of ``problem.run_splits(runs)[number]`` lists them as `unseen`; the count is
+            then chosen on rows that the routes did not see.
         """
 
     @abstractmethod
     def frequency_list(self, runs: list[Arrays], seed: int) -> pd.DataFrame:
-        """Return a row for each `feature`, best first, with its `frequency` over the runs."""
+        """Merge the runs into one list.
+
+        Parameters
+        ----------
+        runs : list of dict
+        seed : int
+
+        Returns
+        -------
+        DataFrame
+            A row for each `feature`, best first, with its `frequency` over the runs.
+        """
 
     def order(self, problem: Problem) -> np.ndarray:
-        """Run every stage, and return the features, best first."""
+        """Run the heuristic, the colonies and the frequency list.
+
+        Parameters
+        ----------
+        problem : Problem
+
+        Returns
+        -------
+        ndarray of int
+            The features, best first.
+        """
         heuristic = self.heuristic(problem)
         runs = [self.run(problem, heuristic, number) for number in range(self.runs)]
         return self.frequency_list(runs, problem.seed)["feature"].to_numpy()

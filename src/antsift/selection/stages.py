@@ -20,8 +20,7 @@ from antsift.selection._elimination import rerank
 from antsift.selection._subset_search import SubsetSearch
 from antsift.selection.feedback.families import RANKING_FAMILIES, family_for, feedback_for
 from antsift.selection.guided import GuidedColony
-from antsift.selection.problem import MAX_ROWS, N_FOLDS, Arrays, Problem, Strategy, TreeColumns
-from antsift.tables.preprocessing import TreeEncoder
+from antsift.selection.problem import MAX_ROWS, N_FOLDS, Arrays, Problem, Strategy
 
 TOLERANCE: Tolerance = "auto"
 # The share of the baseline's loss that is charged for each typical cost beyond the first.
@@ -45,9 +44,9 @@ def seed_of(random_state: Any) -> int:
     return int(check_random_state(random_state).randint(2**31 - 2**16))
 
 
-def sampled_rows(y: np.ndarray, n_classes: int, seed: int) -> np.ndarray:
+def sampled_rows(y: np.ndarray, seed: int) -> np.ndarray:
     """Return the rising positions of the rows that columns are chosen on; all, if they are few."""
-    least = MAX_ROWS // (4 * n_classes) if n_classes else 0
+    least = 0 if y.dtype.kind == "f" else MAX_ROWS // (4 * (y.max() + 1))
     drawn = sample_rows(y, MAX_ROWS, np.random.default_rng(seed), least_of_class=least)
     return np.sort(drawn[:MAX_ROWS])
 
@@ -78,13 +77,10 @@ def make_problem(
         X = sparse.csr_array(X, dtype=np.float64, copy=True)
         X.data[np.isnan(X.data)] = 0.0
         return Problem(X, y, features, seed, **terms), np.arange(X.shape[1])
-    encoder, coder = strategy.encoder().fit(X), TreeEncoder().fit(X)
-    trees = TreeColumns(coder.transform(X), features[coder.sources_], coder.categorical_)
-    numbers, sources = encoder.transform(X), encoder.sources_
-    problem = Problem(
-        numbers, y, features[sources], seed, encoder.indicators_, trees=trees, **terms
-    )
-    return problem, sources
+    encoder = strategy.encoder()
+    numbers, sources = encoder.fit_transform(X), encoder.sources_
+    terms |= {"indicators": encoder.indicators_, "table": X, "table_features": features}
+    return Problem(numbers, y, features[sources], seed, **terms), sources
 
 
 def default_limit(problem: Problem, constraints: Constraints) -> int:

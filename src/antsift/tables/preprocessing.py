@@ -238,7 +238,9 @@ def robust_scale(values: np.ndarray, *, tail: float = _TAIL) -> tuple[np.ndarray
     least, low, below, above, high, most = np.nan_to_num(np.take_along_axis(ordered, ranks, 0))
     centres = (below + above) / 2
     two_valued = np.count_nonzero((ordered == least) | (ordered == most), axis=0) == present
-    inner = np.nan_to_num(np.clip(ordered, low, high, out=ordered) - centres, copy=False)
+    inner = np.clip(ordered, low, high, out=ordered)
+    inner -= centres
+    inner[np.isnan(inner)] = 0.0
     count = np.maximum(present, 1)
     variances = np.einsum("ij,ij->j", inner, inner) / count - (inner.sum(axis=0) / count) ** 2
     spreads = np.where(two_valued | (low == high), (most - least) / 2, np.sqrt(np.abs(variances)))

@@ -98,8 +98,8 @@ def imputed_problem(imputed: Arrays, seed: int) -> Problem:
 
 def selector_problem(table: Table, colony: Strategy, feedback: str, seed: int) -> Problem:
     """Return the table as `AntColonySelector(random_state=seed)` hands it to a colony."""
-    (y, classes), seed = class_codes(table), stages.seed_of(seed)
-    rows = stages.sampled_rows(y, len(classes), seed)
+    y, seed = class_codes(table)[0], stages.seed_of(seed)
+    rows = stages.sampled_rows(y, seed)
     return stages.make_problem(table.X.iloc[rows], y[rows], colony, seed, feedback=feedback)[0]
 
 

@@ -10,6 +10,9 @@ import numpy as np
 from antsift.evaluation.splits import Split
 from antsift.selection.problem import Problem
 
+LEAST_POOL = 256
+_MOST_CELLS = 6_000_000
+
 
 @dataclass(frozen=True)
 class Evaluation:
@@ -61,10 +64,18 @@ class ModelFeedback(Feedback):
     """Feedback from a fast model with one `setting`, which is tuned among `SETTINGS`."""
 
     SETTINGS: ClassVar[tuple[float, ...]]
+    MOST_COLUMNS: ClassVar[int]
+    #: The feature of each column that the model holds.
+    _owners: np.ndarray
 
-    def __init__(self, problem: Problem, pool: np.ndarray, setting: float) -> None:
+    def __init__(self, problem: Problem, pool: np.ndarray) -> None:
         super().__init__(problem, pool)
-        self.setting = setting
+        self.setting = self.SETTINGS[0]
+
+    @classmethod
+    def affordable(cls, problem: Problem, ranked: np.ndarray) -> int:
+        """Return how many of the `ranked` features the model can take, or more than there are."""
+        return min(cls.MOST_COLUMNS, max(_MOST_CELLS // len(problem.y), LEAST_POOL))
 
     @abstractmethod
     def predict(self, subset: np.ndarray, split: Split) -> np.ndarray:
@@ -91,6 +102,9 @@ class ModelFeedback(Feedback):
     def mean_loss(self, predicted: np.ndarray, rows: np.ndarray) -> float:
         """Return the proper loss of `rows` as a share of the baseline's."""
         return float(self.row_losses(predicted, rows).sum() / self.problem.row_weights[rows].sum())
+
+    def _columns(self, subset: np.ndarray) -> np.ndarray:
+        return np.flatnonzero(self.problem.mask(subset)[self._owners])
 
     @cached_property
     def _baseline_loss(self) -> float:

@@ -3,7 +3,6 @@
 from copy import copy
 
 import numpy as np
-from scipy import sparse
 
 from antsift.evaluation.splits import Split
 from antsift.selection.feedback.base import Feedback, ModelFeedback, paired_error
@@ -15,17 +14,18 @@ from antsift.selection.problem import N_FOLDS, Arrays, Problem
 
 # These tell from one fit what each feature is worth.
 RANKING_FAMILIES = ("trees", "linear")
-FAMILIES = (*RANKING_FAMILIES, "neighbours")
-# How many columns of the most relevant features each family can afford, and in how many cells.
-_MOST_COLUMNS = {"trees": 1024, "linear": 8192, "neighbours": 256}
-_MOST_CELLS = 6_000_000
-_MOST_PRODUCTS = 4_000_000_000
+FAMILIES: dict[str, type[ModelFeedback]] = {
+    "trees": TreeFeedback,
+    "linear": LinearFeedback,
+    "neighbours": NeighbourFeedback,
+}
 # The families are compared on about this many rows, and on subsets of these sizes too.
 _TESTED_ROWS = 1200
 _HEADS = (64, 16)
 # By how many standard errors a family must beat the one that such a table usually suits.
 _ERRORS = {"trees": 1.0, "linear": 1.0, "neighbours": 3.0}
 _FEW_ROWS = 500
+_HARSH_SCREENING = 4
 
 
 def family_for(problem: Problem, heuristic: Arrays) -> str:
@@ -51,20 +51,25 @@ def feedback_for(problem: Problem, heuristic: Arrays, family: str | None = None)
 def _build(problem: Problem, family: str, ranked: np.ndarray, interacting: np.ndarray) -> Feedback:
     if family == "estimator":
         return EstimatorFeedback(problem, ranked)
-    most = min(_MOST_COLUMNS[family], max(_MOST_CELLS // len(problem.y), 256))
-    if family == "linear" and not sparse.issparse(problem.X):
-        # The heuristic saw every row, so the best of very many noise columns would seem to predict
-        # the held-out folds together. Few rows are cheap enough to do without its screening.
-        most = max(most, _MOST_PRODUCTS // len(problem.y) ** 2)
-    if family == "trees" and problem.n_classes > 2:
-        most = max(most * 2 // problem.n_classes, 256)
-    widths = problem.widths[ranked] if family == "linear" else np.ones(len(ranked))
-    size = max(np.searchsorted(np.cumsum(widths), most, "right"), problem.least_size + 1)
-    pool = ranked[: max(size, problem.wanted_size)]
-    if family == "trees":
-        return TreeFeedback(problem, pool, TreeFeedback.SETTINGS[0], interacting)
-    kind = LinearFeedback if family == "linear" else NeighbourFeedback
-    return kind(problem, pool, kind.SETTINGS[0])
+    kind = FAMILIES[family]
+    size = max(kind.affordable(problem, ranked), problem.least_size + 1, problem.wanted_size)
+    if kind is TreeFeedback:
+        return TreeFeedback(problem, ranked[:size], interacting)
+    return kind(problem, ranked[:size])
+
+
+def _rivals(problem: Problem, ranked: np.ndarray) -> list[str]:
+    """Return the families that can be compared fairly.
+
+    The features were ranked on all rows. Trees that see only a small head of that list would win
+    on test rows that helped to pick it, against a linear model that sees every feature.
+    """
+    if problem.feedback != "auto":
+        return [problem.feedback]
+    screened = len(ranked) > _HARSH_SCREENING * TreeFeedback.MOST_COLUMNS
+    if screened and LinearFeedback.affordable(problem, ranked) >= len(ranked):
+        return ["linear"]
+    return list(FAMILIES)
 
 
 def choose_feedback(problem: Problem, heuristic: Arrays) -> Arrays:
@@ -80,7 +85,7 @@ def choose_feedback(problem: Problem, heuristic: Arrays) -> Arrays:
     splits = problem.run_splits(N_FOLDS)[::-1][:n_splits]
     found: dict[str, tuple[np.ndarray, float]] = {}
     subsets: dict[str, list[list[np.ndarray]]] = {}
-    for family in FAMILIES if problem.feedback == "auto" else [problem.feedback]:
+    for family in _rivals(problem, heuristic["ranked"]):
         feedback = feedback_for(problem, heuristic, family)
         assert isinstance(feedback, ModelFeedback)
         if family == "neighbours":

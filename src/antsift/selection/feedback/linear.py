@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 from scipy.linalg import lapack
 from scipy.special import expit
 
@@ -12,6 +13,7 @@ from antsift.selection.feedback.base import ModelFeedback
 from antsift.selection.problem import N_FOLDS, Problem
 
 _MOST_GRAM_COLUMNS = 1024
+_MOST_PRODUCTS = 4_000_000_000
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,10 @@ class _Design:
     @cached_property
     def gram(self) -> np.ndarray:
         return self.train.T @ self.train
+
+    @cached_property
+    def row_gram(self) -> np.ndarray:
+        return self.train @ self.train.T
 
     @cached_property
     def moments(self) -> np.ndarray:
@@ -45,20 +51,30 @@ class LinearFeedback(ModelFeedback):
     """
 
     SETTINGS = (1.0, 0.01, 0.1, 5.0)
+    MOST_COLUMNS = 8192
 
-    def __init__(self, problem: Problem, pool: np.ndarray, setting: float) -> None:
-        super().__init__(problem, pool, setting)
+    def __init__(self, problem: Problem, pool: np.ndarray) -> None:
+        super().__init__(problem, pool)
         columns = problem.columns_of(pool)
         self._owners = problem.features[columns]
         self._X = problem.standardised(np.arange(len(problem.y)), columns)
         self._designs: dict[int, _Design] = {}
 
+    @classmethod
+    def affordable(cls, problem: Problem, ranked: np.ndarray) -> int:
+        """Count encoded columns, and allow far more where rows are few.
+
+        The heuristic saw every row, so the best of very many noise columns would seem to predict
+        the held-out folds together. Few rows are cheap enough to do without its screening.
+        """
+        most = super().affordable(problem, ranked)
+        if not sparse.issparse(problem.X):
+            most = max(most, _MOST_PRODUCTS // len(problem.y) ** 2)
+        return int(np.searchsorted(np.cumsum(problem.widths[ranked]), most, "right"))
+
     def predict(self, subset: np.ndarray, split: Split) -> np.ndarray:
         """Fit on the training rows, and predict the test rows."""
-        design, columns = (
-            self._design(split),
-            np.flatnonzero(self.problem.mask(subset)[self._owners]),
-        )
+        design, columns = self._design(split), self._columns(subset)
         return self._predictions(design, columns, self._solve(design, columns, len(subset))[0])
 
     def worth(self, subset: np.ndarray, split: Split) -> tuple[np.ndarray, float]:
@@ -67,17 +83,14 @@ class LinearFeedback(ModelFeedback):
         The inverse gives that without refitting. Under grouped or forward splits, a feature gets
         no more credit than the test rows lose without it.
         """
-        design, columns = (
-            self._design(split),
-            np.flatnonzero(self.problem.mask(subset)[self._owners]),
-        )
+        design, columns = self._design(split), self._columns(subset)
         owners, n_features = self._owners[columns], self.problem.n_features
         slopes, factor = self._solve(design, columns, len(subset))
-        residuals = design.targets - design.train @ self._spread(slopes, columns)
+        residuals = design.targets - _product(design.train, columns, slopes)
         noise = (residuals**2).sum() / len(residuals)
         gains = ((design.train.T @ residuals) ** 2).sum(axis=1) / (design.squares + 1)
         worth = np.zeros(n_features)
-        np.maximum.at(worth, self._owners, gains / (noise or 1))
+        np.maximum.at(worth, self._owners, (gains / (noise or 1)).astype(worth.dtype))
 
         credit: np.ndarray = np.bincount(owners, (slopes**2).sum(axis=1), n_features)
         if factor is None:
@@ -98,12 +111,6 @@ class LinearFeedback(ModelFeedback):
         # A subset was chosen for fitting these rows, so it needs more than its share.
         return self.setting * np.sqrt(size * len(self.pool))
 
-    def _spread(self, slopes: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """Return slopes for every column, since a product with zeros is quicker than a copy."""
-        spread = np.zeros((len(self._owners), slopes.shape[1]), dtype=np.float32)
-        spread[columns] = slopes
-        return spread
-
     def _tested_credit(
         self, design: _Design, columns: np.ndarray, slopes: np.ndarray
     ) -> np.ndarray:
@@ -119,7 +126,9 @@ class LinearFeedback(ModelFeedback):
     ) -> tuple[np.ndarray, np.ndarray | None]:
         """Return the slopes, and the Cholesky factor unless the dual form was solved."""
         dual = len(columns) > len(design.train)
-        if dual or len(self._owners) > _MOST_GRAM_COLUMNS:
+        if dual and len(columns) == len(self._owners):
+            X, products = design.train, design.row_gram.astype(np.float64)
+        elif dual or len(self._owners) > _MOST_GRAM_COLUMNS:
             X = design.train.take(columns, axis=1)
             products = (X @ X.T if dual else X.T @ X).astype(np.float64)
         else:
@@ -131,7 +140,7 @@ class LinearFeedback(ModelFeedback):
         return (X.T @ solved.astype(np.float32), None) if dual else (solved, factor)
 
     def _predictions(self, design: _Design, columns: np.ndarray, slopes: np.ndarray) -> np.ndarray:
-        fitted = design.test @ self._spread(slopes, columns)
+        fitted = _product(design.test, columns, slopes)
         if not self.problem.n_classes:
             return design.means + fitted
         truth = self.problem.targets[design.split[1]] - design.means
@@ -151,6 +160,15 @@ class LinearFeedback(ModelFeedback):
             # A design is as large as the table, so only one run's splits are kept.
             self._designs = dict([*self._designs.items(), (id(split), design)][-N_FOLDS:])
         return design
+
+
+def _product(X: np.ndarray, columns: np.ndarray, slopes: np.ndarray) -> np.ndarray:
+    """Multiply some columns by their slopes. Unless they are few, zeros are quicker than a copy."""
+    if 16 * len(columns) < X.shape[1]:
+        return X[:, columns] @ slopes.astype(np.float32)
+    spread = np.zeros((X.shape[1], slopes.shape[1]), dtype=np.float32)
+    spread[columns] = slopes
+    return X @ spread
 
 
 def discriminant_probabilities(

@@ -25,9 +25,10 @@ class NeighbourFeedback(ModelFeedback):
     """The mean target of the nearest training rows, whose number is the `setting`."""
 
     SETTINGS = (7.0,)
+    MOST_COLUMNS = 256
 
-    def __init__(self, problem: Problem, pool: np.ndarray, setting: float) -> None:
-        super().__init__(problem, pool, setting)
+    def __init__(self, problem: Problem, pool: np.ndarray) -> None:
+        super().__init__(problem, pool)
         columns = problem.columns_of(pool)
         self._owners = problem.features[columns]
         self._X = problem.standardised(np.arange(len(problem.y)), columns)
@@ -46,7 +47,7 @@ class NeighbourFeedback(ModelFeedback):
         problem, train, test = self.problem, self._some(split[0], _MOST_REFERENCES), split[1]
         k = min(_useful_neighbours(problem, train, int(self.setting)), len(train))
         train = train if len(train) <= _EXACT_UP_TO else train[: len(train) // k * k]
-        X = self._X[:, self.problem.mask(subset)[self._owners]]
+        X = self._X[:, self._columns(subset)]
         references = X[train]
         offsets = np.einsum("ij,ij->i", references, references) / 2 + self._luck[train] * _JITTER
         blocks = np.array_split(test, -(-len(test) // 64))

@@ -6,7 +6,7 @@ import numpy as np
 
 from antsift.evaluation.splits import Split
 from antsift.selection.feedback._boosting_kernels import N_BINS, boost, residual_gains
-from antsift.selection.feedback.base import ModelFeedback
+from antsift.selection.feedback.base import LEAST_POOL, ModelFeedback
 from antsift.selection.problem import Problem
 
 _TREES, _TREES_A_CLASS, _MOST_TREES = 32, 4, 96
@@ -30,11 +30,10 @@ class TreeFeedback(ModelFeedback):
 
     SETTINGS = tuple(_LEAVES_BY_RATE)
     SHRINK = 4.0
+    MOST_COLUMNS = 1024
 
-    def __init__(
-        self, problem: Problem, pool: np.ndarray, setting: float, interacting: np.ndarray
-    ) -> None:
-        super().__init__(problem, pool, setting)
+    def __init__(self, problem: Problem, pool: np.ndarray, interacting: np.ndarray) -> None:
+        super().__init__(problem, pool)
         values, self._owners, categorical = problem.tree_columns(pool)
         self._bins = np.column_stack([bin_column(column) for column in values.T])
         self._codes = {
@@ -50,6 +49,12 @@ class TreeFeedback(ModelFeedback):
         self._projections = _projections(n_trees, n_outputs, problem.rng(0, 2))
         self._slowing = 1.0
         self._by_split: dict[int, tuple[Split, np.ndarray]] = {}
+
+    @classmethod
+    def affordable(cls, problem: Problem, ranked: np.ndarray) -> int:
+        """Allow fewer features for many classes, which take more trees."""
+        most = super().affordable(problem, ranked)
+        return max(most * 2 // max(problem.n_classes, 2), LEAST_POOL)
 
     def predict(self, subset: np.ndarray, split: Split) -> np.ndarray:
         """Fit on the training rows, and predict the test rows."""
@@ -78,9 +83,6 @@ class TreeFeedback(ModelFeedback):
         steadier._projections = _projections(3 * n_trees, n_outputs, self.problem.rng(0, 2))
         steadier._slowing = _THOROUGH_RATE
         return steadier
-
-    def _columns(self, subset: np.ndarray) -> np.ndarray:
-        return np.flatnonzero(self.problem.mask(subset)[self._owners])
 
     def _fit(self, columns: np.ndarray, split: Split) -> tuple[np.ndarray, np.ndarray]:
         problem, rows = self.problem, np.concatenate(split)
