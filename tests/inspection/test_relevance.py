@@ -6,6 +6,7 @@ from scipy import stats
 from antsift.errors import InputError
 from antsift.inspection import relevance_q_values
 from antsift.inspection._independence import Design
+from antsift.inspection._relevance import _adjusted_p
 from tests.inspection import planted
 from tests.inspection.planted import KINDS
 
@@ -32,6 +33,17 @@ def test_planted_columns_are_found_and_few_others(kind):
 )
 def test_the_same_rows_taken_as_independent_give_many_false_discoveries(make, option):
     assert discoveries(make, range(2), **{option: None})[1] > 5
+
+
+def test_columns_that_describe_the_group_cost_a_whole_group_each():
+    rng, people = np.random.default_rng(0), np.arange(300) // 10
+    design, small = Design(np.ones(300), people, None), []
+    for _ in range(40):
+        X = rng.normal(size=(30, 20))[people] + 0.3 * rng.normal(size=(300, 20))
+        target, columns = design.whitened(rng.normal(size=30)[people], X)
+        small.append(np.mean(_adjusted_p(design, columns, target) < 0.05))
+    # Counted against the rows, a fifth of these p-values are that small.
+    assert np.mean(small) < 0.07
 
 
 def test_the_tests_agree_with_scipy_on_independent_rows():

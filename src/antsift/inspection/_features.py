@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Self
 
@@ -66,10 +67,7 @@ class Features:
         """
         missing = np.isnan(self.values)
         numbers = np.flatnonzero(~self.categorical)
-        present = len(missing) - missing[:, numbers].sum(axis=0)
-        ranks = rankdata(np.nan_to_num(self.values[:, numbers], nan=np.inf), axis=0)
-        parts = [np.where(missing[:, numbers], 0.0, (ranks - (present + 1) / 2) / len(ranks))]
-        places = [numbers]
+        parts, places = [self._centred_ranks], [numbers]
         for place in np.flatnonzero(self.categorical):
             levels, counts = np.unique(self.values[~missing[:, place], place], return_counts=True)
             commonest = levels[np.argsort(-counts, kind="stable")]
@@ -82,6 +80,14 @@ class Features:
         contrasts = contrasts[:, varies]
         sources = self.sources[np.concatenate([*places, incomplete])]
         return contrasts - contrasts.mean(axis=0), sources[varies]
+
+    @cached_property
+    def _centred_ranks(self) -> np.ndarray:
+        numbers = self.values[:, ~self.categorical]
+        missing = np.isnan(numbers)
+        ranks = rankdata(np.where(missing, np.inf, numbers), axis=0)
+        middle = (len(ranks) - missing.sum(axis=0) + 1) / 2
+        return np.where(missing, 0.0, (ranks - middle) / len(ranks))
 
 
 def bin_sums(codes: np.ndarray, values: np.ndarray, n_levels: int) -> np.ndarray:

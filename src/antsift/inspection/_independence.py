@@ -70,13 +70,12 @@ class Design:
     def correlation_p(self, a: np.ndarray, b: np.ndarray, n_fitted: int = 0) -> np.ndarray:
         """Test each column of `a` against its column of `b`, both freed of `n_fitted` others."""
         products, n_rows = a * b, len(a)
-        total = products.sum(axis=0)
+        squared = products.sum(axis=0) ** 2
         shuffled = (a**2).sum(axis=0) * (b**2).sum(axis=0) / n_rows
-        squared = total**2 * max(0, 1 - (n_fitted + 1) / n_rows)
-        p = _t_test(squared, shuffled, n_rows)
+        p = _t_test(squared, shuffled, n_rows, n_fitted)
         for clusters in self.clusterings:
             sums = _members(clusters) @ products
-            p = np.maximum(p, _t_test(squared, (sums**2).sum(axis=0), len(sums)))
+            p = np.maximum(p, _t_test(squared, (sums**2).sum(axis=0), len(sums), n_fitted))
         return p
 
     def trend_p(self, columns: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -125,11 +124,17 @@ class Design:
         return np.where(freedom > 0, p, 1.0)
 
 
-def _t_test(squared_total: np.ndarray, sum_of_squares: np.ndarray, n_terms: int) -> np.ndarray:
-    """The two-sided test that `n_terms` independent terms have a mean of zero."""
+def _t_test(
+    squared_total: np.ndarray, sum_of_squares: np.ndarray, n_terms: int, n_fitted: int
+) -> np.ndarray:
+    """The two-sided test that `n_terms` independent terms have a mean of zero.
+
+    Each fitted column uses up a term, which for clustered rows is a whole cluster.
+    """
     if n_terms < 2:
         return np.ones(len(squared_total))
-    share = np.clip(squared_total / (n_terms * sum_of_squares + _TINY), 0, 1)
+    left = max(0, 1 - (n_fitted + 1) / n_terms)
+    share = np.clip(left * squared_total / (n_terms * sum_of_squares + _TINY), 0, 1)
     # However alike they are, that many terms share one sign with this chance.
     return np.maximum(stats.beta.sf(share, 0.5, (n_terms - 1) / 2), 0.5 ** min(n_terms - 1, 990))
 

@@ -1,6 +1,7 @@
 """The checked rows that every inspection starts from."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from antsift import frames
 from antsift.errors import InputError
 from antsift.evaluation.splits import Split, forward_folds, shuffled_folds
+from antsift.inspection._features import Features
 from antsift.tables.encoding import as_numbers, is_categorical
 from antsift.tables.target import encode_labels, infer_task
 from antsift.validation import check_choice, check_weights, check_y
@@ -41,6 +43,11 @@ class Rows:
     def row_weights(self) -> np.ndarray:
         """The weights, scaled to a mean of 1."""
         return np.ones(len(self.y)) if self.weights is None else self.weights / self.weights.mean()
+
+    @cached_property
+    def features(self) -> Features:
+        """The columns as numbers and category codes."""
+        return Features.of(self.X)
 
     def take(self, rows: np.ndarray) -> Self:
         """Return the rows at these positions."""

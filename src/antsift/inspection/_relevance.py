@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control, rankdata
 
-from antsift.inspection._features import Features, batches
+from antsift.inspection._features import batches
 from antsift.inspection._independence import Design
 from antsift.inspection._inputs import Rows, TaskOption, check_rows
 
@@ -92,7 +92,7 @@ def q_values(rows: Rows, promising: Collection[int] = ()) -> np.ndarray:
     They may have been chosen by looking at the target: each test is corrected for every partner
     that could have been tried, not only for those that were.
     """
-    features, n_columns = Features.of(rows.X), rows.X.shape[1]
+    features, n_columns = rows.features, rows.X.shape[1]
     design = Design(rows.row_weights, rows.groups, rows.times)
     contrasts, sources = features.contrasts(_LEVELS_AS_CONTRASTS)
     if not len(sources):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from antsift.evaluation.splits import Split
-from antsift.inspection._features import Features, batches, bin_sums
+from antsift.inspection._features import batches, bin_sums
 from antsift.inspection._inputs import Rows, TaskOption, check_rows
 from antsift.validation import check_count
 
@@ -58,7 +58,7 @@ def single_column_scores(
 
 def scores_alone(rows: Rows, splits: list[Split]) -> np.ndarray:
     """Return each column's held-out ROC AUC or R²; NaN if the test rows cannot tell."""
-    features, weights = Features.of(rows.X), rows.row_weights
+    features, weights = rows.features, rows.row_weights
     tested = np.concatenate([test for _, test in splits])
     if classify := bool(len(rows.classes)):
         targets = np.eye(len(rows.classes))[rows.y][:, int(len(rows.classes) == 2) :]

@@ -9,7 +9,6 @@ import pandas as pd
 from scipy import sparse
 
 from antsift.evaluation.intervals import Estimate
-from antsift.inspection._features import Features
 from antsift.inspection._importance import losses_without
 from antsift.inspection._inputs import Rows
 from antsift.inspection._refits import Refits
@@ -132,7 +131,7 @@ def try_swaps(
 
 def similarities(rows: Rows, kept: list[int]) -> np.ndarray:
     """Return how well either of a kept column and any other predicts its fellow, from 0 to 1."""
-    features, weights = Features.of(rows.X), rows.row_weights
+    features, weights = rows.features, rows.row_weights
     codes = features.bins(int(np.clip(np.sqrt(len(weights)) / 2, 3, 32)))
     contrasts, sources = features.contrasts(_LEVELS_COMPARED)
     contrasts -= np.average(contrasts, axis=0, weights=weights)
