@@ -1,5 +1,6 @@
 """The `antsift` command."""
 
+import gc
 import os
 from importlib import import_module
 from typing import Any
@@ -11,6 +12,8 @@ from antsift.errors import InputError
 
 # Each is a module here with a `command`, and imports what is slow only once it runs.
 _COMMANDS = ("select", "apply", "rules", "label", "run", "repeat", "compare", "init")
+# Importing the libraries makes a million objects, which the collector would scan again and again.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class _Commands(click.Group):
@@ -34,3 +37,4 @@ class _Commands(click.Group):
 def main() -> None:
     """Find which columns of a table matter, how few will do, and what score to expect."""
     os.environ["KEDRO_DISABLE_TELEMETRY"] = "true"
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
+from joblib import Parallel, delayed
 from matplotlib.figure import Figure
 
 from antsift.reports.aco_fs_figures import CLASSIFIERS, PROTOCOLS
-from antsift.reports.page import render_page
+from antsift.reports.page import embedded, render_page
 from antsift.tables.table import Table
 
 FIGURES = {
@@ -142,8 +143,10 @@ def _section(study: Study, rows: pd.DataFrame) -> dict[str, Any]:
     rates = rates.assign(**{"class": rates["class"].where(rates["scope"] == "class", "(mean)")})
     thinned = rows.loc[rows["counts_tried"] < rows["n_features"], "classifier"].unique()
     by_setting = rows.sort_values(["metric", "classifier", "protocol"], kind="stable")
+    drawn = iter(Parallel()(delayed(embedded)(f) for each in study.figures.values() for f in each))
     return {
         "study": study,
+        "figures": {name: [next(drawn) for _ in each] for name, each in study.figures.items()},
         "answer": answer,
         "cautions": cautions(_headline(rows)),
         "kept": subsets[answer["strategy"], answer["classifier"], answer["protocol"]],

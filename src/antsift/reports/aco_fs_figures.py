@@ -44,7 +44,7 @@ def _panels(
     figure = new_figure(_PANEL_WIDTH * len(branches), height)
     panels = figure.subplots(1, len(branches), squeeze=False)[0]
     for panel, strategy in zip(panels, branches, strict=True):
-        panel.set_title(plot_text(strategy), fontsize=10)
+        panel.set_title(plot_text(strategy), fontsize=10, y=1)
         panel.tick_params(labelsize=8)
     return figure, zip(panels, _colours(branches).values(), branches.values(), strict=True)
 
@@ -84,7 +84,7 @@ def sweep_figure(curves: dict[str, pd.DataFrame]) -> Figure:
         best = curve.loc[curve["score"].round(12).idxmax()]
         panel.plot(best["k"], best["score"], "o", color=colour)
         title = f"{plot_text(CLASSIFIERS.get(classifier, classifier), 20)}, {PROTOCOLS[protocol]}"
-        panel.set_title(title, fontsize=10)
+        panel.set_title(title, fontsize=10, y=1)
         panel.xaxis.set_major_locator(MaxNLocator(6, integer=True))
         panel.set_ylabel("accuracy")
         panel.grid(True, alpha=0.3)

@@ -69,7 +69,13 @@ def figure_bytes(figure: Figure, file_format: str = "png") -> bytes:
     with _DRAWING, style, warnings.catch_warnings():
         # A script that the font lacks shows as boxes, except in SVG, which the browser sets.
         warnings.filterwarnings("ignore", "Glyph .* missing")
+        # Given a layout engine, savefig would draw everything twice.
+        layout = figure.get_layout_engine()
+        if layout and figure.axes:
+            layout.execute(figure)
+        figure.set_layout_engine(None)
         figure.savefig(buffer, format=file_format, metadata=_METADATA[file_format])
+        figure.set_layout_engine(layout)
     return buffer.getvalue()
 
 
@@ -129,7 +135,10 @@ def _inline_svg(figure: Figure, css_class: str) -> Markup:
     )
 
 
-def _embedded(picture: Figure | bytes) -> Markup:
+def embedded(picture: Figure | bytes | Markup) -> Markup:
+    """Return a figure, or the bytes of a PNG, as part of a page."""
+    if isinstance(picture, Markup):
+        return picture
     if isinstance(picture, bytes):
         return Markup('<img src="data:image/png;base64,{}" alt="">').format(
             base64.b64encode(picture).decode("ascii")
@@ -185,7 +194,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters |= {"embedded": _embedded, "cell": _cell, "labelled_table": _labelled_table}
+_TEMPLATES.filters |= {"embedded": embedded, "cell": _cell, "labelled_table": _labelled_table}
 _TEMPLATES.globals |= {
     "version": __version__,
     "sort_script": Markup(_SORT_SCRIPT),

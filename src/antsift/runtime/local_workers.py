@@ -19,8 +19,6 @@ from threadpoolctl import threadpool_limits
 from antsift.runtime.progress import compiling_marks, mark_compiling
 from antsift.runtime.stopping import follow
 
-# Importing the libraries makes a million objects, which the collector would scan again and again.
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 # Loky shares a larger table through memory maps, which is worth its slower start.
 _MOST_BYTES_TO_COPY = 20_000_000
 
@@ -36,7 +34,7 @@ def local_backend(n_jobs: int) -> parallel_config:
         n_jobs=n_jobs,
         inner_max_num_threads=1,
         initializer=_start_worker,
-        initargs=(os.getpid(), compiling_marks()),
+        initargs=_worker_arguments(),
     )
 
 
@@ -55,16 +53,14 @@ def workers_started_early(n_jobs: int, module: str, table: Path) -> Iterator[Non
     table : Path
         The command's file.
     """
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # The process that frees what killed workers shared would report each item as a leak.
     os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     count = effective_n_jobs(n_jobs) if n_jobs else 1
-    is_small = table.is_file() and table.stat().st_size < _MOST_BYTES_TO_COPY
     if count == 1:
         yield
-    elif sys.platform == "linux" and "sklearn" not in sys.modules and is_small:
+    elif "sklearn" not in sys.modules and suits_forking(table):
         _load(module)
-        with _Forked.started(count):
+        with forked_workers(n_jobs):
             yield
     else:
         with local_backend(n_jobs):
@@ -75,8 +71,42 @@ def workers_started_early(n_jobs: int, module: str, table: Path) -> Iterator[Non
             list(loading)
 
 
-def _start_worker(parent: int, marks: str | None) -> None:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+def suits_forking(table: str | Path | None) -> bool:
+    """Tell whether workers may be forked for the user's `table`, or for the built-in ones."""
+    if table is None:
+        return sys.platform == "linux"
+    is_small = Path(table).is_file() and Path(table).stat().st_size < _MOST_BYTES_TO_COPY
+    return sys.platform == "linux" and is_small
+
+
+@contextmanager
+def forked_workers(n_jobs: int) -> Iterator[None]:
+    """Fork the workers now. No other thread may hold a lock, since they would inherit it held."""
+    count, given = effective_n_jobs(n_jobs), _worker_arguments()
+    if count == 1:
+        yield
+        return
+    gc.freeze()
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start_worker, given)
+    pool.submit(int)  # The first task forks them all.
+    _Forked.current = _Forked(pool, count)
+    try:
+        yield
+    except BaseException:
+        for worker in multiprocessing.active_children():
+            worker.terminate()
+        raise
+    finally:
+        _Forked.current = None
+        pool.shutdown(cancel_futures=True)
+
+
+def _worker_arguments() -> tuple[int, str | None, int]:
+    return os.getpid(), compiling_marks(), gc.get_threshold()[0]
+
+
+def _start_worker(parent: int, marks: str | None, gc_threshold: int) -> None:
+    gc.set_threshold(gc_threshold)
     threadpool_limits(1)
     follow(parent)
     mark_compiling(marks)
@@ -100,23 +130,6 @@ class _Forked(ParallelBackendBase):
     def __init__(self, pool: ProcessPoolExecutor, count: int) -> None:
         super().__init__(nesting_level=0)
         self._pool, self._count = pool, count
-
-    @classmethod
-    @contextmanager
-    def started(cls, count: int) -> Iterator[None]:
-        given = (os.getpid(), compiling_marks())
-        pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start_worker, given)
-        pool.submit(int)  # The first task forks them all.
-        cls.current = cls(pool, count)
-        try:
-            yield
-        except BaseException:
-            for worker in multiprocessing.active_children():
-                worker.terminate()
-            raise
-        finally:
-            cls.current = None
-            pool.shutdown(cancel_futures=True)
 
     def effective_n_jobs(self, n_jobs: int | None) -> int:
         return 1 if n_jobs == 1 else self._count

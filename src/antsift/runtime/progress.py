@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import Callable
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
@@ -13,7 +14,7 @@ from typing import Any, Self
 from numba.core import event
 from tqdm import tqdm
 
-_POLL_SECONDS = 0.25
+_POLL_SECONDS, _POLLED = 0.25, 16
 _CLOCK = "[{elapsed}] {desc}"
 _BAR = "{percentage:3.0f}%|{bar:24}| {n}/{total} " + _CLOCK
 
@@ -65,7 +66,8 @@ class Progress:
         with tqdm(bar_format=_CLOCK, leave=False, disable=None, dynamic_ncols=True) as bar:
             while True:
                 results, step = self._results, self._step
-                stored |= {name for name in results if name not in stored and results[name]()}
+                awaited = islice((name for name in results if name not in stored), _POLLED)
+                stored |= {name for name in awaited if results[name]()}
                 if results:
                     step = next((name for name in results if name not in stored), "")
                     bar.bar_format, bar.n, bar.total = _BAR, len(stored), len(results)

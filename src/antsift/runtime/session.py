@@ -1,6 +1,7 @@
 """A Kedro session whose runs are recorded, kept apart from each other, and safe to resume."""
 
 import os
+import threading
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, ClassVar, cast
@@ -12,6 +13,8 @@ from threadpoolctl import threadpool_limits
 
 from antsift.runtime.configuration import Context, check_conf_source
 from antsift.runtime.failures import plain_errors
+from antsift.runtime.local_workers import forked_workers, suits_forking
+from antsift.runtime.parameters import SharedParameters
 from antsift.runtime.plan import DEFAULT, PIPELINE_NAMES
 from antsift.runtime.records import RecordFolder
 from antsift.runtime.run import Run
@@ -63,6 +66,7 @@ class Session(KedroSession):
         print_messages()
         with plain_errors(), ExitStack() as held:
             # Only a command may end the process; a notebook or a script gets KeyboardInterrupt.
+            is_own_process = "cli" in self.store and threading.active_count() == 1
             if "cli" in self.store:
                 how = "again" if options.get(_RESUME) else "with --only-missing-outputs"
                 held.enter_context(exit_on_interrupt(f"Stopped. To resume, run the command {how}."))
@@ -73,7 +77,7 @@ class Session(KedroSession):
             context.sections = sorted({*names, *overridden})
             self._follow_format_1(context, options.get("load_versions") or {})
             asked = asked_nodes(context.plan, names, options)
-            self._place_work(context.plan.shared.scheduler, options, held)
+            self._place_work(context.plan.shared, options, held, may_fork=is_own_process)
 
             self.last_run = run = Run(context, names, asked, options, held)
             self._register(run, context, held)
@@ -101,15 +105,18 @@ class Session(KedroSession):
                 if distribution.project_name == "kedro-viz" and hooks.is_registered(plugin):
                     hooks.unregister(plugin)
 
-    def _place_work(self, scheduler: str | None, options: dict[str, Any], held: ExitStack) -> None:
+    def _place_work(
+        self, shared: SharedParameters, options: dict[str, Any], held: ExitStack, *, may_fork: bool
+    ) -> None:
         # Workers get one thread each; the same here keeps sums, and so results, identical.
         held.enter_context(threadpool_limits(1))
         # A forked ParallelRunner would inherit this run's lock, and Dask's client half alive.
         os.environ.setdefault("KEDRO_MP_CONTEXT", "spawn")
-        if scheduler is None:
-            return
-        cluster = held.enter_context(closing(connect(scheduler)))
         # `kedro run` passes a SequentialRunner even when none is named.
         named = self.store.get("cli", {}).get("params", {}).get("runner", options.get("runner"))
-        if named is None:
-            options["runner"] = ThreadRunner(min(cluster.threads + 1, _MOST_NODES_AT_ONCE))
+        if shared.scheduler is not None:
+            cluster = held.enter_context(closing(connect(shared.scheduler)))
+            if named is None:
+                options["runner"] = ThreadRunner(min(cluster.threads + 1, _MOST_NODES_AT_ONCE))
+        elif may_fork and named is None and suits_forking(shared.table):
+            held.enter_context(forked_workers(shared.n_jobs))
