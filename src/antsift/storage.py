@@ -1,13 +1,14 @@
 """Files that are whole or absent, and JSON that carries its format version."""
 
 import errno
-import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
+
+from pydantic_core import from_json, to_json
 
 from antsift.errors import InputError
 
@@ -50,7 +51,7 @@ def is_whole(path: Path) -> bool:
             file.seek(max(0, path.stat().st_size - 64))
             end = file.read()
         if path.suffix == ".json":
-            json.loads(path.read_bytes())
+            from_json(path.read_bytes())
     except (OSError, ValueError):
         return False
     return end.rstrip().endswith(_ENDINGS.get(path.suffix, b""))
@@ -80,20 +81,16 @@ def check_format_version(found: object, path: Path) -> None:
 
 def write_json(path: Path, content: dict[str, Any]) -> None:
     """Store `content` atomically, with a `format_version` key. NumPy values become plain ones."""
-    text = json.dumps(
-        {"format_version": FORMAT_VERSION, **content},
-        indent=1,
-        ensure_ascii=False,
-        default=lambda value: value.tolist(),
-    )
+    versioned = {"format_version": FORMAT_VERSION, **content}
+    text = to_json(versioned, indent=1, fallback=lambda value: value.tolist())
     with atomic_path(path) as partial:
-        partial.write_text(text + "\n", encoding="utf-8")
+        partial.write_bytes(text + b"\n")
 
 
 def read_json(path: Path) -> dict[str, Any]:
     """Return what `write_json` stored."""
     try:
-        content = json.loads(path.read_text(encoding="utf-8"))
+        content = from_json(path.read_bytes())
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot read {path}: {error}. Name a file that antsift wrote.") from error
     version = content.pop("format_version", None) if isinstance(content, dict) else None

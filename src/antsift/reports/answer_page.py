@@ -1,6 +1,7 @@
 """The page that answers `antsift select`."""
 
 import shlex
+from collections import Counter
 from typing import Any
 
 import pandas as pd
@@ -17,6 +18,7 @@ from antsift.reports.effect_plots import effect_plot
 from antsift.reports.page import render_page
 
 _MOST_CLASSES_IN_MATRIX = 15
+_MOST_LISTED_COLUMNS = 5_000
 _RATES = ["recall", "precision", "specificity", "f1", "roc_auc"]
 
 
@@ -35,6 +37,8 @@ def answer_page(answer: Answer) -> str:
         quantity=format_quantity,
         model_labels=LABELS,
         roles=ROLES,
+        role_counts=Counter(column["role"] for column in answer["all_columns"]),
+        most_listed=_MOST_LISTED_COLUMNS,
         related_at=RELATED_AT,
         higher_is_better=METRICS[answer["metric"]].greater_is_better,
         menu=_with_added_columns(answer, text.menu(answer)),
