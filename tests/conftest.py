@@ -1,5 +1,7 @@
+import gc
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -13,6 +15,29 @@ os.environ["MPLBACKEND"] = "Agg"
 # The tests fill the cores themselves, and idle library threads would spin against them.
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
+
+
+def draw_other_tables(shift):
+    """Give the tests' own generators other seeds, and leave the product's as they are."""
+    import numpy as np  # only once its threads are limited
+
+    unshifted = np.random.default_rng
+
+    def default_rng(seed=None):
+        if sys._getframe(1).f_globals["__name__"].startswith("tests."):
+            seed = [shift, *np.ravel(seed)]
+        return unshifted(seed)
+
+    np.random.default_rng = default_rng
+
+
+if shift := int(os.environ.get("ANTSIFT_TEST_SEED", 0)):
+    draw_other_tables(shift)
+
+
+def pytest_collection_finish():
+    # Each full collection would scan the libraries' objects, and statsmodels asks for many.
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,5 @@
 import doctest
+import inspect
 import re
 from importlib import import_module
 from pathlib import Path
@@ -12,6 +13,7 @@ EXAMPLES = {
     for path, text in sorted(PAGES.items())
     for number, code in enumerate(re.findall(r"```python\n(.*?)```", text, re.DOTALL))
 }
+PACKAGES = ["", ".selection", ".selection.filters", ".rules", ".semi_supervised", ".inspection"]
 MODULES = [
     ".".join(path.relative_to(ROOT / "src").with_suffix("").parts).removesuffix(".__init__")
     for path in sorted(ROOT.glob("src/**/*.py"))
@@ -24,6 +26,20 @@ def test_a_docstring_example_gives_what_it_shows(name):
     flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
     failed, attempted = doctest.testmod(import_module(name), optionflags=flags)
     assert attempted and not failed
+
+
+@pytest.mark.parametrize("package", PACKAGES)
+def test_every_public_method_documents_its_parameters_and_result(package):
+    module = import_module(f"antsift{package}")
+    exported = [getattr(module, name) for name in module.__all__]
+    members = [member for each in exported for member in inspect.getmembers(each)]
+    functions = exported + [value for name, value in members if not name.startswith("_")]
+    own = [f for f in functions if inspect.isroutine(f) and "antsift" in (f.__module__ or "")]
+    assert own
+    for function in own:
+        signature, text = inspect.signature(function), inspect.getdoc(function)
+        assert "Parameters\n" in text or not signature.parameters.keys() - {"self"}, function
+        assert "Returns\n" in text or signature.return_annotation is None, function
 
 
 @pytest.mark.parametrize("name", EXAMPLES)

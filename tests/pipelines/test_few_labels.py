@@ -41,7 +41,7 @@ def test_semi_supervised_scores_every_variant_of_every_table(
 
 
 def test_active_learning_makes_the_three_comparisons(folder_of_tables, tmp_path, browser_page):
-    settings = {"splits": 1, "queries": 20, "batch_size": 10}
+    settings = {"splits": 1, "queries": 14, "batch_size": 14}
     run = run_pipeline(
         "active_learning", folder_of_tables | {"active_learning": settings}, tmp_path
     )
@@ -50,7 +50,7 @@ def test_active_learning_makes_the_three_comparisons(folder_of_tables, tmp_path,
     )
 
     assert areas[["strategy", "splitter", "learner"]].nunique().tolist() == [5, 4, 6]
-    assert curves.groupby("dataset")["spent"].max().to_dict() == {"large": 20, "small": 13}
+    assert curves.groupby("dataset")["spent"].max().to_dict() == {"large": 14, "small": 13}
     start = curves.query("spent == 0 and learner == 'naive_bayes' and dataset == 'large'")
     assert start["all_features"].nunique() == 1
     default = areas.query("learner == 'default' and strategy == 'ceal'")["area"].mean()

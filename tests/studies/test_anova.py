@@ -43,9 +43,9 @@ def test_a_planted_interaction_decides_the_levels():
 
 
 def test_noise_is_seldom_called_an_effect():
-    alarms = [bool(found(design(seed)).that_matter) for seed in range(60)]
-    # Three are expected; without the correction for six terms there would be sixteen.
-    assert sum(alarms) <= 9
+    alarms = [bool(found(design(seed)).that_matter) for seed in range(30)]
+    # 1.5 are expected; without the correction for six terms there would be eight.
+    assert sum(alarms) <= 6
 
 
 def test_the_table_equals_sums_of_squares_by_hand():

@@ -101,8 +101,8 @@ def _orders(frame: pd.DataFrame, y: np.ndarray) -> Iterator[tuple[list[str], np.
     for name in sorted(dates, key=lambda name: -frame[name].count())[:_DATES_TRIED]:
         yield [name], as_numbers(frame[name]), True
     head = ordinal_matrix(frame.iloc[:: len(frame) // 200 + 1])
-    maybe = frame.columns[_is_sorted(head)][:_MOST_COLUMNS]
-    sorting = maybe[_is_sorted(ordinal_matrix(frame[maybe]))]
+    maybe = frame.columns[_is_monotonic(head)][:_MOST_COLUMNS]
+    sorting = maybe[_is_monotonic(ordinal_matrix(frame[maybe]))]
     if len(y) < _FEWEST_ORDERED_ROWS or sorting.isin(dates).any() or _sorted_by_target(y):
         return
     clocks = [name for name in sorting if _counts_time(frame[name])]
@@ -114,7 +114,7 @@ def _orders(frame: pd.DataFrame, y: np.ndarray) -> Iterator[tuple[list[str], np.
         yield [], np.arange(len(y), dtype=np.float64), sorting.empty
 
 
-def _is_sorted(matrix: np.ndarray) -> np.ndarray:
+def _is_monotonic(matrix: np.ndarray) -> np.ndarray:
     steps = np.diff(matrix, axis=1)
     complete = np.isnan(steps).mean(axis=1) < 0.5
     return complete & ((steps > 0).any(axis=1) != (steps < 0).any(axis=1))
