@@ -1,5 +1,6 @@
 """Nested cross-validation: the whole selection again, on each split's training rows alone."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -61,7 +62,11 @@ def rank_on_rows(
         return Ranking(colony.order(encode(X, y, scale=colony.scale, seed=seed)))
     selector = AntColonySelector(
         strategy=colony, task="classification", n_jobs=1, random_state=seed, **options
-    ).fit(X, y)
+    )
+    with warnings.catch_warnings():
+        # Every split would repeat it, and name the classes by their codes.
+        warnings.filterwarnings("ignore", "These classes have only")
+        selector.fit(X, y)
     return Ranking(selector.order_, int(selector.support_.sum()))
 
 
