@@ -23,6 +23,8 @@ def test_new_groups_are_scored_on_rows_of_groups_never_seen(metric):
 @pytest.mark.parametrize("metric", ["mae"])
 def test_later_rows_are_scored_from_earlier_ones_only(metric):
     frame = invented.dated_trend(np.random.default_rng(0))[0]
+    # Its random walk alone sometimes levels off.
+    frame["y"] += 20 * frame["date"].rank(pct=True)
     checks, calls = checked(frame, metric)
     assert calls
     assert all(frame["date"][train].max() < frame["date"][test].min() for train, test in calls)

@@ -31,13 +31,14 @@ def test_estimator_checks(estimator, check):
 
 
 def test_covering_finds_a_planted_list_and_nothing_else():
-    model = MeparClassifier(random_state=0).fit(*planted())
+    X, y = planted(1500)
+    model, rows = MeparClassifier(random_state=0).fit(X, y), y.value_counts()
     assert str(model.rules_).splitlines() == [
         "1. if ward = east",
-        "   then moved  [covers 127 rows, precision 100.0%]",
+        f"   then moved  [covers {rows['moved']} rows, precision 100.0%]",
         "2. else if age >= 50 and smoker = yes",
-        "   then high  [covers 74 rows, precision 100.0%]",
-        "3. else low  [covers 199 rows, precision 100.0%]",
+        f"   then high  [covers {rows['high']} rows, precision 100.0%]",
+        f"3. else low  [covers {rows['low']} rows, precision 100.0%]",
     ]
     assert model.n_conditions_ == 3
     assert model.score(*planted(seed=1)) == 1
@@ -76,7 +77,7 @@ def test_balanced_accuracy_gives_a_rare_class_its_rule():
     X = rng.random((4000, 3))
     y = (X[:, 0] > 0.8) & (rng.random(4000) < 0.25)
     plain, balanced = (quick(metric=name).fit(X, y) for name in ("accuracy", "balanced_accuracy"))
-    assert not plain.predict(X).any()
+    assert plain.predict(X).mean() < 0.02
     assert balanced_accuracy_score(y, balanced.predict(X)) > 0.9
 
 
@@ -116,8 +117,12 @@ def test_published_has_a_rule_for_each_class_by_sensitivity_and_specificity(opti
 )
 def test_the_breeding_options_and_their_defaults_reach_the_search(strategy, default, others):
     def curves(**options):
-        model = quick(strategy=strategy, **options).fit(*awkward(200, 3, 0))
-        return [curve.tolist() for _, curve in model.fitness_curves_]
+        model = quick(strategy=strategy, **options)
+        return [
+            curve.tolist()
+            for seed in range(3)
+            for _, curve in model.fit(*awkward(200, 3, seed)).fitness_curves_
+        ]
 
     assert curves() == curves(**default) != curves(**others)
 

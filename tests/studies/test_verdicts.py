@@ -142,6 +142,8 @@ def test_a_users_table_of_the_same_name_is_not_set_beside_the_thesis(faithful):
 )
 def test_the_tuning_claims_follow_a_planted_effect(factor, expected):
     runs = seeded(pd.DataFrame(cells_of(THESIS_LEVELS)).assign(score=0.9), "score")
+    # Noise that cancels within each setting raises no false alarm.
+    runs["score"] += 0.9 - runs.groupby(list(THESIS_LEVELS))["score"].transform("mean")
     runs["score"] += 0.02 * runs[factor] if factor else 0
     assert tuple(verdicts(setting_claims.tuning(runs)).values()) == expected
 

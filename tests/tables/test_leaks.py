@@ -14,7 +14,7 @@ def test_every_way_of_giving_a_class_away_is_found():
             "recoded": np.array(["p", "q", "r", "s"])[2 * y + rng.integers(0, 2, 600)],
             "threshold": y + rng.random(600),
             "gaps": np.where(y, np.nan, rng.random(600)),
-            "nearly": np.where(rng.random(600) < 0.015, 1 - y, y),
+            "nearly": np.where(np.arange(600) % 100 == 0, 1 - y, y),
             "strong": y + rng.normal(0, 0.4, 600),
             "noise": rng.random(600),
         }
