@@ -121,6 +121,7 @@ def test_replication_shows_every_published_cell(tmp_path, browser_page):
     assert (cell.published, cell.agrees) == (0.691, "yes")
     assert f"69.1</b><br>{100 * cell.ours:.1f} ± {100 * cell.spread:.1f}" in page
     assert len(re.findall(r"<b>[\d.]+</b><br>", page)) == len(cells)
+    assert re.findall(r"Table 4\.(\d+):", page) == ["5", "6", "7", "8", "9", "10"]
     assert claims["spambase"]["verdict"] == "cannot be told"
     assert page.count("<strong>") == len(claims)
     assert catalog["decision_boundaries"].load().startswith(b"\x89PNG")

@@ -138,3 +138,11 @@ def test_pickled_arrays_are_never_loaded(tmp_path):
 def test_a_preview_is_strict_json(name):
     preview = json.loads(json.dumps(entry(FIXTURES, name).preview(), allow_nan=False))
     assert {len(row) for row in preview["data"]} == {len(preview["columns"])}
+
+
+@pytest.mark.parametrize("column", ["dataset", "strategy", "classifier", "method", "table"])
+def test_names_that_look_like_numbers_come_back_from_csv(column, tmp_path):
+    names = ["4.10", "4.1", "007"]
+    stored = entry(tmp_path, "frame.csv")
+    stored.save(pd.DataFrame({column: names}))
+    assert stored.load()[column].tolist() == names

@@ -36,8 +36,8 @@ from antsift.tables.stored_frames import frame_from_arrow, frame_to_arrow
 from antsift.tables.table import Table
 from antsift.tables.writing import write_table
 
-# These hold users' names for things, which a CSV reader would take for numbers if it could.
-_NAME_COLUMNS = ("dataset", "column", "class")
+# These hold names, such as a class "007" or a table "4.10", that a CSV reader takes for numbers.
+_NAME_COLUMNS = ("dataset", "column", "class", "strategy", "classifier", "method", "table")
 
 
 class StorageError(InputError, DatasetError):
