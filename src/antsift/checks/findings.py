@@ -39,6 +39,17 @@ class Finding(_About):
     """One thing about a table that could mislead, or that was done to it."""
 
     values: dict[str, Any] = {}
+    #: If something was done unasked, the options that undo it, such as ``{"keep": ["reason"]}``.
+    undo: dict[str, Any] = {}
+
+
+class Assumption(_Stored):
+    """Something that was done unasked, in words, with the options that undo it."""
+
+    code: str
+    columns: list[str]
+    undo: str
+    text: str
 
 
 class DataWarning(_About):
