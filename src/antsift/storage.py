@@ -13,7 +13,7 @@ from pydantic_core import from_json, to_json
 
 from antsift.errors import InputError
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 _PARTIAL = ".partial-"
 _ENDINGS = {".parquet": b"PAR1", ".html": b"</html>"}
 

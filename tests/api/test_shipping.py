@@ -155,7 +155,7 @@ def other_array(files):
         (lambda files: files.pop("3.npy"), "is damaged"),
         (other_array, "is damaged"),
         (in_fields(b'"class": "Mix"', b'"class": "Popen"'), "is damaged"),
-        (in_fields(b'"format_version": 3', b'"format_version": 99'), "Upgrade antsift"),
+        (in_fields(b'"format_version": 4', b'"format_version": 99'), "Upgrade antsift"),
     ],
 )
 def test_a_damaged_file_gets_a_clear_error(exported, change, message):
