@@ -46,6 +46,8 @@ class ColumnForm(_Record):
     date_order: DateOrder | None = None
     plain: bool = True  # bare numbers or ISO dates, which any program reads
     examples: list[str] = Field(default_factory=list)  # if not plain, a cell of each shape
+    order: list[str] = Field(default_factory=list)  # labels from the lowest, if stored as ordered
+    code_order: list[str] = Field(default_factory=list)  # value labels by code, ordered or not
     time_zone: str | None = None  # the file's, "UTC" for offsets; the column holds naive UTC
 
 

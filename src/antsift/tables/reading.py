@@ -28,7 +28,7 @@ from antsift.tables.names import PACKED_SUFFIXES, find_columns, match_key
 from antsift.tables.parsing.columns import ColumnParser
 from antsift.tables.parsing.margins import drop_margins
 from antsift.tables.parsing.missing import DeclaredMissing
-from antsift.tables.parsing.numbers import decimal_mark
+from antsift.tables.parsing.numbers import as_typed, decimal_mark
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 _READERS: dict[str, Callable[[Path, ReadingContext], Columns]] = {
@@ -159,6 +159,10 @@ def open_table(
     # A frame may come from a sheet with totals, but each row of new ones needs its prediction.
     if context.positions or not (is_path(table) or conventions is not None):
         columns = _without_margins(columns, context)
+    for column, cells in columns.items():
+        if isinstance(cells, pd.Series) and getattr(cells.dtype, "ordered", False):
+            levels = cells.cat.remove_unused_categories().cat.categories
+            context.forms[column]["order"] = list(map(as_typed, levels))
     for kind in get_args(Declared):
         for column in find_columns(getattr(context, kind), columns, name):
             if (other := context.forms[column].setdefault("declared", kind)) != kind:

@@ -123,6 +123,8 @@ def note_unusable(names: list[str], context: ReadingContext) -> None:
 def from_arrow(values: pa.ChunkedArray, categorical: bool = False) -> Column:
     """Return a column of a usable type. Strings stay text, or categories if `categorical`."""
     if pa.types.is_dictionary(values.type):
+        if values.type.ordered and is_text(values.type.value_type):
+            return _ordered(values)
         values = values.cast(values.type.value_type)
     kind = values.type
     if pa.types.is_time(kind):
@@ -138,3 +140,9 @@ def from_arrow(values: pa.ChunkedArray, categorical: bool = False) -> Column:
         values = values.cast(pa.timestamp("us", getattr(kind, "tz", None)), safe=False)
     column = values.to_pandas()
     return column.astype("boolean") if pa.types.is_boolean(kind) and values.null_count else column
+
+
+def _ordered(values: pa.ChunkedArray) -> pd.Series:
+    levels = (level for chunk in values.chunks for level in chunk.dictionary.to_pylist())
+    kind = pd.CategoricalDtype(pd.Index(levels, dtype=TEXT).dropna().unique(), ordered=True)
+    return pd.Series(values.cast(pa.large_string()), dtype=TEXT).astype(kind)

@@ -96,7 +96,8 @@ def read_statistical(path: Path, context: ReadingContext) -> Columns:
                 missing = context.forms[name].setdefault("missing", [])
                 missing += sorted(set(map(as_typed, values[declared])))
                 values = values.mask(declared)
-            values = _labelled(values, labels.get(title, {}), name, context)
+            is_ordinal = meta.variable_measure.get(title) == "ordinal"
+            values = _labelled(values, labels.get(title, {}), is_ordinal, name, context)
             if values.dtype.kind in "iuf":
                 values = _as_times(values, program, meta.original_variable_types.get(title) or "")
         columns[name] = values
@@ -128,13 +129,17 @@ def _is_cut(path: Path, row_bytes: int) -> bool:
         return bool(len(content) % 80 or padding.strip())
 
 
-def _labelled(values: pd.Series, labels: dict, name: str, context: ReadingContext) -> pd.Series:
+def _labelled(
+    values: pd.Series, labels: dict, is_ordinal: bool, name: str, context: ReadingContext
+) -> pd.Series:
     codes = values.dropna().unique() if labels else []
     # 8 labelled "8" is still a number.
     named = {c: labels[c] for c in codes if c in labels and as_number(labels[c]) != c}
     if named and len(named) == len(codes):
         context.forms[name]["spellings"] = {as_typed(code): text for code, text in labels.items()}
-        return values.map(named).astype("category")
+        by_code = list(dict.fromkeys(named[code] for code in sorted(named)))
+        context.forms[name]["code_order"] = by_code
+        return values.map(named).astype(pd.CategoricalDtype(by_code, ordered=is_ordinal))
     if named:
         pairs = [f"{as_typed(code)} = {text}" for code, text in sorted(named.items())]
         context.notes.append(
