@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from antsift.checks.findings import DataChecks
+from antsift.checks.findings import Assumption, DataChecks
 from antsift.evaluation.intervals import Estimate
 from antsift.models.ranges import RangeRule
 from antsift.tables.dataset import Trend
@@ -83,13 +83,14 @@ class KeptColumn(BaseModel):
 class Constructed(BaseModel):
     """A formula of the model, and how many `folds` found one of the same columns.
 
-    `adds` is the held-out score that the folds gain by it; None if none found it.
+    `adds` is what the folds gain by it in the held-out `metric`; None if none found it.
     """
 
     formula: str
     columns: list[str]
     operators: list[Operator]
     folds: int
+    metric: str
     adds: Estimate | None
 
 
@@ -181,6 +182,7 @@ class Answer(Scores):
     ignored: dict[str, str]
     suspicious: dict[str, str]
     checks: DataChecks = DataChecks()
+    assumed: list[Assumption] = []
     other_scores: list[Json] = []
     warnings: list[str] = []
     notes: list[str] = []

@@ -19,11 +19,12 @@ from antsift.errors import InputError
 from antsift.evaluation.heldout import HeldOut, rarer_class
 from antsift.evaluation.metrics import METRICS, get_metric, metric_name
 from antsift.evaluation.splits import forward_folds
+from antsift.inspection import is_skewed
 from antsift.tables.encoding import as_numbers, is_categorical
 from antsift.tables.names import find_column
 from antsift.tables.table import Table
 from antsift.tables.target import Task, check_target, infer_task
-from antsift.targets import TargetOptions
+from antsift.targets import Target, TargetOptions
 
 _ROLES = {"group", "time", "weight", "keep", "ignore", "by", "event", "exposure"}
 _NEEDED_TASKS: dict[str, Task] = {"event": "survival", "exposure": "count", "order": "ordinal"}
@@ -98,9 +99,17 @@ def _task_of(table: Table, options: SelectOptions) -> Task:
     return next(iter(implied.values()), None) or infer_task(table.y)
 
 
+def _default_metric(table: Table, target: Target, roles: PlanOptions) -> str:
+    """Accuracy says little where guessing the commonest class is usually right."""
+    if target.default_metric != "accuracy":
+        return target.default_metric
+    weights = as_numbers(table.X[roles.weight]) if roles.weight else None
+    return "roc_auc" if is_skewed(np.bincount(target.values, weights)) else "accuracy"
+
+
 def _settle(table: Table, options: SelectOptions, roles: PlanOptions) -> Settings:
     task, target = roles.task, target_of(table, roles)
-    metric = metric_name(options.metric or target.default_metric)
+    metric = metric_name(options.metric or _default_metric(table, target, roles))
     get_metric(metric, task, target.metrics)
     if options.model == "svm" and target.ratio:
         raise InputError(f"A support vector machine does not learn a {task} target. Drop --model.")

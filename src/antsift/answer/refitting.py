@@ -36,7 +36,7 @@ def refit(
 
     `kept` starts with the most important. If they are too many, the last are dropped together.
     """
-    names, metric = data.X.columns, (answer.leading or answer).metric
+    names, metric = data.X.columns, answer.metric
     outputs = max(1, len(data.target.labels) // 2)
     fits = int(np.clip(_CELLS // (len(data) * (len(kept) + 10) * outputs), *_FITS))
     alone = max(_DROPPED_ALONE, fits - _MOST_SWAPS)

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from antsift.answer.options import find_class
 from antsift.answer.stored import Expectation, Score, Stored
-from antsift.checks.findings import Finding
+from antsift.checks.findings import Assumption, Finding
 from antsift.checks.plan import Plan, plan_evaluation
 from antsift.checks.rescoring import run_checks
 from antsift.checks.roles import PlanOptions
@@ -79,14 +79,16 @@ class MetricScore(BaseModel):
 class RuleScores(BaseModel):
     """The held-out scores of a rule learner. Results of the first release lack the last five.
 
-    `trivial` is the baseline's score, and `skewed` tells whether it is usually right. `decisions`
-    are the `DecisionCurves` of the positive class, or else of the rarest.
+    `trivial` is the baseline's score, and `skewed` tells whether it is usually right. `decides`
+    tells whether the rules clearly beat it in the metric that they were mined for. `decisions` are
+    the `DecisionCurves` of the positive class, or else of the rarest.
     """
 
     score: float
     interval: tuple[float, float]
     trivial: float
     beats_trivial: bool
+    decides: bool
     folds: int
     fold_conditions: list[int]
     classes: list[ClassScore]
@@ -113,8 +115,11 @@ class StoredRules(Stored):
     rows: int
     ignored: dict[str, str]
     suspicious: dict[str, str]
+    assumed: list[Assumption] = Field(default_factory=list)
     notes: list[str]
+    #: The metric of the headline and of `heldout`, and the one that the list was mined for.
     metric: str
+    mined_for: str
     group: str | None
     time: str | None
     weight: str | None = None
@@ -130,9 +135,7 @@ class StoredRules(Stored):
         heldout, about = self.heldout, (self.rule_list["classes"], self.metric, self.positive)
         verdict = heldout.verdict or ("predicts" if heldout.beats_trivial else "weak")
         score = Score(heldout.score, *heldout.interval)
-        area = heldout.scores.get("roc_auc") if heldout.skewed or self.rules.segments else None
-        leading = ("roc_auc", Score(area.value, area.low, area.high)) if area else None
-        return Expectation(*about, score, verdict, self.group, self.time, self.weight, leading)
+        return Expectation(*about, score, verdict, self.group, self.time, self.weight)
 
     @property
     def model(self) -> "RuleModel":
@@ -201,6 +204,12 @@ def positive_code(plan: Plan, options: RuleOptions) -> int | None:
     return rarer_class(plan.data.y) if len(labels) == 2 else None
 
 
+def headline_metric(plan: Plan, options: RuleOptions) -> str:
+    """Return the list's own metric; but ROC AUC where guessing comes close to its accuracy."""
+    skewed = is_skewed(np.bincount(plan.data.y, plan.data.weights))
+    return "roc_auc" if options.metric == "accuracy" and skewed else options.metric
+
+
 def mine_list(plan: Plan, options: RuleOptions) -> dict[str, Any]:
     """Mine the list from all rows, and return it as JSON values."""
     data = plan.data
@@ -211,7 +220,7 @@ def mine_list(plan: Plan, options: RuleOptions) -> dict[str, Any]:
 def score_rules(plan: Plan, options: RuleOptions) -> RuleScores:
     """Mine a list from each fold's training rows, and score it on the others."""
     data, model, positive = plan.data, _learner(plan, options), positive_code(plan, options)
-    heldout, labels = plan.held_out(model.metric, positive), data.target.labels
+    heldout, labels = plan.held_out(headline_metric(plan, options), positive), data.target.labels
     predicted, sizes = predict_splits(
         model, data.X, data.y, plan.splits, plan.options.seed, data.weights
     )
@@ -236,16 +245,18 @@ def score_rules(plan: Plan, options: RuleOptions) -> RuleScores:
         metric: _score(replace(heldout, metric=metric), predicted)
         for metric in dict.fromkeys((model.metric, *_ALSO_SCORED))
     }
+    as_mined = replace(heldout, metric=model.metric)
     return RuleScores(
         score=found.score.value,
         interval=(found.score.low, found.score.high),
         trivial=found.baseline.value,
         beats_trivial=found.beats_baseline,
+        decides=as_mined.beats(predicted, as_mined.baseline),
         folds=len(plan.splits),
         fold_conditions=sizes["conditions"].tolist(),
         classes=[ClassScore.model_validate(each) for each in classes],
         verdict=found.verdict,
-        skewed=is_skewed(np.bincount(truth, weights)),
+        skewed=is_skewed(np.bincount(data.y, data.weights)),
         scores={metric: score for metric, score in scores.items() if np.isfinite(score.value)},
         decisions=asdict(curves) if curves else None,
         decisions_class=labels[about],
@@ -266,7 +277,7 @@ def check_rules(
     plan: Plan, options: RuleOptions, score: float, used: Collection[str]
 ) -> list[Finding]:
     """Find what would mislead, scoring again where hidden groups or time are suspected."""
-    usual = plan.held_out(options.metric, positive_code(plan, options))
+    usual = plan.held_out(headline_metric(plan, options), positive_code(plan, options))
     return run_checks(plan, partial(_mine_and_predict, plan, options), usual, score, used)
 
 

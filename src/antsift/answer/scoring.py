@@ -30,7 +30,6 @@ from antsift.answer.naive import naive_forecasts
 from antsift.answer.planning import SelectionPlan
 from antsift.answer.selection import Choice, Choices
 from antsift.evaluation.heldout import HeldOut, Predictions, rarer_class
-from antsift.inspection import is_skewed
 from antsift.models.blend import CANDIDATES
 from antsift.tables.dataset import Dataset
 from antsift.tables.formulas import Formula
@@ -48,8 +47,6 @@ def build_answer(plan: SelectionPlan, choices: Choices, folds: list[FoldFit]) ->
     selected, positive, guess = pooled[SELECTED], settings.positive_code, heldout.baseline.values[0]
     if positive is None and len(classes) == 2:
         positive = rarer_class(data.y)
-    by_accuracy = settings.metric == "accuracy" and not settings.metric_named
-    skewed = by_accuracy and is_skewed(np.bincount(data.y, data.weights))
     scores = heldout.scores(selected)
     intervals = {name: replace(heldout, metric=name).interval(selected) for name in scores}
     costs = np.array([settings.costs.get(name, 1.0) for name in names] if settings.costs else [])
@@ -96,9 +93,6 @@ def build_answer(plan: SelectionPlan, choices: Choices, folds: list[FoldFit]) ->
         scores=scores,
         all_scores=heldout.scores(pooled[ALL]),
         score_intervals={name: [each.low, each.high] for name, each in intervals.items()},
-        leading=_scores(plan, replace(heldout, metric="roc_auc"), final, pooled)
-        if skewed
-        else None,
         errors=held_out_errors(heldout, selected, positive),
         range=range_summary(heldout, selected),
         model_weights={name: mean_share(name) for name in CANDIDATES},
@@ -127,7 +121,9 @@ def _constructed(
 ) -> Constructed:
     folds = sum(any(map(formula.is_like, choice.formulas)) for choice in choices.folds)
     adds = heldout.difference(pooled[SELECTED], pooled[without_key(formula)]) if folds else None
-    return Constructed(formula=str(formula), **asdict(formula), folds=folds, adds=adds)
+    return Constructed(
+        formula=str(formula), **asdict(formula), folds=folds, metric=heldout.metric, adds=adds
+    )
 
 
 def _scores(plan: SelectionPlan, heldout: HeldOut, final: Choice, pooled: Pooled) -> Scores:

@@ -85,9 +85,8 @@ def draw_conclusions(
     """Score the held-out predictions, check the data, and explain the columns."""
     answer = build_answer(plan, choices, folds)
     procedure = partial(select_and_predict, plan)
-    shown = (answer.leading.metric, answer.leading.heldout[SELECTED]) if answer.leading else None
     score, predicted = answer.heldout[SELECTED], pool(folds)[SELECTED]
-    found = run_checks(plan, procedure, plan.heldout, score, answer.selected, shown)
+    found = run_checks(plan, procedure, plan.heldout, score, answer.selected)
     found = check_tails(found, plan, plan.heldout, predicted, model.predict_typed)
     if plan.settings.task_inferred:
         found = [*other_kind(plan.data), *found]

@@ -18,6 +18,7 @@ class OtherScore(_Stored):
 
     rows: str
     usual_rows: str
+    metric: str
     score: float
     low: float | None = None
     high: float | None = None
@@ -50,6 +51,8 @@ class Assumption(_Stored):
     columns: list[str]
     undo: str
     text: str
+    #: For subjects and time, the score that undoing it gives.
+    score: OtherScore | None = None
 
 
 class DataWarning(_About):

@@ -26,13 +26,11 @@ def run_checks(
     usual: HeldOut,
     score: float,
     used: Collection[str],
-    shown: tuple[str, float] | None = None,
 ) -> list[Finding]:
     """Gather the warnings about a table, the most serious first.
 
     `fit_predict` runs the whole procedure, selection included, on some training rows and predicts
     some test rows; it must be picklable. It got `score` on the `usual` folds, with columns `used`.
-    `shown` is the headline's metric and score, if that is another.
     """
     found = []
     if plan.suspicious:
@@ -40,20 +38,18 @@ def run_checks(
         found.append(
             Finding(kind="leak", columns=columns, option="--ignore", headline=True, values=values)
         )
-    metric, first = shown or (usual.metric, score)
     for kind, suspicion in plan.hidden.items():
         lay_out, bounds = _RESCORING[kind]
-        asked = lay_out(plan, suspicion.values, usual)
-        if not asked.splits:
+        other = lay_out(plan, suspicion.values, usual)
+        if not other.splits:
             continue
-        parts = Parallel()(delayed(fit_predict)(*split) for split in asked.splits)
-        predicted, other = Predictions.concatenate(parts), replace(asked, metric=metric)
+        parts = Parallel()(delayed(fit_predict)(*split) for split in other.splits)
+        predicted = Predictions.concatenate(parts)
         second = _second_score(other, predicted, bounds)
         # Whether these rows fared worse is in no doubt from training rows or from the drift itself.
         noise = replace(other, ordered=False, shared_training=False).interval(predicted)
-        if _falls_short(replace(usual, metric=metric), first, noise, second):
-            facts = {"metric": metric, "shown": second}
-            facts["second"] = _second_score(asked, predicted, bounds)
+        if _falls_short(usual, score, noise, second):
+            facts = {"second": second}
             columns, option = suspicion.columns, f"--{kind}"
             found.append(
                 Finding(kind=kind, columns=columns, option=option, headline=True, values=facts)
@@ -87,7 +83,10 @@ def check_tails(
             usual.measure.score(truth, values, sample_weight=weights)
             for values in (guesses, np.full(len(truth), usual.baseline.values[0]))
         )
-        facts = {"metric": usual.metric, "second": {"score": score, "baseline": baseline}}
+        facts = {
+            "metric": usual.metric,
+            "second": {"metric": usual.metric, "score": score, "baseline": baseline},
+        }
         found = [
             each.model_copy(update={"values": each.values | facts})
             if each.kind == "wild_value" and each.headline
@@ -186,6 +185,7 @@ def _second_score(
     # A loss has no worst value, so its scale ends at the baseline's.
     scale = baseline if np.isinf(other.measure.bounds[1]) else 1.0
     return {
+        "metric": other.metric,
         "score": score,
         "low": low,
         "high": high,

@@ -28,7 +28,6 @@ _RATES = ["recall", "precision", "specificity", "f1", "roc_auc"]
 
 def answer_page(answer: Answer) -> str:
     """Return the self-contained page."""
-    answer = text.as_shown(answer)
     classify = "classes" in answer.errors
     return render_page(
         "answer.html",

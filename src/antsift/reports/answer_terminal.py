@@ -12,7 +12,6 @@ _COLUMNS_PRINTED, _NOTES_PRINTED = 25, 10
 
 def terminal_lines(answer: Answer) -> list[str]:
     """Return the few lines that `antsift select` prints."""
-    answer = text.as_shown(answer)
     notes = text.other_notes(answer)
     lines = [
         f"{answer.table}: {counted(answer.rows, 'row')}; {text.task_text(answer)}",

@@ -41,20 +41,7 @@ _MEANINGS = {
 
 
 def as_shown(answer: Answer) -> Answer:
-    """Return the answer in the metric that leads, with the question's own under "asked"."""
-    if answer.asked:
-        return answer
-    if "warnings" not in answer.model_fields_set:  # format 1
-        answer = answer.model_copy(update={"warnings": _leak_warnings(answer)})
-    return answer.model_copy(update=dict(answer.leading or {}) | {"asked": answer})
-
-
-def _leak_warnings(answer: Answer) -> list[str]:
-    return [
-        f"Column {name!r} is suspicious, as {reason}. If it is only known once the target is, "
-        "these scores will not hold on new rows: run again with --ignore."
-        for name, reason in answer.suspicious.items()
-    ]
+    return answer
 
 
 def is_useful(answer: Answer) -> bool:
@@ -111,7 +98,6 @@ def baseline_text(answer: Answer) -> str:
 
 def headline(answer: Answer) -> str:
     """Give the answer in one sentence, with one score at most."""
-    answer = as_shown(answer)
     target, kept, total = answer.target, len(answer.selected), answer.candidates
     columns = f"{kept:,} of {counted(total, 'column')}"
     if answer.verdict == "nothing":
@@ -144,7 +130,7 @@ def metric_meaning(answer: Answer) -> str:
 
 def follow_up(answer: Answer) -> list[str]:
     """Say what the predictions are good for, in the sentences that follow the headline."""
-    answer, sentences = as_shown(answer), []
+    sentences = []
     if not is_useful(answer):
         return []
     total = answer.candidates
@@ -157,15 +143,22 @@ def follow_up(answer: Answer) -> list[str]:
         sentences.append(f"All columns do better, at {better}.")
     if answer.decisions and names_a_class(answer):
         sentences.append(lift_text(answer.decisions[0], answer.decisions[0]["class"]))
-    if answer.leading and (asked := answer.asked):
-        score, baseline = (score_text(asked, asked.heldout[key]) for key in ("selected", "trivial"))
-        verb = "against the" if asked.verdict == "predicts" else "not clearly above the"
-        guess = f"always guessing {str(asked.trivial_answer)!r}"
-        sentences.append(f"Accuracy is {score}, {verb} {baseline} of {guess}.")
-    sentences += naive_sentences(answer.asked or answer)
+    if answer.metric == "roc_auc" and not answer.metric_named:
+        sentences.append(_accuracy_text(answer))
+    sentences += naive_sentences(answer)
     if answer.range_bands:
         sentences.append(_range_text(*answer.range_bands))
     return sentences + KINDS[answer.task].follow_up(answer)
+
+
+def _accuracy_text(answer: Answer) -> str:
+    own, guessed = answer.errors["accuracy"], answer.errors["majority_accuracy"]
+    least = answer.score_intervals["accuracy"][0]
+    verb = "against the" if least > guessed else "not clearly above the"
+    return (
+        f"Accuracy is {format_score('accuracy', own)}, {verb} {format_score('accuracy', guessed)} "
+        f"of always guessing {str(answer.trivial_answer)!r}."
+    )
 
 
 def _range_text(low: dict[str, float], middle: dict[str, float], high: dict[str, float]) -> str:

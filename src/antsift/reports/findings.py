@@ -96,7 +96,7 @@ def _leak(finding: Finding, evidence: str) -> str:
     )
 
 
-def _other_score(finding: Finding, key: str = "second") -> OtherScore:
+def _other_score(finding: Finding) -> OtherScore:
     columns = finding.columns
     if finding.kind == "group":
         which = f"values of {columns[0]!r}" if len(columns) == 1 else "groups"
@@ -106,11 +106,12 @@ def _other_score(finding: Finding, key: str = "second") -> OtherScore:
         usual_rows = "new rows from the same period"
     else:
         rows, usual_rows = "rows with wild values among them", "new rows without wild values"
-    return OtherScore(rows=rows, usual_rows=usual_rows, **finding.values[key])
+    return OtherScore(rows=rows, usual_rows=usual_rows, **finding.values["second"])
 
 
 def _expected(finding: Finding) -> str:
-    other, metric = _other_score(finding, "shown"), finding.values["metric"]
+    other = _other_score(finding)
+    metric = other.metric
     text = f"{METRICS[metric].label} of {format_score(metric, other.score)}"
     if other.vague or other.low is None or other.high is None:
         text = f"{text}, very roughly"

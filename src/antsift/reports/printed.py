@@ -15,7 +15,7 @@ _OF_RULES = {"rows", "target", "metric", "positive", "heldout", "checks", "ignor
 def json_of(stored: Stored) -> dict[str, Any]:
     """Return the facts, without those that only the plots need."""
     if isinstance(stored, StoredRules):
-        return json.loads(stored.model_dump_json(include={*_OF_RULES, "notes"})) | {
+        return json.loads(stored.model_dump_json(include={*_OF_RULES, "mined_for", "notes"})) | {
             "warnings": rules_text.warnings_about(stored),
             "n_conditions": stored.rules.n_conditions,
             "rules": json.loads(stored.rules.to_frame().to_json(orient="records")),

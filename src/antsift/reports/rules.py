@@ -49,24 +49,23 @@ def _score_text(metric: str, score: MetricScore) -> str:
 
 
 def score_sentences(result: StoredRules) -> list[str]:
-    """Give the held-out score beside the baseline's, after the ranking's if classes are skewed."""
-    heldout, scores, metric = result.heldout, _scores(result), METRICS[result.metric]
-    guess = "guessing the commonest class" if metric.needs == "values" else "giving the average"
-    lower = "" if metric.greater_is_better else "; lower is better"
-    sentences = [
-        f"Held-out {metric.label}{result.checks.qualifier}: "
-        f"{_score_text(result.metric, scores[result.metric])}. "
-        f"Always {guess}: {format_score(result.metric, heldout.trivial)}{lower}."
-    ]
-    if "roc_auc" not in scores or not (heldout.skewed or result.rules.segments):
-        return sentences
-    ranking = (
-        f"Held-out ROC AUC{result.checks.qualifier}: {_score_text('roc_auc', scores['roc_auc'])}"
-    )
+    """Give the headline's score, then the list's own, and for risk segments the ranking's."""
+    scores = _scores(result)
+    shown = [result.metric, result.mined_for, *["roc_auc"] * result.rules.segments]
+    return [_score_sentence(result, name) for name in dict.fromkeys(shown) if name in scores]
+
+
+def _score_sentence(result: StoredRules, name: str) -> str:
+    heldout, metric, score = result.heldout, METRICS[name], _scores(result)[name]
+    scored = f"Held-out {metric.label}{result.checks.qualifier}: {_score_text(name, score)}"
+    if name != "roc_auc":
+        guess = "guessing the commonest class" if metric.needs == "values" else "giving the average"
+        lower = "" if metric.greater_is_better else "; lower is better"
+        return f"{scored}. Always {guess}: {format_score(name, score.baseline)}{lower}."
     if heldout.verdict == "nothing":
-        return [f"{ranking}, which is no clear lift over chance.", *sentences]
+        return f"{scored}, which is no clear lift over chance."
     lift = f" {lift_text(heldout.decisions, heldout.decisions_class)}" if heldout.decisions else ""
-    return [f"{ranking}.{lift}", *sentences]
+    return f"{scored}.{lift}"
 
 
 def method_sentence(result: StoredRules) -> str:
@@ -89,27 +88,25 @@ def method_sentence(result: StoredRules) -> str:
 def warnings_about(result: StoredRules) -> list[str]:
     """Return the reasons not to trust the list as it stands."""
     heldout, rules = result.heldout, result.rules
-    # A result of the first release has no checks, only its suspicious columns.
-    found = result.checks.headlines or [
-        f"Check {name!r}: {why}." for name, why in result.suspicious.items()
-    ]
+    found = result.checks.headlines
     if not len(rules):
         found.append("No rule was worth its conditions, so the list only guesses.")
-    elif heldout.skewed and heldout.verdict == "weak":
+    elif heldout.skewed and heldout.verdict != "nothing" and not heldout.decides:
         found.append(
             "The rules rank rows better than chance, but their "
-            f"{METRICS[result.metric].label} did not clearly beat guessing."
+            f"{METRICS[result.mined_for].label} did not clearly beat guessing."
         )
-    elif not heldout.beats_trivial:
+    elif not heldout.decides:
         found.append(
             "On held-out rows the rules did not clearly beat guessing. Do not rely on them."
         )
     given = {rule.label for rule in (*rules, rules.default) if rule.coverage}
     never = [label for label in rules.classes if label not in given and not rules.segments]
-    uneven = result.metric == "accuracy" and heldout.trivial > _UNEVEN / len(rules.classes)
+    guessed = _scores(result)[result.mined_for].baseline
+    uneven = result.mined_for == "accuracy" and guessed > _UNEVEN / len(rules.classes)
     if never and (len(rules) or uneven):
         found.append(f"The list never predicts {listing(never)}.")
-    if uneven and (never or not heldout.beats_trivial):
+    if uneven and (never or not heldout.decides):
         found[-1] += (
             " The classes are uneven, so try --metric log_loss for risk segments, or "
             "--metric balanced_accuracy."
