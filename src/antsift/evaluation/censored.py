@@ -1,7 +1,8 @@
 """Estimates and metrics for times to an event, some of which are censored.
 
-The truth has a row's time, 1 if the event ended it, and the horizon. The metrics agree with
-scikit-survival's when the scored rows themselves give the distribution of censoring.
+The truth has a row's time, 1 if the event ended it, and the horizon. At equal times events come
+first: a row that is censored at some time is known to have had no event up to and at that time.
+The scored rows themselves give the distribution of censoring.
 """
 
 from collections.abc import Sequence
@@ -21,24 +22,28 @@ def _tallies(times: np.ndarray, *columns: np.ndarray) -> list[np.ndarray]:
     return [distinct, *(np.bincount(places, column) for column in columns)]
 
 
-def _step_at(at: Any, distinct: np.ndarray, factors: np.ndarray) -> np.ndarray:
-    return np.r_[1.0, np.cumprod(factors)][np.searchsorted(distinct, at, "right")]
-
-
 def kaplan_meier(times: np.ndarray, events: np.ndarray, weights: np.ndarray, at: Any) -> np.ndarray:
     """Return the share of rows that are still without the event at some times."""
     distinct, ended, leaving = _tallies(times, weights * events, weights)
-    return _step_at(at, distinct, (1 - ended / leaving[::-1].cumsum()[::-1]).clip(0))
+    at_risk = np.maximum(leaving[::-1].cumsum()[::-1], 1e-300)
+    curve = np.r_[1.0, np.cumprod((1 - ended / at_risk).clip(0))]
+    return curve[np.searchsorted(distinct, at, "right")]
+
+
+def is_followed_to(times: np.ndarray, events: np.ndarray, horizon: float) -> bool:
+    """Tell whether the risk by a horizon is known: some row gets there, or the last ones end."""
+    last = times.max()
+    return bool(last >= horizon or events[times == last].all())
 
 
 def _inverse_followed(
     times: np.ndarray, events: np.ndarray, weights: np.ndarray, at: Any
 ) -> np.ndarray:
-    """Return 1 over the chance of not being censored yet, or 0 once no row is followed."""
+    """Return 1 / G(t−), where G(t−) is the chance of not being censored before a time."""
     distinct, lost, leaving = _tallies(times, weights * (1 - events), weights)
     later = np.r_[leaving[:0:-1].cumsum()[::-1], 0.0]
-    # At equal times events come first.
-    followed = _step_at(at, distinct, 1 - lost / np.maximum(lost + later, 1e-300))
+    curve = np.r_[1.0, np.cumprod(1 - lost / np.maximum(lost + later, 1e-300))]
+    followed = curve[np.searchsorted(distinct, at, "left")]
     return np.divide(1, followed, out=np.zeros_like(followed), where=followed > 0)
 
 
@@ -49,11 +54,11 @@ def harrell_c(truth: np.ndarray, risks: np.ndarray, *, sample_weight: Weights = 
 
 
 def uno_c(truth: np.ndarray, risks: np.ndarray, *, sample_weight: Weights = None) -> float:
-    """Return concordance before the horizon, weighted for censoring (Uno et al., 2011)."""
+    """Return concordance up to the horizon, weighted for censoring (Uno et al., 2011)."""
     times, events, horizon = truth.T
     weights = np.ones(len(truth)) if sample_weight is None else sample_weight
     inverse = _inverse_followed(times, events, weights, times)
-    return _concordance(truth, risks, weights, weights * events * (times < horizon) * inverse**2)
+    return _concordance(truth, risks, weights, weights * events * (times <= horizon) * inverse**2)
 
 
 def concordance_trials(truth: np.ndarray, weights: np.ndarray) -> float:
@@ -63,9 +68,9 @@ def concordance_trials(truth: np.ndarray, weights: np.ndarray) -> float:
 
 
 def early_trials(truth: np.ndarray, weights: np.ndarray) -> float:
-    """Return the same for Uno's C, in which only events before the horizon count."""
+    """Return the same for Uno's C, in which only events up to the horizon count."""
     times, events, horizon = truth.T
-    return concordance_trials(np.c_[times, events * (times < horizon)], weights)
+    return concordance_trials(np.c_[times, events * (times <= horizon)], weights)
 
 
 def _concordance(
@@ -124,8 +129,14 @@ def _count_pairs(
 def brier_at(
     times: np.ndarray, events: np.ndarray, risks: np.ndarray, horizon: float, weights: np.ndarray
 ) -> float:
-    """Return the squared error of the risks by a horizon, weighted for censoring (Graf, 1999)."""
-    ended, lasted = events * (times <= horizon), times > horizon
+    """Return the squared error of the risks by a horizon, weighted for censoring (Graf, 1999).
+
+    It is NaN if follow-up stops short of the horizon, since no row then stands for the survivors.
+    """
+    if not is_followed_to(times, events, horizon):
+        return float("nan")
+    ended = events * (times <= horizon)
+    lasted = (times >= horizon) * (1 - ended)
     inverse = _inverse_followed(times, events, weights, np.minimum(times, horizon))
     errors = ended * (1 - risks) ** 2 + lasted * risks**2
     return float(np.average(errors * inverse, weights=weights))

@@ -15,10 +15,13 @@ from scipy import special, stats
 CONFIDENCE = 0.95
 _BLOCKS = 50
 _PERIODS = 20
-# At a Pareto exponent of 1 losses have no mean, and from 0.7 on a sample's mean is no guide to it
+# At a Pareto shape of 1 losses have no mean, and from 0.7 on a sample's mean is no guide to it
 # (Vehtari et al., Journal of Machine Learning Research 25, 2024).
 _HEAVIEST_TAIL = 0.7
+_HEAVIEST_WITH_A_MEAN = 0.97
+_PRIOR_VALUES = 10
 _Z = float(stats.norm.ppf((1 + CONFIDENCE) / 2))
+_ONE_SIDED_Z = float(stats.norm.ppf(CONFIDENCE))
 
 
 @dataclass(frozen=True)
@@ -107,22 +110,46 @@ def share_interval(score: Estimate, shares: np.ndarray, trials: np.ndarray) -> E
     return replace(score, low=max(0.0, low), high=min(1.0, high))
 
 
+def pareto_fit(excesses: np.ndarray) -> tuple[float, float]:
+    """Return the shape and scale of a generalised Pareto distribution, from rising `excesses`.
+
+    This is Zhang and Stephens' estimator (Technometrics 51, 2009). As in Vehtari et al., the shape
+    is then drawn towards a half, as if by ten more values.
+    """
+    count = len(excesses)
+    points = 30 + int(np.sqrt(count))
+    quartile = excesses[max(int(count / 4 + 0.5) - 1, 0)]
+    # Each candidate is a shape over its scale.
+    offsets = np.sqrt(points / (np.arange(points) + 0.5)) - 1
+    ratios = offsets / (3 * quartile) - 1 / excesses[-1]
+    ratios = ratios[ratios != 0]
+    shapes = np.log1p(np.outer(ratios, excesses)).mean(axis=1)
+    log_likelihoods = count * (np.log(ratios / shapes) - shapes - 1)
+    ratio = special.softmax(log_likelihoods) @ ratios
+    shape = np.log1p(ratio * excesses).mean()
+    return float((count * shape + _PRIOR_VALUES / 2) / (count + _PRIOR_VALUES)), shape / ratio
+
+
 def unseen_tail(losses: np.ndarray, rows: float) -> float:
     """Return the share by which losses too rare to show among `rows` rows may raise their mean.
 
-    The largest losses are continued as a power law (Peng, Statistics & Probability Letters 52,
-    2001), with Hill's exponent made heavier by its own doubt. Infinity is for too heavy a tail.
+    The largest losses are continued by their `pareto_fit`, with its shape made heavier by its own
+    doubt. Infinity is for too heavy a tail.
     """
-    falling = np.sort(losses[losses > 0])[::-1]
-    k = min(int(1.5 * np.sqrt(len(falling))), len(falling) - 1)
-    if k < 1:
+    size = int(np.ceil(min(len(losses) / 5, 3 * np.sqrt(len(losses)))))
+    largest = np.sort(losses)[-size - 1 :]
+    # Losses that differ from the threshold by rounding alone are tied with it.
+    excesses = (largest - largest[0])[largest > abs(largest[0]) * (1 + 1e-9)]
+    if not len(excesses):
         return 0.0
-    exponent = np.log(falling[:k] / falling[k]).mean()
-    if exponent >= _HEAVIEST_TAIL:
+    shape, scale = pareto_fit(excesses / losses.mean())
+    if shape > _HEAVIEST_TAIL:
         return np.inf
-    exponent = min(exponent * (1 + 1.5 / np.sqrt(k)), 0.9)
-    largest = falling[k] * (k * rows / len(losses)) ** exponent
-    return float(largest * exponent / (1 - exponent) / rows / losses.mean())
+    standard_error = (1 + max(shape, -0.5)) / np.sqrt(len(excesses) + _PRIOR_VALUES)
+    shape = min(shape + _ONE_SIDED_Z * standard_error, _HEAVIEST_WITH_A_MEAN)
+    tail_rows = max(len(excesses) * rows / len(losses), 1)
+    mean_excess_beyond_sample = scale * tail_rows**shape / (1 - shape)
+    return float(mean_excess_beyond_sample / rows)
 
 
 def unseen_mistakes(rows: float) -> float:
