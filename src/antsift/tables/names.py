@@ -33,6 +33,12 @@ def match_key(text: object) -> str:
     return plain.casefold().translate(_PLAIN_I | _PLAIN_PUNCTUATION)
 
 
+def name_words(name: object) -> list[str]:
+    """Return the words of a column's name in small letters: "patient" and "id" for PatientID."""
+    spaced = re.sub(r"([a-z])([A-Z])", r"\1 \2", str(name))
+    return re.findall(r"[^\W\d_]+", spaced.lower()) or [""]
+
+
 def match_names(names: Iterable[object], choices: Iterable[str]) -> dict[Any, str]:
     """Return the choice that each name means, if any: the exact one, or the only one alike."""
     exact = dict.fromkeys(choices)
