@@ -23,7 +23,7 @@ def load(tmp_path, frame, target="outcome", **options):
     ("name", "values", "reason"),
     [
         ("a", np.arange(ROWS), "row number"),
-        ("a", np.linspace(1, 0, ROWS), "row number"),
+        ("a", np.arange(ROWS, 0, -1), "row number"),
         ("a", np.tile(np.arange(ROWS // 2), 2), "row number"),
         ("a", np.cumsum(RNG.integers(1, 4, ROWS)), "row number"),
         ("a", RNG.permutation(ROWS) + 5000, "identifier"),

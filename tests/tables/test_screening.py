@@ -47,3 +47,34 @@ def test_clearing_columns_in_blocks_agrees_with_judging_each(rows):
     )
     each = {name: screening._reason(column) for name, column in X.items()}
     assert screen_columns(X) == {name: reason for name, reason in each.items() if reason}
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("a", np.arange(20, 170, 0.5)),
+        ("a", np.linspace(1, 0, 60)),
+        ("a", np.arange(0, 1_000, 5)),
+        ("a", RNG.permutation(np.arange(400, 800, 2))),
+        ("a", np.arange(-20, 40)),
+        ("dose_mg", np.arange(1, 101)),
+        ("Temperature (K)", np.tile(np.arange(273, 373), 3)),
+    ],
+)
+def test_a_designed_sweep_is_kept(name, values):
+    assert screen_columns(pd.DataFrame({name: values})) == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("a", np.arange(1_001, 1_101)),
+        ("a", np.arange(100.0)[::-1]),
+        ("a", np.arange(500_000, 501_000, 10)),
+        ("order_no", np.arange(10, 1_000, 10)),
+        ("dose_id", np.arange(100)),
+        ("index", np.linspace(0, 1, 60)),
+    ],
+)
+def test_an_even_counter_is_left_out(name, values):
+    assert screen_columns(pd.DataFrame({name: values}))[name].startswith("row number")

@@ -1,6 +1,5 @@
 """Columns that no model should learn from. The target plays no part in finding them."""
 
-import re
 from collections.abc import Collection
 
 import numpy as np
@@ -11,6 +10,7 @@ import pyarrow.compute as pc
 from antsift.tables.encoding import is_categorical
 from antsift.tables.forms import ColumnForm
 from antsift.tables.matrices import number_blocks
+from antsift.tables.people import header_words, personal_details
 from antsift.tables.words import UNSPACED
 
 _KEY_WORDS = {"id", "uuid", "guid", "identifier"}
@@ -21,12 +21,22 @@ _COUNTER_WORDS = {
 }
 # Alone, or before a counter word, these name the person whom several rows may share.
 _PERSON_WORDS = {"patient", "subject", "participant", "respondent", "customer", "client", "user"}
+# What an experiment sets in even steps, and the units that it does so in.
+_SETTING_WORDS = {
+    *("temperature", "temp", "dose", "dosage", "concentration", "conc", "dilution", "ph", "age"),
+    *("pressure", "voltage", "current", "power", "frequency", "freq", "wavelength", "humidity"),
+    *("speed", "velocity", "angle", "load", "force", "torque", "flow", "rate", "price", "duration"),
+    *("distance", "depth", "height", "length", "width", "thickness", "diameter", "altitude"),
+    *("mass", "weight", "volume", "size", "percent", "pct", "celsius", "kelvin", "fahrenheit"),
+    *("degrees", "deg", "mg", "kg", "ml", "mm", "cm", "km", "nm", "hz", "rpm", "kpa", "psi", "ppm"),
+}
 _ROWS_PREVIEWED = 2_000
 _FEW_ROWS = 10
 _FEW_VALUES = 20
 _UNIQUE_KEY = "identifier: it is named like one, and its values hardly repeat"
 _SHARED_KEY = "identifier: it is named like one; if its rows belong together, make it the --group"
 _PAIRED_KEY = "identifier: most values occur only once or twice"
+_PERSONAL, _RECURRING = "identifier: it holds", ", which recur"
 
 
 def screen_columns(X: pd.DataFrame, keep: Collection[str] = ()) -> dict[str, str]:
@@ -51,7 +61,8 @@ def _plain_measurements(values: np.ndarray, names: pd.Index) -> np.ndarray:
     )
     whole &= ~np.isnan(values).any(axis=1)
     for at in np.flatnonzero(whole & ~fractions):
-        whole[at] = not _has_key_name(names[at])
+        # A phone number has seven digits or more.
+        whole[at] = not _has_key_name(names[at]) and values[at].max() < 1e6
     return varies & (fractions | whole)
 
 
@@ -62,12 +73,25 @@ def identifier_columns(reasons: dict[str, str]) -> list[str]:
 
 def shared_identifiers(reasons: dict[str, str]) -> list[str]:
     """Return the screened columns whose values recur, as a patient's number does over visits."""
-    return [name for name, why in reasons.items() if why in (_SHARED_KEY, _PAIRED_KEY)]
+    endings = (_SHARED_KEY, _PAIRED_KEY, _RECURRING)
+    return [name for name, why in reasons.items() if why.endswith(endings)]
 
 
-def _words(name: object) -> list[str]:
-    spaced = re.sub(r"([a-z])([A-Z])", r"\1 \2", str(name))
-    return re.findall(r"[^\W\d_]+", spaced.lower()) or [""]
+def subject_columns(reasons: dict[str, str]) -> list[str]:
+    """Return the screened columns that name people: by their details, or as a patient's key."""
+    return [
+        name
+        for name in identifier_columns(reasons)
+        if reasons[name].startswith(_PERSONAL) or _names_person(name)
+    ]
+
+
+def personal_reason(column: pd.Series) -> str | None:
+    """Return why to leave out a column of addresses, phone numbers or people's names."""
+    if not (details := personal_details(column)):
+        return None
+    repeats = column.nunique() < 0.95 * column.count()
+    return f"{_PERSONAL} {details}{_RECURRING if repeats else ''}"
 
 
 def _reason(column: pd.Series) -> str | None:
@@ -76,7 +100,9 @@ def _reason(column: pd.Series) -> str | None:
         return "empty: it has no values"
     if (values == values.iloc[0]).all():
         # One value beside missing ones, like a tick or a blank, still tells rows apart.
-        return None if column.hasnans else "constant: every value is the same"
+        return personal_reason(values) if column.hasnans else "constant: every value is the same"
+    if personal := personal_reason(values):
+        return personal
     if len(values) < _FEW_ROWS:
         return None
     if is_categorical(column):
@@ -84,10 +110,20 @@ def _reason(column: pd.Series) -> str | None:
     return _number_reason(values) if column.dtype.kind in "iuf" else None
 
 
+def _names_person(name: object) -> bool:
+    first, *others = header_words(name)
+    return first.removesuffix("id") in _PERSON_WORDS and set(others) <= _COUNTER_WORDS | _KEY_WORDS
+
+
 def _has_key_name(name: object) -> bool:
-    words = _words(name)
-    names_person = words[0] in _PERSON_WORDS and set(words[1:]) <= _COUNTER_WORDS
-    return bool(names_person or {words[0], words[-1]} & _KEY_WORDS)
+    words = header_words(name)
+    return _names_person(name) or bool({words[0], words[-1]} & _KEY_WORDS)
+
+
+def _has_counter_name(name: object) -> bool:
+    words = header_words(name)
+    is_first = words[0] in ("unnamed", "index")
+    return is_first or words[-1] in _COUNTER_WORDS or words[-1].endswith("id")
 
 
 def _named_as_key(values: pd.Series, distinct: int) -> str | None:
@@ -120,7 +156,7 @@ def is_free_text(column: pd.Series) -> bool:
     texts = pa.array(map(str, distinct[:1000]), pa.string())
     # Without spaces, a word has about two letters.
     words = pc.count_substring_regex(texts, rf"[{UNSPACED}]{{1,2}}|[^\s{UNSPACED}]+")
-    return bool(pc.mean(words).as_py() >= 4)
+    return pc.mean(words).as_py() >= 4 and not personal_details(values)
 
 
 def _text_reason(values: pd.Series) -> str | None:
@@ -140,9 +176,29 @@ def _are_counter_steps(steps: np.ndarray) -> bool:
     return bool(ones >= max(8, len(steps) / 10) or steps.std() < steps.mean() / 3)
 
 
+def _is_sweep(numbers: np.ndarray, name: object) -> bool:
+    """Tell whether numbers are the settings of an experiment, however evenly they rise.
+
+    Rows are counted in ones, so with that step only the name can tell a dose from a counter.
+    """
+    if _has_key_name(name) or _has_counter_name(name):
+        return False
+    if _SETTING_WORDS.intersection(header_words(name)):
+        return True
+    levels = np.unique(numbers)
+    steps = np.diff(levels)
+    if not len(steps):  # whole numbers too long for a float to tell apart
+        return False
+    is_even = np.ptp(steps) <= 1e-6 * steps[0]
+    counts_in_ones = steps[0] == 1 and levels[0] >= 0 and levels[0] % 1 == 0
+    # Serial numbers and clock readings start far from 0, beside the stretch that they cover.
+    is_serial = levels[0] > max(1_000, 10 * np.ptp(levels))
+    return bool(is_even and not counts_in_ones and not is_serial)
+
+
 def _number_reason(values: pd.Series) -> str | None:
     numbers = values.to_numpy(dtype=np.float64)
-    if not np.isfinite(numbers).all():
+    if not np.isfinite(numbers).all() or _is_sweep(numbers, values.name):
         return None
     rows, steps = len(numbers), np.diff(numbers)
     if steps[0] and np.abs(steps - steps[0]).max() <= 1e-6 * abs(steps[0]):
@@ -159,8 +215,6 @@ def _number_reason(values: pd.Series) -> str | None:
     chance_repeats = rows + span * np.expm1(rows * np.log1p(-1 / span))
     if chance_repeats >= 10 and rows - distinct <= chance_repeats / 5:
         return "identifier: whole numbers that repeat far less than measurements would"
-    words = _words(values.name)
-    counts_rows = words[0] in ("unnamed", "index") or words[-1] in _COUNTER_WORDS
-    if (counts_rows or words[-1].endswith("id")) and distinct >= 0.95 * rows:
+    if _has_counter_name(values.name) and distinct >= 0.95 * rows:
         return _UNIQUE_KEY
     return _named_as_key(values, distinct)
