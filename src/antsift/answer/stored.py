@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
-from antsift.answer.facts import Answer, Scores
+from antsift.answer.facts import Answer
 from antsift.answer.options import Settings
 from antsift.answer.provenance import Provenance
 from antsift.checks.findings import DataChecks
@@ -40,8 +40,6 @@ class Expectation:
     group: str | None
     time: str | None
     weight: str | None
-    #: The metric that the headline led with in place of this one, and its score.
-    leading: tuple[str, Score] | None = None
 
 
 class Stored(BaseModel):
@@ -96,17 +94,23 @@ class StoredSelection(Stored):
     @property
     def expectation(self) -> Expectation:
         asked, answer = self.question, self.answer
-        score, first = self._score(answer), answer.leading and self._score(answer.leading)
-        leading = (answer.leading.metric, first) if answer.leading and first else None
-        about = (asked.classes, asked.metric, asked.positive, score)
-        verdict = (answer.leading or answer).verdict
-        return Expectation(*about, verdict, asked.group, asked.time, asked.weight, leading)
+        return Expectation(
+            classes=asked.classes,
+            metric=answer.metric,
+            metric_class=asked.positive,
+            score=self._score(),
+            verdict=answer.verdict,
+            group=asked.group,
+            time=asked.time,
+            weight=asked.weight,
+        )
 
-    def _score(self, scores: Scores) -> Score | None:
-        if len(self.columns) == len(self.answer.selected):
-            interval = scores.intervals["selected"] if self.answer.checks.has_interval else []
-            return Score(scores.heldout["selected"], *interval)
-        points = (point for point in scores.curve if point.size == len(self.columns))
+    def _score(self) -> Score | None:
+        answer = self.answer
+        if len(self.columns) == len(answer.selected):
+            interval = answer.intervals["selected"] if answer.checks.has_interval else []
+            return Score(answer.heldout["selected"], *interval)
+        points = (point for point in answer.curve if point.size == len(self.columns))
         return next((Score(point.score, point.low, point.high) for point in points), None)
 
     def with_features(self, count: int) -> Self:

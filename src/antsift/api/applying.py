@@ -141,11 +141,6 @@ def _add_score(
     scored: Any = (truth, predicted.loc[truth.index], weights)
     if kind is not None and not kind.labels:
         scored = (kind.with_rows(truth.to_numpy(float), companion.loc[truth.index]), *scored[1:])
-    if expected.leading and expected.leading[0] != expected.metric:
-        metric, promised = expected.leading
-        first = replace(expected, metric=metric, score=promised)
-        if figures := _score(applied, first, *scored):
-            applied.figures["leading"] = figures
     if figures := _score(applied, expected, *scored):
         applied.figures |= figures
         if expected.weight and weights is None:

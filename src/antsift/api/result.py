@@ -16,6 +16,7 @@ from antsift.answer.rules import StoredRules
 from antsift.answer.stored import Stored, StoredSelection
 from antsift.api.calling import in_python, python_errors
 from antsift.errors import InputError
+from antsift.migrations import upgrade_result
 from antsift.models.portable import PortableModel, read_model
 from antsift.reports.wording import reworded
 from antsift.result_folders import REPORT_FILE, RESULT_FILE, find_result
@@ -197,7 +198,7 @@ def load(folder: str | Path) -> Result:
     path = find_result(Path(folder))
     if path.suffix == ".json" and not is_whole(path):
         raise InputError(f"{path} is damaged. {_RESTORE}")
-    content = read_json(path)
+    content = upgrade_result(read_json(path))
     if content.get("kind") not in _KINDS or not {"columns", "target"} <= content.keys():
         raise InputError(f"{path} cannot be applied. Name a result of antsift select or rules.")
     try:
