@@ -1,0 +1,270 @@
+"""Columns whose structure shows that they were made from the target, or filled in after it.
+
+Predicting the target well is no evidence: each test asks for a pattern that nature does not make.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import entropy, rankdata
+
+from antsift.checks import follow_up, restatements
+from antsift.checks.findings import Finding
+from antsift.checks.restatements import LEAST_ROWS
+from antsift.tables.encoding import is_categorical
+from antsift.tables.matrices import ordinal_matrix
+from antsift.tables.names import match_key, name_words
+from antsift.targets import Grades, Survival, Target
+
+_CELLS_EXAMINED = 5_000_000
+_ROWS_FOR_ARITHMETIC = 2_000
+_LEAST_ROWS_NAMED = 5
+_PLACEHOLDER = re.compile(r"|-+|0|n/?a|nil|none|unknown|not applicable|(no|not)[ _-].+")
+_EARLIER = re.compile(
+    r"\b(start\w*|begin\w*|before|base(line)?|pre|initial|entry|opening|prev\w*)\b"
+)
+_LATER = re.compile(r"\b(end\w*|stop|after|post|final|exit|closing)\b")
+
+#: A column's position, and the facts against it.
+Leak = tuple[int, dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class _Sample:
+    """Some rows of the table, in its order."""
+
+    X: pd.DataFrame
+
+    @cached_property
+    def matrix(self) -> np.ndarray:
+        return ordinal_matrix(self.X)
+
+    @cached_property
+    def kinds(self) -> np.ndarray:
+        """For each column, "number", "date" or "label"."""
+        named = dict.fromkeys("iufm", "number") | {"M": "date"}
+        return np.array([named.get(dtype.kind, "label") for dtype in self.X.dtypes])
+
+    @cached_property
+    def placeholders(self) -> np.ndarray:
+        """Which cells hold a 0 or a "none" among values that say something."""
+        found = (self.matrix == 0) & (self.kinds == "number")[:, None]
+        for at in np.flatnonzero(self.kinds == "label"):
+            if is_categorical(column := self.X.iloc[:, at]):
+                common = column.value_counts().index[:10]
+                empty = [value for value in common if _PLACEHOLDER.fullmatch(match_key(value))]
+                found[at] = column.isin(empty[:1])
+        return found
+
+
+def find_leaks(X: pd.DataFrame, target: Target, rng: np.random.Generator) -> list[Finding]:
+    """Return a finding for each column to leave out, in the order of `X`."""
+    if X.empty:
+        return []
+    most_rows = max(_ROWS_FOR_ARITHMETIC, _CELLS_EXAMINED // X.shape[1])
+    rows = np.sort(rng.permutation(len(X))[:most_rows])
+    sample, target = _Sample(X.iloc[rows].reset_index(drop=True)), target.take(rows)
+    found: dict[int, dict[str, Any]] = {}
+    # Constant, empty and huge columns give NaN, which fails every test.
+    with np.errstate(all="ignore"):
+        for at, facts in _leaks(sample, target, rng):
+            found.setdefault(int(at), {"target": target.name} | facts)
+    names = {at: str(X.columns[at]) for at in sorted(found)}
+    return [
+        Finding(kind="leak", columns=[name], values=found[at], undo={"keep": [name]})
+        for at, name in names.items()
+    ]
+
+
+def find_event_flag(X: pd.DataFrame, y: pd.Series) -> Finding | None:
+    """Find the two-valued column that says whether each of the times `y` ended in the event."""
+    times = y.to_numpy(float, na_value=np.nan) if y.dtype.kind in "iuf" else None
+    for name in follow_up.event_flags(X, y):
+        events = follow_up.read_events(X[name])
+        if times is None or events is None:
+            continue
+        # Were the flag read the wrong way round, its censored rows would be the early ones.
+        if not follow_up.lasts_longer(times, events):
+            values = {"target": str(y.name)}
+            return Finding(kind="event_flag", columns=[name], values=values, undo={"keep": [name]})
+    return None
+
+
+def _leaks(sample: _Sample, target: Target, rng: np.random.Generator) -> Iterator[Leak]:
+    if isinstance(target, Survival):
+        for at, facts in _of_classes(sample, target.events.astype(int), []):
+            yield at, facts | {"target": target.companion}
+    if target.labels:
+        yield from _of_classes(sample, target.values, target.labels)
+        yield from _follow_up_times(sample, target)
+    y = _as_quantity(target)
+    if y is None:
+        return
+    rows = np.sort(rng.permutation(len(y))[:_ROWS_FOR_ARITHMETIC])
+    restated = list(_restatements(sample, rows, y[rows]))
+    yield from restated
+    if isinstance(target, Grades) or not target.labels:
+        yield from _of_ends(sample, y)
+    yield from _sums(sample, rows, y[rows], without=[at for at, _ in restated])
+    if not isinstance(target, Survival):
+        for name in follow_up.event_flags(sample.X, pd.Series(y, name=target.name)):
+            yield list(sample.X.columns).index(name), {"evidence": "event_flag"}
+
+
+def _as_quantity(target: Target) -> np.ndarray | None:
+    """Return the target as numbers, unless it is two classes, or words in no order."""
+    if not target.labels:
+        return target.values.astype(float)
+    if len(target.labels) == 2:
+        return None
+    if not any(isinstance(label, str) for label in target.labels):
+        return np.array(target.labels, float)[target.values]
+    return target.values.astype(float) if isinstance(target, Grades) else None
+
+
+def _of_classes(sample: _Sample, y: np.ndarray, labels: list[Any]) -> Iterator[Leak]:
+    """Find the columns that are blank for some classes, or are the classes under other names."""
+    sizes = np.bincount(y)
+    # Among many columns and few rows, one would match by chance.
+    if len(y) * entropy(sizes) < np.log(len(sample.matrix)) + 12:
+        return
+    blank = np.isnan(sample.matrix)
+    for evidence, empty in ("blank", blank), ("placeholder", sample.placeholders):
+        counts = np.stack([empty[:, y == code].sum(axis=1) for code in range(len(sizes))], axis=1)
+        for at in np.flatnonzero(np.ptp((counts / sizes)[:, sizes > 0], axis=1) >= 0.3):
+            cells = sample.matrix[at, ~empty[at] & ~blank[at]]
+            if evidence == "blank":
+                facts = _blank_pattern(counts[at], sizes, varied=len(np.unique(cells)) > 1)
+            else:
+                varied = len(np.unique(cells)) >= (5 if sample.kinds[at] == "number" else 2)
+                facts = _exact_pattern(counts[at], sizes, slips=0.01) if varied else None
+            if facts:
+                code = facts.pop("code")
+                if labels and code is not None and sizes[code] >= _LEAST_ROWS_NAMED:
+                    facts["label"] = str(labels[code])
+                yield at, {"evidence": evidence, **facts}
+    for at in _renamings(sample.matrix, y):
+        yield at, {"evidence": "recoded"}
+
+
+def _exact_pattern(empty: np.ndarray, sizes: np.ndarray, slips: float) -> dict[str, Any] | None:
+    """Describe a column that is `empty` in all rows of some classes and in no row of the rest."""
+    marked = empty > sizes / 2
+    sides = [sizes[marked].sum(), sizes[~marked].sum()]
+    errors = np.where(marked, sizes - empty, empty).sum()
+    # One small class in twenty is no reason to lose what a column says of the others.
+    if errors > slips * min(sides) or not entropy(sides) >= entropy(sizes) / 5:
+        return None
+    filled = bool(marked.sum() > 1)
+    (codes,) = np.nonzero(~marked if filled else marked)
+    code = codes[0] if len(codes) == 1 else None
+    return {"code": code, "filled": filled, "exactly": True, "always": not errors}
+
+
+def _blank_pattern(blank: np.ndarray, sizes: np.ndarray, varied: bool) -> dict[str, Any] | None:
+    """Like `_exact_pattern`, or else describe a column that only one class ever has filled in."""
+    if exact := _exact_pattern(blank, sizes, slips=0.05 if varied else 0.01):
+        return exact
+    filled = sizes - blank
+    code = filled.argmax()
+    strays = filled.sum() - filled[code]
+    expected = filled[code] / sizes[code] * (sizes.sum() - sizes[code])
+    # A lone tick that implies a class may be a symptom. Details of it are a record of the outcome.
+    if varied and min(filled[code], expected) >= LEAST_ROWS and len(sizes) <= 4:
+        if strays <= 0.01 * min(filled[code], expected):
+            return {"code": code, "filled": True, "exactly": False, "always": not strays}
+    return None
+
+
+def _renamings(matrix: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Return the columns that have one value for each class, and another for every other."""
+    usual, rows, errors = [], [], 0
+    for code in np.unique(y):
+        cells = np.sort(matrix[:, y == code], axis=1)
+        known = (~np.isnan(cells)).sum(axis=1)
+        middle = cells[np.arange(len(cells)), known // 2]
+        errors = errors + known - (cells == middle[:, None]).sum(axis=1)
+        usual.append(middle)
+        rows.append(known)
+    distinct = (np.diff(np.sort(usual, axis=0), axis=0) > 0).all(axis=0)
+    known = np.sum(rows, axis=0)
+    telling = known - np.max(rows, axis=0)
+    enough = (telling >= _LEAST_ROWS_NAMED) & (known >= len(y) / 2)
+    return np.flatnonzero(distinct & enough & (errors <= 0.01 * telling))
+
+
+def _of_ends(sample: _Sample, y: np.ndarray) -> Iterator[Leak]:
+    """Find the columns that mark a quantity's lowest or highest value, such as no claims."""
+    for end, value in ("lowest", y.min()), ("highest", y.max()):
+        if np.sum(y == value) >= LEAST_ROWS / 2:
+            for at, facts in _of_classes(sample, (y != value).astype(int), []):
+                evidence = "banded" if facts["evidence"] == "recoded" else facts["evidence"]
+                if facts.get("exactly", True):
+                    yield at, {"evidence": evidence, "end": end}
+
+
+def _restatements(sample: _Sample, rows: np.ndarray, y: np.ndarray) -> Iterator[Leak]:
+    matrix, ranks = sample.matrix[:, rows], rankdata(y)
+    # Whatever else grows from row to row keeps step with a running total.
+    is_running = (np.diff(y) >= 0).all() or (np.diff(y) <= 0).all()
+    close = restatements.correlations(rankdata(matrix, axis=1, nan_policy="omit"), ranks) > 0.2
+    for at in np.flatnonzero((close | (sample.kinds == "label")) & (sample.kinds != "date")):
+        known, is_number = ~np.isnan(matrix[at]), sample.kinds[at] == "number"
+        pair = matrix[at, known], y[known]
+        if known.sum() < LEAST_ROWS:
+            continue
+        if is_number and restatements.is_in_other_units(*pair):
+            yield at, {"evidence": "units"}
+        elif is_running and is_number:
+            continue
+        elif is_number and restatements.has_same_order(*pair):
+            yield at, {"evidence": "recoded"}
+        elif restatements.is_banded(*pair):
+            yield at, {"evidence": "banded"}
+    blank = np.isnan(matrix)
+    for at in np.flatnonzero(restatements.correlations(blank * 1.0, ranks) > 0.2):
+        if not is_running and restatements.is_banded(blank[at], y):
+            yield at, {"evidence": "blank"}
+
+
+def _sums(sample: _Sample, rows: np.ndarray, y: np.ndarray, without: list[int]) -> Iterator[Leak]:
+    """Find both parts of a total, and the later of two columns whose difference is the target."""
+    scales = {"number": restatements.NUMBER_SCALES, "date": restatements.DATE_SCALES}
+    for kind in scales:
+        columns = np.setdiff1d(np.flatnonzero(sample.kinds == kind), without)
+        if len(columns) < 2:
+            continue
+        matrix, names = sample.matrix[np.ix_(columns, rows)], sample.X.columns[columns]
+        for first, sign, second in restatements.find_sums(matrix, y, scales[kind]):
+            pair = [first, second]
+            lateness = _lateness(matrix[pair], list(names[pair]), y, kind, sign)
+            for own, other in (0, 1), (1, 0):
+                if lateness[own] >= lateness[other]:
+                    facts = {"other": str(names[pair[other]]), "difference": bool(sign < 0)}
+                    yield columns[pair[own]], {"evidence": "sum", **facts}
+
+
+def _lateness(pair: np.ndarray, names: list[str], y: np.ndarray, kind: str, sign: int) -> Any:
+    """Return a number for each of two columns, which is lower for one that is known first."""
+    if kind == "date":
+        return np.nanmean(pair, axis=1)
+    words = [" ".join(name_words(name)) for name in names]
+    by_name = [bool(_LATER.search(each)) - bool(_EARLIER.search(each)) for each in words]
+    if sign > 0 or by_name[0] != by_name[1]:
+        return by_name
+    # The one that is subtracted from holds the target, unless the other clearly follows it more.
+    return restatements.correlations(pair, y) + np.array([2 / np.sqrt(len(y)), 0])
+
+
+def _follow_up_times(sample: _Sample, target: Target) -> Iterator[Leak]:
+    if len(target.labels) > 4:
+        return
+    outcome = pd.Series(np.array(target.labels, object)[target.values], name=target.name)
+    for at, name in enumerate(sample.X.columns):
+        if follow_up.names_time(name) and follow_up.is_follow_up(sample.X.iloc[:, at], outcome):
+            yield at, {"evidence": "follow_up"}
