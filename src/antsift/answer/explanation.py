@@ -44,15 +44,15 @@ def explain(
     plan: SelectionPlan, answer: Answer, final: Choice, folds: list[FoldFit], delivered: Model
 ) -> Answer:
     """Add importances, effects, stand-ins, q-values, decision curves and subgroups to an answer."""
-    names, kept, scores = plan.data.X.columns, final.kept, answer.leading or answer
-    useful, selected = scores.verdict in ("predicts", "weak"), pool(folds)[SELECTED]
+    names, kept = plan.data.X.columns, final.kept
+    useful, selected = answer.verdict in ("predicts", "weak"), pool(folds)[SELECTED]
     used, rows, splits = _sample(plan)
     treated = replace(final.treatment(rows), formulas=final.formulas)
     # Tests take codes as categories, and free text as grades.
     rows = replace(treated, X=final.treatment.for_search(rows).X)
     features, likeness = Features.of(rows.X, rows.trend_free), np.zeros((len(kept), len(names)))
     likeness[:_MOST_DESCRIBED] = similarities(features, kept[:_MOST_DESCRIBED], rows.weights)
-    shares = Shares(plan, scores, kept, likeness, folds)
+    shares = Shares(plan, answer, kept, likeness, folds)
     ordered = [kept[place] for place in np.argsort(-shares.fractions[:-1], kind="stable")]
     alike = best_pairs(likeness, kept, 3) if useful else []
     losses, explained = refit(plan, answer, treated, splits, ordered, alike)
@@ -175,7 +175,7 @@ def _effects(
 
 def names_a_class(answer: Answer) -> bool:
     """Tell whether the score is about probabilities, so that a class's lift follows it."""
-    return bool(answer.leading) or METRICS[answer.metric].needs != "values"
+    return METRICS[answer.metric].needs != "values"
 
 
 def _range_bands(model: Model, selected: Predictions) -> list[dict[str, float]]:

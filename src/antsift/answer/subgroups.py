@@ -136,6 +136,7 @@ def _figures(whole: HeldOut, selected: Predictions, positive: int | None, mask: 
     main = score(whole.metric, whole.positive) or dict.fromkeys(("value", "low", "high"))
     return {
         "rows": int(mask.sum()),
+        "metric": whole.metric,
         "score": main["value"],
         "low": main["low"],
         "high": main["high"],

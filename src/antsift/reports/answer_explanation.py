@@ -1,6 +1,6 @@
 """What the columns do and whom the model fails, in words for the terminal and the page.
 
-Each function takes an answer from `as_shown`. Those that return a list may have nothing to say.
+The functions that return a list may have nothing to say.
 """
 
 from collections.abc import Callable
@@ -106,18 +106,19 @@ def worst_segment(answer: Answer) -> list[str]:
 
 def subgroup_rows(answer: Answer, name: str) -> list[list[str]]:
     """Give a header, then the figures for each value of a column."""
-    asked, parts = answer.asked or answer, answer.subgroups[name]
-    shown = {asked.metric: [{**part, "value": part["score"]} for part in parts]}
-    rates = [key for key in parts[0]["rates"] if key != asked.metric]
+    parts = answer.subgroups[name]
+    metric = parts[0]["metric"]
+    shown = {metric: [{**part, "value": part["score"]} for part in parts]}
+    rates = [key for key in parts[0]["rates"] if key != metric]
     # Accuracy has said all that the error rate would.
-    rates = [key for key in rates if (key, asked.metric) != ("error_rate", "accuracy")]
+    rates = [key for key in rates if (key, metric) != ("error_rate", "accuracy")]
     shown |= {key: [part["rates"][key] for part in parts] for key in rates}
     table = {
         name: [str(part["value"]) for part in parts],
         "Rows ": [f"{p['rows']:,}" for p in parts],
     }
     for key, figures in shown.items():
-        title = _RATES.get(key) or text.metric_text(asked, key)
+        title = _RATES.get(key) or text.metric_text(answer, key)
         write = partial(format_score, key if key in METRICS else "accuracy")
         table[title[0].upper() + title[1:]] = [_interval(write, each) for each in figures]
     if parts[0]["calibration"]:
@@ -190,14 +191,15 @@ def coefficient_rows(answer: Answer) -> list[list[str]]:
 
 def formula_rows(answer: Answer) -> list[list[str]]:
     """Give a header, then each constructed feature with its folds and what it adds."""
-    # What it adds was scored in the metric that was asked for.
-    asked, rows = answer.asked or answer, []
+    rows, scored = [], answer
     for each in answer.constructed:
+        # An older result may have scored it in another metric than the headline's.
+        scored = answer.model_copy(update={"metric": each.metric})
         adds = "not measured"
         if found := each.adds:
             value, low, high = (
-                text.change_text(asked, v) for v in (found.value, found.low, found.high)
+                text.change_text(scored, v) for v in (found.value, found.low, found.high)
             )
-            adds = f"{value}{text.unit_text(asked)} ({low} to {high})"
+            adds = f"{value}{text.unit_text(scored)} ({low} to {high})"
         rows.append([each.formula, f"{each.folds} of {answer.folds} folds", adds])
-    return [["Constructed", "Found in", f"Change in {text.metric_text(asked)}"], *rows]
+    return [["Constructed", "Found in", f"Change in {text.metric_text(scored)}"], *rows]

@@ -8,6 +8,7 @@ from importlib.resources import files
 import pandas as pd
 
 from antsift.tables.encoding import is_categorical
+from antsift.tables.names import name_words
 
 _VALUES_READ = 200
 _LONGEST = 120
@@ -52,18 +53,12 @@ _NAME = re.compile(r"[^\W\d_][\w'’.-]*(,? [\w'’.()\"-]+){0,5}")
 _TITLED = re.compile(r"(.+, )?(mr|mrs|ms|miss|dr|prof|herr|frau|mme)\.? [^\W\d_].*", re.IGNORECASE)
 
 
-def header_words(name: object) -> list[str]:
-    """Split a column's name into words in lower case."""
-    spaced = re.sub(r"([a-z])([A-Z])", r"\1 \2", str(name))
-    return re.findall(r"[^\W\d_]+", spaced.lower()) or [""]
-
-
 def personal_details(column: pd.Series) -> str | None:
     """Return what a column holds, in words, if that identifies people.
 
     The values must have the right shape. Where other things have it too, the header decides.
     """
-    header = " ".join(header_words(column.name))
+    header = " ".join(name_words(column.name))
     is_phone = bool(_PHONE_HEADER.search(header))
     if column.dtype.kind in "iuf" and is_phone:
         numbers = column.dropna()

@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 from antsift.tables.encoding import is_categorical
 from antsift.tables.forms import ColumnForm
 from antsift.tables.matrices import number_blocks
-from antsift.tables.people import header_words, personal_details
+from antsift.tables.names import name_words
+from antsift.tables.people import personal_details
 from antsift.tables.words import UNSPACED
 
 _KEY_WORDS = {"id", "uuid", "guid", "identifier"}
@@ -111,17 +112,17 @@ def _reason(column: pd.Series) -> str | None:
 
 
 def _names_person(name: object) -> bool:
-    first, *others = header_words(name)
+    first, *others = name_words(name)
     return first.removesuffix("id") in _PERSON_WORDS and set(others) <= _COUNTER_WORDS | _KEY_WORDS
 
 
 def _has_key_name(name: object) -> bool:
-    words = header_words(name)
+    words = name_words(name)
     return _names_person(name) or bool({words[0], words[-1]} & _KEY_WORDS)
 
 
 def _has_counter_name(name: object) -> bool:
-    words = header_words(name)
+    words = name_words(name)
     is_first = words[0] in ("unnamed", "index")
     return is_first or words[-1] in _COUNTER_WORDS or words[-1].endswith("id")
 
@@ -183,7 +184,7 @@ def _is_sweep(numbers: np.ndarray, name: object) -> bool:
     """
     if _has_key_name(name) or _has_counter_name(name):
         return False
-    if _SETTING_WORDS.intersection(header_words(name)):
+    if _SETTING_WORDS.intersection(name_words(name)):
         return True
     levels = np.unique(numbers)
     steps = np.diff(levels)
