@@ -47,13 +47,14 @@ def risk_groups(heldout: HeldOut, selected: Predictions) -> Json:
     assert isinstance(target, Survival) and risks is not None
     events, times = int(target.events.sum()), target.values
 
-    def observed(rows: np.ndarray, at: Any) -> np.ndarray:
-        return target.take(rows).risks(weights[rows], at)
+    def observed(rows: np.ndarray, horizon: float) -> float | None:
+        return target.take(rows).known_risk(weights[rows], horizon)
 
     def curve(rows: np.ndarray) -> Json:
         own = np.quantile(times[rows], np.linspace(0, 1, 200), method="nearest")
         at = np.unique(np.r_[0.0, own])
-        return {"times": at.tolist(), "event_free": (1 - observed(rows, at)).round(4).tolist()}
+        event_free = 1 - target.take(rows).risks(weights[rows], at)
+        return {"times": at.tolist(), "event_free": event_free.round(4).tolist()}
 
     def calibration(horizon: float, risk: np.ndarray) -> Json:
         overall = target.risks(weights, horizon)
@@ -71,11 +72,10 @@ def risk_groups(heldout: HeldOut, selected: Predictions) -> Json:
                 {
                     "rows": len(rows),
                     "predicted": float(np.average(risk[rows], weights=weights[rows])),
-                    "observed": float(observed(rows, horizon)),
+                    "observed": observed(rows, horizon),
                 }
                 for rows in _equal_parts(risk, weights, int(np.clip(events // 30, 3, 10)))
-                # Beyond a part's follow-up its curve is unknown, unless it has reached the floor.
-                if times[rows].max() >= horizon or observed(rows, horizon) > 1 - 1e-9
+                if observed(rows, horizon) is not None
             ],
         }
 
@@ -87,10 +87,7 @@ def risk_groups(heldout: HeldOut, selected: Predictions) -> Json:
             {
                 "rows": len(rows),
                 "events": int(target.events[rows].sum()),
-                "risks": [
-                    float(observed(rows, horizon)) if times[rows].max() >= horizon else None
-                    for horizon in target.horizons
-                ],
+                "risks": [observed(rows, horizon) for horizon in target.horizons],
             }
             for rows in groups
         ],

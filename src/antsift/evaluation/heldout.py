@@ -331,7 +331,10 @@ class HeldOut:
         """Return what cases too rare to be among the tested rows may add to the `loss`."""
         if self.measure.row_losses:
             losses = self.measure.row_losses(self.truth, predictions.values)
-            return loss * ((1 + unseen_tail(losses, self.effective_rows)) ** self.measure.power - 1)
+            # Beside the small losses of many zeros, those of any other counts would look huge.
+            among = self.truth[:, 0] > 0 if self.measure.task == "count" else slice(None)
+            unseen = unseen_tail(losses, self.effective_rows, among)
+            return loss * ((1 + unseen) ** self.measure.power - 1)
         shares = self.baseline.probabilities if self.measure.needs == "probabilities" else None
         if shares is None:
             return 0.0

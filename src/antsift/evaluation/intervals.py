@@ -130,16 +130,19 @@ def pareto_fit(excesses: np.ndarray) -> tuple[float, float]:
     return float((count * shape + _PRIOR_VALUES / 2) / (count + _PRIOR_VALUES)), shape / ratio
 
 
-def unseen_tail(losses: np.ndarray, rows: float) -> float:
+def unseen_tail(losses: np.ndarray, rows: float, among: np.ndarray | slice) -> float:
     """Return the share by which losses too rare to show among `rows` rows may raise their mean.
 
-    The largest losses are continued by their `pareto_fit`, with its shape made heavier by its own
-    doubt. Infinity is for too heavy a tail.
+    The largest losses `among` some rows are continued by their `pareto_fit`, with its shape made
+    heavier by its own doubt. Infinity is for too heavy a tail.
     """
-    size = int(np.ceil(min(len(losses) / 5, 3 * np.sqrt(len(losses)))))
-    largest = np.sort(losses)[-size - 1 :]
+    rising = np.sort(losses[among])
+    size = int(np.ceil(min(len(losses) / 5, 3 * np.sqrt(len(losses)), len(rising) / 2)))
+    if len(rising) <= size:
+        return 0.0
+    threshold = abs(rising[-size - 1])
     # Losses that differ from the threshold by rounding alone are tied with it.
-    excesses = (largest - largest[0])[largest > abs(largest[0]) * (1 + 1e-9)]
+    excesses = rising[rising > threshold * (1 + 1e-9)] - threshold
     if not len(excesses):
         return 0.0
     shape, scale = pareto_fit(excesses / losses.mean())

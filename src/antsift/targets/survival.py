@@ -9,11 +9,11 @@ import pandas as pd
 from scipy import optimize
 
 from antsift.errors import InputError
-from antsift.evaluation.censored import kaplan_meier
+from antsift.evaluation.censored import is_followed_to, kaplan_meier
 from antsift.records import Array
 from antsift.tables.names import counted
 from antsift.targets.base import Decision, Predicted, Scale, Target
-from antsift.targets.events import as_events, event_values
+from antsift.targets.events import as_events, event_key, event_values
 from antsift.targets.links import Steps
 from antsift.targets.options import TargetOptions, non_negative
 from antsift.targets.rates import LEAST_EVENTS, Linearly, Rates
@@ -59,7 +59,8 @@ class Survival(Rates):
     def read(cls, column: pd.Series, X: pd.DataFrame, asked: TargetOptions) -> Target:
         if not asked.event:
             raise InputError("--task survival needs the column that marks the event. Add --event.")
-        target, marks = cls.of(column), event_values(X[asked.event], asked.positive)
+        target = cls.of(column)
+        marks = event_values(X[asked.event], asked.positive, target.values)
         target = replace(target, companion=asked.event, marks=marks).with_rows(target.values, X)
         if (events := int(np.nansum(target.events))) < LEAST_EVENTS:
             found = counted(events, "event") if events else "no events"
@@ -67,15 +68,38 @@ class Survival(Rates):
                 f"The column {asked.event!r} marks {found}, where at least {LEAST_EVENTS} are "
                 "needed. Name another --event, or the value that marks one with --positive."
             )
-        times = target.values
-        for horizon in asked.horizon:
-            if not 0 < horizon <= times.max():
-                raise InputError(
-                    f"--horizon {horizon:g} lies outside the follow-up. Give one above 0 and up to "
-                    f"{times.max():g}, the greatest value of {target.name!r}."
-                )
-        usual = min(float(f"{np.median(times[times > 0]):.2g}"), float(times.max()))
-        return replace(target, horizons=tuple(dict.fromkeys(asked.horizon)) or (usual,))
+        horizons = tuple(dict.fromkeys(asked.horizon)) or (target._usual_horizon(),)
+        target = replace(target, horizons=horizons)
+        target.check_horizons()
+        return target
+
+    def _usual_horizon(self) -> float:
+        """About the median time, or later if hardly any event comes by then."""
+        times = self.values
+        median = float(f"{np.median(times[times > 0]):.2g}")
+        early_event = np.sort(times[self.events > 0])[LEAST_EVENTS // 2 - 1]
+        return float(np.clip(median, early_event, times.max()))
+
+    def check_horizons(self, rows: str = "") -> None:
+        """Refuse a horizon at which these `rows`, such as " of the later rows", give no score."""
+        first, last = self.values[self.events > 0].min(), self.values.max()
+        for horizon in self.horizons:
+            if 0 < horizon < first:
+                fault = "comes before the first event"
+            elif not 0 < horizon <= last:
+                fault = "lies outside the follow-up"
+            else:
+                continue
+            start = f"from {first:.15g}" if first else "above 0 and up"
+            raise InputError(
+                f"The horizon {horizon:.15g} {fault}{rows}. Give a --horizon {start} to "
+                f"{last:.15g}, in the units of {self.name!r}."
+            )
+
+    @property
+    def is_reversed(self) -> bool:
+        """Whether 0 or "no" marks the event, as in a column called "alive"."""
+        return [event_key(mark) for mark in self.marks] == ["0"]
 
     def with_rows(self, values: np.ndarray, X: pd.DataFrame) -> Self:
         events = as_events(X[self.companion], self.marks)
@@ -153,6 +177,12 @@ class Survival(Rates):
     def risks(self, weights: np.ndarray, at: Any) -> np.ndarray:
         """Return Kaplan and Meier's risk of the event by some times."""
         return 1 - kaplan_meier(self.values, self.events, weights, at)
+
+    def known_risk(self, weights: np.ndarray, horizon: float) -> float | None:
+        """Return the risk by a horizon, unless follow-up stops short of it."""
+        if not is_followed_to(self.values, self.events, horizon):
+            return None
+        return float(self.risks(weights, horizon))
 
     def baselines(self, weights: np.ndarray, positive: int | None) -> list[Predicted]:
         return [(np.ones(len(self)), np.tile(self.risks(weights, self.horizons), (len(self), 1)))]
