@@ -1,18 +1,28 @@
-"""Signs that a target is of another kind than the one that was inferred."""
+"""The kind of a target for which no option names one: classes, grades, a count or a quantity."""
 
 import re
 
 import numpy as np
 import pandas as pd
 from scipy import stats
+from sklearn.linear_model import LogisticRegression, RidgeCV
 
 from antsift.checks.findings import Finding
-from antsift.checks.quick_model import ROWS, rank_matrix
+from antsift.checks.quick_model import FOLDS, ROWS, rank_matrix
 from antsift.evaluation.metrics import roc_auc
+from antsift.evaluation.splitter import Splitter, draw_rows
 from antsift.tables.dataset import Dataset
+from antsift.tables.encoding import is_categorical
 from antsift.tables.names import match_key
+from antsift.tables.parsing.labels import match_labels
+from antsift.tables.preprocessing import ScaledEncoder
+from antsift.tables.table import Table
+from antsift.tables.target import Task, infer_task
 from antsift.targets import Label
 from antsift.targets.events import meaning_of
+from antsift.targets.grades import Grades
+from antsift.targets.links import through
+from antsift.targets.rates import LEAST_EVENTS
 
 _FOLLOW_UP = re.compile(
     r"follow|lenfol|tenure|\b(fu|tte|os|rfs|dfs|pfs|surv(ival)?)\b|\b((surv|os|[rdp]fs|obs|fu|[fst])?time|duration)\b$"
@@ -26,6 +36,145 @@ _SCALES = (
     "very dissatisfied, dissatisfied, neutral, satisfied, very satisfied",
     "never, rarely, seldom, sometimes, often, usually, always",
 )
+_COLUMNS = 30
+_MOST_GRADES = 20
+# The share of the unordered model's gain that the ordered one, with far fewer terms, must reach.
+_ORDERED_SHARE = 0.7
+
+
+def infer_kind(
+    table: Table, X: pd.DataFrame, rng: np.random.Generator
+) -> tuple[Task, list[str], list[Finding]]:
+    """Return the task, the order of its grades if it has any, and what was assumed.
+
+    `X` has the candidate columns.
+    """
+    y, plain = table.y, infer_task(table.y)
+
+    def assumed(kind: str, **values: object) -> list[Finding]:
+        return [Finding(kind=kind, columns=[str(y.name)], values=values, undo={"task": plain})]
+
+    if y.nunique() < 3 or y.dtype.kind in "mM":
+        return plain, [], []
+    if stored := table.form(str(y.name)).order:
+        present = match_labels(stored, map(str, y.unique()))
+        order = [label for label in present.values() if label]
+        if len(order) == y.nunique():
+            return "ordinal", order, assumed("rating", evidence="stored")
+    if is_categorical(y):
+        order = _order_of_words(list(map(str, y.unique())))
+        return ("ordinal", order, assumed("rating", evidence="words")) if order else (plain, [], [])
+
+    values = y.to_numpy(float)
+    count = assumed("count", whole=not (values % 1).any())
+    if plain == "regression":
+        return ("count", [], count) if _has_long_tail_from_zero(values) else (plain, [], [])
+    if y.nunique() < 4:
+        return plain, [], []
+    is_ordered = _fits_in_order(X, Grades.of(y), rng)
+    if is_ordered is False:
+        return plain, [], []
+    if _thins_out_like_a_count(values):
+        return "count", [], count
+    if y.nunique() > _MOST_GRADES:
+        return "regression" if is_ordered else plain, [], []
+    if is_ordered or _is_shared_like_a_scale(values):
+        return "ordinal", [], assumed("rating", evidence="fit" if is_ordered else "shares")
+    return plain, [], []
+
+
+def _order_of_words(labels: list[str]) -> list[str]:
+    by_word = {re.sub("[_-]", " ", match_key(label)): label for label in labels}
+    for scale in _SCALES:
+        if by_word.keys() <= set(words := scale.split(", ")) and len(by_word) == len(labels):
+            return [by_word[word] for word in words if word in by_word]
+    return []
+
+
+def _skew(values: np.ndarray) -> float:
+    """The skewness, to which a few wild values add nothing."""
+    tamed = np.minimum(values, np.sort(values)[-1 - min(5, len(values) // 100 + 1)])
+    return float(stats.skew(tamed)) if np.ptp(tamed) else 0.0
+
+
+def _has_long_tail_from_zero(values: np.ndarray) -> bool:
+    """Whole numbers that start at 0 or 1, or amounts that are often 0, with a long tail."""
+    if values.min() < 0 or np.count_nonzero(values) < LEAST_EVENTS or _skew(values) < 1:
+        return False
+    if np.mean(values == 0) > 0.2:
+        return True
+    # A price or a wage may be whole too, but hardly ever a handful.
+    return bool(not (values % 1).any() and values.min() <= 1 and np.mean(values <= 10) > 0.05)
+
+
+def _thins_out_like_a_count(values: np.ndarray) -> bool:
+    """Few whole numbers that lean to the right, and peter out where a scale would end."""
+    distinct, sizes = np.unique(values, return_counts=True)
+    if distinct[0] < 0 or np.count_nonzero(values) < LEAST_EVENTS or stats.skew(values) < 0.2:
+        return False
+    is_dense = np.median(np.diff(distinct)[: len(distinct) // 2]) == 1
+    starts_like_one = distinct[0] == 0 or (distinct[-1] > 10 and values.var() > values.mean() / 2)
+    return bool(is_dense and starts_like_one and sizes[-1] <= max(2, len(values) / 50))
+
+
+def _is_shared_like_a_scale(values: np.ndarray) -> bool:
+    """Consecutive numbers with uneven shares, which rise to one peak and fall from it."""
+    distinct, sizes = np.unique(values, return_counts=True)
+    if np.ptp(distinct) > len(distinct) or sizes.max() <= 3 * sizes.min():
+        return False
+    towards_peak = np.where(np.arange(len(sizes) - 1) < sizes.argmax(), 1, -1)
+    return bool((np.diff(sizes) * towards_peak > -2 * np.sqrt(sizes[1:] + sizes[:-1])).all())
+
+
+def _fits_in_order(X: pd.DataFrame, grades: Grades, rng: np.random.Generator) -> bool | None:
+    """Tell whether proportional odds predict held-out rows about as well as unordered classes do.
+
+    Return None if the columns tell too little of either.
+    """
+    if not X.shape[1]:
+        return None
+    rows = draw_rows(grades, ROWS, rng)
+    grades, X = grades.take(rows), X.iloc[rows]
+    encoded = ScaledEncoder().fit_transform(X)
+    gains = np.zeros((2, len(rows)))
+    for train, test in Splitter(int(rng.integers(2**31))).split(grades, FOLDS):
+        known = grades.take(train)
+        if not known.varies:
+            return None
+        features = encoded[:, _strongest(encoded[train], known)]
+        shares = (known.matrix.sum(axis=0) + 0.5) / (len(train) + len(grades.labels) / 2)
+        for gain, model in zip(gains, (_ordered, _unordered), strict=True):
+            chances = model(features[train], known, features[test])
+            # A little of the shares keeps one confident mistake from deciding.
+            gain[test] = np.log(0.95 * chances / shares + 0.05)[
+                range(len(test)), grades.values[test]
+            ]
+    ordered, unordered = gains.mean(axis=1)
+    if (gains.mean(axis=1) < 2 * stats.sem(gains, axis=1)).all():
+        return None
+    return bool(ordered > _ORDERED_SHARE * unordered)
+
+
+def _strongest(features: np.ndarray, grades: Grades) -> np.ndarray:
+    """Return the columns whose means differ most between the grades."""
+    sums = grades.matrix.T @ (features - features.mean(axis=0))
+    between = (sums**2 / np.maximum(grades.matrix.sum(axis=0), 1)[:, None]).sum(axis=0)
+    return np.argsort(-between / (features.var(axis=0) + 1e-12), kind="stable")[:_COLUMNS]
+
+
+def _ordered(features: np.ndarray, grades: Grades, new: np.ndarray) -> np.ndarray:
+    latent = grades.scales()[1]
+    ridge = RidgeCV(np.logspace(0, 4, 5)).fit(features, latent.target.values)
+    rows = np.arange(len(grades))
+    steps = latent.back(ridge.predict(features)[:, None], rows, np.ones(len(rows)))
+    return through(steps, ridge.predict(new)[:, None])
+
+
+def _unordered(features: np.ndarray, grades: Grades, new: np.ndarray) -> np.ndarray:
+    model = LogisticRegression(C=0.3, tol=1e-3, max_iter=1000).fit(features, grades.values)
+    chances = np.zeros((len(new), len(grades.labels)))
+    chances[:, model.classes_] = model.predict_proba(new)
+    return chances
 
 
 def other_kind(data: Dataset) -> list[Finding]:

@@ -47,5 +47,17 @@ def draw_rows(
     return sample_rows(_strata(target), limit, rng, least_of_class=least_of_class)
 
 
+def sampling_weights(target: Target, drawn: np.ndarray) -> np.ndarray | None:
+    """Return weights for the `drawn` rows that give each class its share of `target` again.
+
+    Their mean is 1. Return None if no class was drawn much more often than another.
+    """
+    if target.strata is None:
+        return None
+    strata = target.strata[drawn]
+    weights = np.bincount(target.strata)[strata] / np.bincount(strata)[strata]
+    return weights / weights.mean() if weights.max() > 1.1 * weights.min() else None
+
+
 def _strata(target: Target) -> np.ndarray:
     return np.zeros(len(target)) if target.strata is None else target.strata

@@ -14,6 +14,8 @@ Task = Literal["classification", "regression", "count", "ordinal", "survival"]
 MIN_ROWS = 20
 MAX_CLASSES = 200
 _MOST_NUMBERED_CLASSES = 20
+# Scores square the errors, and their intervals square those again.
+LARGEST_NUMBER = 1e60
 
 
 def infer_task(y: pd.Series) -> Task:
@@ -57,6 +59,11 @@ def check_target(y: pd.Series, task: Task, source: str, min_rows: int = MIN_ROWS
         )
     if y.dtype.kind in "mM":
         raise InputError(f"{target} holds dates or durations. Turn it into a number of days.")
+    if y.dtype.kind == "f" and values.abs().median() > LARGEST_NUMBER:
+        raise InputError(
+            f"{target} holds numbers beyond {LARGEST_NUMBER:g}, too large to compute with. "
+            "Write it in larger units, or as a logarithm."
+        )
     if task == "regression" and is_categorical(y):
         words = values[pd.to_numeric(values, errors="coerce").isna()]
         raise InputError(
