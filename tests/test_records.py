@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from antsift.errors import InputError
-from antsift.records import read_record, record_bytes
+from antsift.records import read_record, record_bytes, unzipped
 from antsift.tables.dataset import Dataset
 from antsift.targets import Classes
 
@@ -31,7 +31,7 @@ def test_a_record_comes_back_with_its_types(stored):
 def test_a_cut_or_oversized_file_is_refused(stored):
     _, path = stored
     with pytest.raises(InputError, match="more than the limit"):
-        read_record(Dataset, path, most_bytes=100)
+        unzipped(path, most_bytes=100)
     path.write_bytes(path.read_bytes()[:-30])
     with pytest.raises(InputError, match="is damaged"):
         read_record(Dataset, path)

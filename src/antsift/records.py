@@ -5,8 +5,10 @@ the types, and runs no code from the file.
 """
 
 import json
+import math
 import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from io import BytesIO
 from pathlib import Path
@@ -19,8 +21,12 @@ from antsift.errors import InputError
 from antsift.storage import FORMAT_VERSION, check_format_version
 
 Record = TypeVar("Record")
+Fields = dict[str, Any]
+#: The content of each `.npy` file, by its name.
+Files = dict[str, bytes]
 
 _FIELDS = "record.json"
+_HARMLESS_BYTES = 2**23
 _adapter: Any = cache(TypeAdapter)
 
 
@@ -37,7 +43,7 @@ Array = Annotated[
 
 
 def any_subclass(base: type) -> PlainValidator:
-    """Annotate a field that holds any subclass of `base`, together with `WITH_CLASS_NAME`."""
+    """Annotate a field that holds any public subclass of `base`, along with `WITH_CLASS_NAME`."""
 
     def load(fields: Any, info: Any) -> Any:
         kind = {each.__name__: each for each in _subclasses(base)}[fields["class"]]
@@ -56,7 +62,8 @@ WITH_CLASS_NAME = PlainSerializer(_with_class_name)
 
 def _subclasses(base: Any) -> Iterator[type]:
     for subclass in base.__subclasses__():
-        yield subclass
+        if not subclass.__name__.startswith("_"):
+            yield subclass
         yield from _subclasses(subclass)
 
 
@@ -67,33 +74,46 @@ def record_json(record: Any, arrays: dict[str, np.ndarray]) -> str:
     return json.dumps(content, default=lambda value: value.tolist())
 
 
-def record_bytes(record: Any, *, compress: bool = False) -> bytes:
-    """Return a record as a zip file. Equal records give equal bytes."""
+def record_parts(record: Any) -> tuple[Fields, Files]:
+    """Return a record as `unzipped` will find it."""
     arrays: dict[str, np.ndarray] = {}
-    files = {_FIELDS: record_json(record, arrays).encode()}
+    fields, files = json.loads(record_json(record, arrays)), {}
     for name, array in arrays.items():
         np.save(file := BytesIO(), array, allow_pickle=False)
         files[name] = file.getvalue()
+    return fields, files
+
+
+def record_bytes(record: Any) -> bytes:
+    """Return a record as a zip file. Equal records give equal bytes."""
+    return zipped(*record_parts(record))
+
+
+def zipped(fields: Fields, files: Files, *, compress: bool = False) -> bytes:
+    """Return a zip file. Only arrays are compressed, as JSON that packs too well is refused."""
     with zipfile.ZipFile(packed := BytesIO(), "w") as archive:
+        archive.writestr(zipfile.ZipInfo(_FIELDS), json.dumps(fields))
         for name, data in files.items():
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED * compress)
     return packed.getvalue()
 
 
-def read_record(kind: type[Record], path: Path, most_bytes: float = np.inf) -> Record:
-    """Return the record in a file, which may unpack to `most_bytes` at most."""
+def read_record(kind: type[Record], path: Path) -> Record:
+    """Return the record in a file."""
+    with reading(path):
+        fields, files = unzipped(path)
+        return record_of(kind, fields, arrays_in(files))
+
+
+def record_of(kind: type[Record], fields: Fields, arrays: dict[str, np.ndarray]) -> Record:
+    return _adapter(kind).validate_python(fields, context=arrays)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn whatever goes wrong with a stored file into one message."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            if (size := sum(each.file_size for each in archive.infolist())) > most_bytes:
-                raise InputError(
-                    f"{path} unpacks to {size / 2**20:,.0f} MiB, more than the limit of "
-                    f"{most_bytes / 2**20:,.0f}. Name a file that antsift wrote."
-                )
-            fields = json.loads(archive.read(_FIELDS))
-            check_format_version(fields.pop("format_version"), path)
-            names = set(archive.namelist()) - {_FIELDS}
-            arrays = {name: _array(archive.read(name)) for name in names}
-        return _adapter(kind).validate_python(fields, context=arrays)
+        yield
     except InputError:
         raise
     except OSError as error:
@@ -102,7 +122,55 @@ def read_record(kind: type[Record], path: Path, most_bytes: float = np.inf) -> R
         raise damaged(path) from error
 
 
+def unzipped(path: Path, most_bytes: float = np.inf) -> tuple[Fields, Files]:
+    """Return the parts of a file, which may unpack to `most_bytes` at most."""
+    with zipfile.ZipFile(path) as archive:
+        size = sum(each.file_size for each in archive.infolist())
+        if (size := max(size, path.stat().st_size)) > most_bytes:
+            raise InputError(
+                f"{path} unpacks to {size / 2**20:,.0f} MiB, more than the limit of "
+                f"{most_bytes / 2**20:,.0f}. Name a file that antsift wrote."
+            )
+        fields = _fields(archive, min(_HARMLESS_BYTES + 40 * path.stat().st_size, most_bytes / 16))
+        check_format_version(fields["format_version"], path)
+        names = sorted(set(archive.namelist()) - {_FIELDS}, key=lambda name: (len(name), name))
+        return fields, {name: _member(archive, name) for name in names}
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> bytes:
+    """Unpack no more than the size that is declared, which only two methods can do."""
+    info = archive.getinfo(name)
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError(f"{name} is packed by another method.")
+    with archive.open(info) as file:
+        return file.read(info.file_size)
+
+
+def _fields(archive: zipfile.ZipFile, most_bytes: float) -> Fields:
+    """Parse the JSON. Each value counts for 32 more bytes, since it will be a Python object."""
+    if archive.getinfo(_FIELDS).file_size <= most_bytes:
+        text = _member(archive, _FIELDS)
+        if len(text) + 32 * sum(map(text.count, b",[{")) <= most_bytes:
+            return json.loads(text)
+    raise InputError(
+        f"{archive.filename} describes far more than such a file can hold. "
+        "Name a file that antsift wrote."
+    )
+
+
+def arrays_in(files: Files) -> dict[str, np.ndarray]:
+    """Take the arrays out of `files`, one by one so that they are not held twice."""
+    return {name: _array(files.pop(name)) for name in list(files)}
+
+
 def _array(data: bytes) -> np.ndarray:
+    """Read an array, unless its header claims more than the data hold."""
+    np.lib.format.read_magic(file := BytesIO(data))
+    shape, _, dtype = np.lib.format.read_array_header_1_0(file)
+    size = len(data) - file.tell()
+    # An empty array could claim any width, and one of empty items any length.
+    if math.prod(shape) * max(dtype.itemsize, 1) != size or max((0, *shape)) > max(size, 2**16):
+        raise ValueError("An array has another size than its header says.")
     return np.lib.format.read_array(BytesIO(data), allow_pickle=False)
 
 

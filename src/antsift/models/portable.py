@@ -1,16 +1,19 @@
 """What every fitted model can do: predict rows as users have them, and live in one file."""
 
 import hashlib
+import json
+import os
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
+from antsift import records
 from antsift.errors import InputError
-from antsift.records import WITH_CLASS_NAME, any_subclass, damaged, read_record, record_bytes
+from antsift.models.migrations import has_format_3_identifier, upgrade_model
 from antsift.storage import atomic_path
 from antsift.tables.inputs import Cells, Inputs, index_of
 
@@ -32,6 +35,8 @@ class PortableModel(ABC):
     #: New rows are expected to lie beyond its range.
     time_column: str | None = None
     identifier: str = ""
+    # The file that it was read from. Saving that again keeps an older release's identifier true.
+    _file: ClassVar[bytes | None] = None
 
     def __repr__(self) -> str:
         return f"<antsift model {self.identifier} of {', '.join(self.inputs.names)}>"
@@ -104,7 +109,7 @@ class PortableModel(ABC):
 
     def identified(self) -> Self:
         """Return the finished model with its `identifier`."""
-        return replace(self, identifier=hashlib.sha256(record_bytes(self)).hexdigest()[:16])
+        return replace(self, identifier=_identifier(*records.record_parts(self)))
 
     def check_exportable(self) -> None:  # noqa: B027
         """Refuse a model that cannot be given away."""
@@ -115,9 +120,11 @@ class PortableModel(ABC):
         Parameters
         ----------
         file : str or Path
-            By custom it ends in `.antsift`.
+            It must not exist yet. By custom it ends in `.antsift`.
         """
         self.check_exportable()
+        if os.path.lexists(file):
+            raise InputError(f"{file} exists already, and is never overwritten. Name another file.")
         write_model(self, Path(file))
 
 
@@ -128,21 +135,49 @@ def refuse_level(level: float | None) -> None:
 
 @dataclass(frozen=True)
 class _ModelFile:
-    model: Annotated[PortableModel, any_subclass(PortableModel), WITH_CLASS_NAME]
+    model: Annotated[PortableModel, records.any_subclass(PortableModel)]
+
+
+def _identifier(fields: records.Fields, files: records.Files) -> str:
+    """Hash a model as it is stored, so that a file can be checked whatever today's fields are."""
+    hashes = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
+    content = json.dumps([fields | {"identifier": ""}, hashes])
+    return hashlib.sha256(content.encode()).hexdigest()[:16]
 
 
 def write_model(model: PortableModel, path: Path) -> None:
     with atomic_path(path) as partial:
-        partial.write_bytes(record_bytes(_ModelFile(model), compress=True))
+        partial.write_bytes(model._file or _model_bytes(model))
+
+
+def _model_bytes(model: PortableModel) -> bytes:
+    fields, files = records.record_parts(model)
+    # A rule list has its identifier from its result, which may be of format 3.
+    if not files and has_format_3_identifier(fields, files):
+        fields["format_version"] = 3
+    else:
+        fields["identifier"] = _identifier(fields, files)
+    version, stored = fields.pop("format_version"), {"class": type(model).__name__}
+    content = {"format_version": version, "model": stored | fields}
+    return records.zipped(content, files, compress=True)
 
 
 def read_model(path: Path, most_bytes: float = MOST_BYTES) -> PortableModel:
-    """Read a model, and try it on an empty row, which shows parts that do not fit together."""
-    model = read_record(_ModelFile, path, most_bytes).model
-    kinds = {"text": "str", "number": "float64", "date": "datetime64[us]"}
-    try:
-        blank = {c["name"]: pd.array([None], kinds[c["kind"]]) for c in model.inputs.columns}
-        model.added_columns(pd.DataFrame(blank, [0]))
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise damaged(path) from error
+    """Read a model, if it is as it was written. To bound the memory, no prediction is tried."""
+    with records.reading(path):
+        content, files = records.unzipped(path, most_bytes)
+        if not _is_as_written(content, files):
+            raise records.damaged(path)
+        arrays = records.arrays_in(files)
+        upgrade_model(content["model"], arrays, content["format_version"])
+        model = records.record_of(_ModelFile, content, arrays).model
+        vars(model)["_file"] = path.read_bytes()
     return model
+
+
+def _is_as_written(content: records.Fields, files: records.Files) -> bool:
+    fields = {"format_version": content["format_version"]} | content["model"]
+    del fields["class"]
+    if fields["format_version"] == 3:
+        return has_format_3_identifier(fields, files)
+    return fields["identifier"] == _identifier(fields, files)

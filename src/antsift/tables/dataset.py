@@ -60,6 +60,13 @@ class Dataset:
     trend: Trend | None = None
     #: The column that tells apart several series that run through the same times.
     series: str | None = None
+    #: Each row's series, which stays known when that column is left out.
+    series_codes: Array | None = None
+
+    def __post_init__(self) -> None:
+        if self.series is not None and self.series in self.X:
+            codes = self.X[self.series].factorize(use_na_sentinel=False)[0]
+            object.__setattr__(self, "series_codes", codes)
 
     def __len__(self) -> int:
         return len(self.target)
@@ -88,11 +95,12 @@ class Dataset:
 
     def take(self, rows: np.ndarray) -> Self:
         """Return the rows at these positions."""
-        weights, groups, times = (
-            None if each is None else each[rows] for each in (self.weights, self.groups, self.times)
-        )
-        X, target = self.X.iloc[rows], self.target.take(rows)
-        return replace(self, X=X, target=target, weights=weights, groups=groups, times=times)
+        by_row = {
+            name: values[rows]
+            for name in ("weights", "groups", "times", "series_codes")
+            if (values := getattr(self, name)) is not None
+        }
+        return replace(self, X=self.X.iloc[rows], target=self.target.take(rows), **by_row)
 
     def with_columns(self, positions: list[int] | np.ndarray) -> Self:
         """Return the columns at these positions."""
@@ -116,8 +124,8 @@ class Dataset:
         return [name for name, form in forms if form.declared == "text" and name in self.X]
 
     def learn_words(self, name: str) -> tuple[WordScores, np.ndarray]:
-        plain = self.plain
-        return learn_words(self.X[name], plain.target.matrix, plain.row_weights, self.group_codes)
+        plain, units = self.plain, (self.group_codes, self.series_codes)
+        return learn_words(self.X[name], plain.target.matrix, plain.row_weights, *units)
 
     def splitter(self, seed: int) -> Splitter:
         return Splitter(seed, self.groups, self.times)

@@ -1,5 +1,6 @@
 """Free text as a score for each output: TF-IDF of words and pairs of words, and ridge weights."""
 
+import unicodedata
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import normalize
@@ -15,17 +17,27 @@ from sklearn.preprocessing import normalize
 from antsift.evaluation.splits import join_units
 from antsift.records import Array
 
-# A word or pair in fewer different texts is not stored, as it may be someone's name.
+# A word or pair in fewer different texts, or groups, is not stored: it may be someone's name.
 FEWEST_TEXTS = 5
 _MOST_TERMS = 30_000
 #: Scripts that put no spaces between words. Each of their letters counts as a word.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 
 
+def folded(text: str) -> str:
+    """Return a text in one Unicode form, and the same for capitals as for small letters.
+
+    The small letter of I is ı in Turkish and i elsewhere, so all four forms count as one.
+    """
+    small = unicodedata.normalize("NFKC", text).casefold()
+    undotted = small.replace("i\N{COMBINING DOT ABOVE}", "i")
+    return unicodedata.normalize("NFKC", undotted.replace("\N{LATIN SMALL LETTER DOTLESS I}", "i"))
+
+
 def spaced_words(texts: Any) -> list[str]:
     """Return each text as small-letter words and emoji, with one space between them."""
-    cells = pa.array(pd.array(texts, dtype="string").fillna(""), pa.string())
-    cells = pc.utf8_lower(pc.utf8_normalize(cells, "NFKC"))
+    written = pd.array(texts, dtype="string").fillna("").to_numpy()
+    cells = pa.array([folded(text) for text in written], pa.string())
     cells = pc.replace_substring_regex(cells, rf"([{UNSPACED}\p{{So}}])", r" \1 ")
     return pc.replace_substring_regex(cells, r"[^\pL\pM\pN\p{So}'’]+", " ").to_pylist()
 
@@ -65,28 +77,49 @@ class WordScores:
 
 
 def learn_words(
-    column: pd.Series, Y: np.ndarray, weights: np.ndarray, groups: np.ndarray
+    column: pd.Series,
+    Y: np.ndarray,
+    weights: np.ndarray,
+    groups: np.ndarray,
+    subjects: np.ndarray | None = None,
 ) -> tuple[WordScores, np.ndarray]:
-    """Return the scores fitted on all rows, and each row's from a fit that lacked its group."""
+    """Return the scores fitted on all rows, and each row's from a fit that lacked its group.
+
+    `subjects` says whom each row is about, if the groups do not.
+    """
     Y = Y[:, 1:] if Y.shape[1] == 2 else Y
-    numbers = np.column_stack([groups, weights, Y]).astype(np.float64)
+    subjects = pd.factorize(groups if subjects is None else subjects)[0]
+    numbers = np.column_stack([groups, subjects, weights, Y]).astype(np.float64)
     return _learn(tuple(spaced_words(column)), numbers.tobytes())
+
+
+def _common_terms(
+    texts: np.ndarray, places: np.ndarray, subjects: np.ndarray
+) -> tuple[list[str], Any]:
+    """Return the terms that may be stored, and their counts in the rows, `texts[places]`."""
+    try:
+        counter = _counter(min_df=FEWEST_TEXTS, max_features=_MOST_TERMS)
+        counts = counter.fit_transform(texts)[places]
+    except ValueError:  # no word is common enough
+        return [], None
+    rows_of_subjects = sparse.csr_matrix((np.ones(len(places)), (subjects, np.arange(len(places)))))
+    common = (rows_of_subjects @ counts).getnnz(axis=0) >= FEWEST_TEXTS
+    return counter.get_feature_names_out()[common].tolist(), counts[:, common]
 
 
 # A fold fits its model on many sets of columns, all with the same texts.
 @lru_cache(maxsize=6)
 def _learn(texts: tuple[str, ...], numbers: bytes) -> tuple[WordScores, np.ndarray]:
-    groups, weights, Y = np.hsplit(np.frombuffer(numbers).reshape(len(texts), -1), [1, 2])
+    table = np.frombuffer(numbers).reshape(len(texts), -1)
+    groups, subjects, weights, Y = np.hsplit(table, [1, 2, 3])
     weights, (places, distinct) = weights[:, 0].copy(), pd.factorize(np.array(texts, dtype=object))
     Y = Y - np.average(Y, axis=0, weights=weights)
     # Copies of a text stay together too.
     together = join_units(pd.factorize(groups[:, 0])[0], places)
     together = together if together.max() >= 10 else pd.factorize(groups[:, 0])[0]
     folds = np.random.default_rng(0).permutation(together.max() + 1)[together] % 5
-    try:
-        counter = _counter(min_df=FEWEST_TEXTS, max_features=_MOST_TERMS)
-        counts = counter.fit_transform(distinct)[places]
-    except ValueError:  # no word is common enough
+    terms, counts = _common_terms(distinct, places, subjects[:, 0].astype(int))
+    if not terms:
         return WordScores([], np.empty(0), np.empty((0, Y.shape[1]))), np.zeros(Y.shape)
     idf = 1 + np.log(len(texts) / np.bincount(counts.indices))
     X = _tf_idf(counts, idf)
@@ -104,5 +137,4 @@ def _learn(texts: tuple[str, ...], numbers: bytes) -> tuple[WordScores, np.ndarr
     tried = {alpha: held_out(alpha) for alpha in (0.5, 2.0, 8.0)}
     # The model after this rescales the scores, so only their direction counts.
     alpha = max(tried, key=lambda a: (tried[a] * Y).sum(1) @ weights / (tried[a].std() + 1e-12))
-    terms = counter.get_feature_names_out().tolist()
     return WordScores(terms, idf, fit(folds >= 0, alpha)), tried[alpha]
