@@ -19,10 +19,11 @@ def clinics():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(1_000, 6))).add_prefix("x")
     frame["site"] = rng.choice(["north", "south", "west"], 1_000, p=[0.2, 0.4, 0.4])
-    frame["sex"] = np.where(np.arange(1_000) == 5, "<x>", rng.choice(["f", "m"], 1_000))
+    frame["sex"] = ["<x>"] * 5 + ["rare"] * 4 + [*rng.choice(["f", "m"], 1_000)[9:]]
     signal = np.where(frame["site"] == "north", rng.normal(size=1_000), frame["x0"])
     frame["y"] = np.where(4 * signal + rng.logistic(size=1_000) > 1, "ill", "well")
-    steps = steps_for(frame, model="linear", folds=3, by=["site", "SEX"], ignore=["sex"])
+    roles = {"by": ["site", "SEX"], "ignore": ["sex"], "keep": ["site"]}
+    steps = steps_for(frame, model="linear", folds=3, **roles)
     return frame, steps, concluded(steps)
 
 
@@ -44,11 +45,11 @@ def test_each_value_gets_the_figures_of_its_own_held_out_rows(clinics):
         assert calibration["observed"]["value"] == pytest.approx(ill[own].mean())
 
 
-def test_a_column_that_is_no_feature_and_a_value_of_one_row_are_shown(clinics):
+def test_a_column_that_is_no_feature_is_shown_but_no_value_of_four_rows(clinics):
     answer = clinics[2]
     parts = json.loads(json.dumps(answer.subgroups["sex"], allow_nan=False))
     assert [part["value"] for part in parts] == ["<x>", "f", "m"]
-    assert parts[0]["high"] - parts[0]["low"] > 0.7
+    assert parts[0]["high"] - parts[0]["low"] > 0.3
     assert ">&lt;x&gt;</td>" in answer_page(answer)
     assert any(line.split()[:2] == ["sex", "Rows"] for line in terminal_lines(answer))
     with pytest.raises(InputError, match="cannot be grouped by 'y'"):
@@ -76,6 +77,12 @@ def test_the_segment_that_does_worse_is_named_and_chance_seldom_names_one(clinic
     ],
 )
 def test_segments_hold_every_row_once(values, names):
-    found = segments_of(pd.Series(values))
+    found = segments_of(pd.Series(values).repeat(5))
     assert list(found) == names
     assert (np.sum(list(found.values()), axis=0) == 1).all()
+
+
+def test_segments_name_no_rare_value_and_no_extreme():
+    assert list(segments_of(pd.Series([*"aaaaabbbccc", None]))) == ["a", "(other values)"]
+    quarters = segments_of(pd.Series(range(1, 101)))
+    assert list(quarters) == ["up to 25", "26 to 50", "51 to 75", "from 76"]

@@ -104,8 +104,8 @@ def test_a_curve_that_rises_on_average_is_said_to_rise(X):
     assert "That is the average" in sentence
 
 
-def test_a_category_of_three_rows_does_not_set_the_sentence(X):
-    X = X.assign(plan=X["plan"].mask(X.index < 3, "odd"))
+def test_a_category_of_six_rows_does_not_set_the_sentence(X):
+    X = X.assign(plan=X["plan"].mask(X.index < 6, "odd"))
     model = Formula(lambda X: 9 * (X["plan"] == "odd") + (X["plan"] == "life")).fit(X, None)
     effect = column_effects(model, X, model.predict(X), columns=["plan"])["plan"]
     assert "highest where plan is 'life'" in effect.sentence

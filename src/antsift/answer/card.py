@@ -9,7 +9,7 @@ import numpy as np
 from antsift.answer.facts import CardLine
 from antsift.answer.options import Settings
 from antsift.errors import InputError
-from antsift.models.effort import SKETCH
+from antsift.models.effort import FINAL, SKETCH
 from antsift.models.model import Model
 from antsift.models.points import Line, card_of_all_rows, lines_of
 from antsift.models.predictors import Mix, Predictor
@@ -32,8 +32,9 @@ def columns_on_card(data: Dataset, settings: Settings, among: list[int]) -> list
     if settings.task != "survival" and (settings.task, len(settings.classes)) != _TWO_CLASSES:
         raise InputError("A points score is for two classes, or a time to an event. Drop --model.")
     most = settings.learner().most_conditions
+    effort = replace(SKETCH, category_rows=FINAL.category_rows)
     while True:
-        training = Training.of(data.with_columns(among), settings.seed, SKETCH)
+        training = Training.of(data.with_columns(among), settings.seed, effort)
         training = replace(training, target=training.target.scales()[0].target)
         card = card_of_all_rows(training, most, settings.positive_code)
         sources = (training.coding.sources[line.place] for line in lines_of(card))

@@ -14,27 +14,32 @@ from antsift.evaluation.heldout import HeldOut, Predictions
 from antsift.inspection._independence import Dependence
 from antsift.inspection.wording import value_text
 from antsift.tables.encoding import as_numbers, is_categorical
+from antsift.tables.preprocessing import OTHER_VALUES
+from antsift.tables.rare import FEWEST_ROWS, rare_cells
 
-_MOST_VALUES, _FEWEST_ROWS = 20, 30
+_MOST_VALUES, _FEWEST_IN_WORST = 20, 30
 _CELLS_SEARCHED = 2_000_000
 # A segment's error must be this many times the other rows' to be worth naming.
 _WORSE = 1.5
 
 
-def segments_of(column: pd.Series) -> dict[object, np.ndarray]:
-    """Return a mask of rows for each common value, or for each quarter of a column with many."""
+def segments_of(column: pd.Series, groups: np.ndarray | None = None) -> dict[object, np.ndarray]:
+    """Return a mask of rows for each common value, or for each quarter of a column with many.
+
+    Rare values are pooled, and a segment of under five rows is left out.
+    """
     known, masks = column.notna().to_numpy(), dict[object, np.ndarray]()
     if is_categorical(column) or (
         column.nunique() <= _MOST_VALUES / 2 and column.dtype.kind != "M"
     ):
-        codes, values = pd.factorize(column, sort=True)
-        common = np.argsort(-np.bincount(codes[known]), kind="stable")[:_MOST_VALUES]
+        codes, values = pd.factorize(column.mask(rare_cells(column, groups)), sort=True)
+        common = np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")[:_MOST_VALUES]
         for code in np.sort(common):
             value = values.tolist()[code]
             masks[int(value) if isinstance(value, float) and value.is_integer() else value] = (
                 codes == code
             )
-        masks["(other values)"] = known & ~np.isin(codes, common)
+        masks[OTHER_VALUES] = known & ~np.isin(codes, common)
     elif known.any():
         numbers = as_numbers(column)
         edges = np.quantile(numbers[known], [0.25, 0.5, 0.75], method="lower")
@@ -46,8 +51,14 @@ def segments_of(column: pd.Series) -> dict[object, np.ndarray]:
                 str(end.date()) if column.dtype.kind == "M" else value_text(end) for end in ends
             ]
             name = " to ".join(dict.fromkeys(texts))
+            # The least and the greatest value may be one person's.
+            if quarter == 0 and (own == ends[0]).sum() < FEWEST_ROWS:
+                name = f"up to {texts[1]}"
+            elif ends[1] == column.max() and (own == ends[1]).sum() < FEWEST_ROWS:
+                name = f"from {texts[0]}"
             masks[name] = masks.get(name, False) | mask
-    return {value: mask for value, mask in (masks | {"(missing)": ~known}).items() if mask.any()}
+    masks["(missing)"] = ~known
+    return {value: mask for value, mask in masks.items() if mask.sum() >= FEWEST_ROWS}
 
 
 def subgroups(
@@ -58,30 +69,32 @@ def subgroups(
     return {
         name: [
             {"value": value} | _figures(plan.heldout, selected, positive, mask)
-            for value, mask in segments_of(tested[name]).items()
+            for value, mask in segments.items()
         ]
         for name in tested
+        if (segments := segments_of(tested[name]))
     }
 
 
 def worst_segment(plan: SelectionPlan, selected: Predictions, final: Choice) -> Json | None:
     """Return the segment whose errors most surely exceed the other rows', if any do clearly.
 
-    Bonferroni's correction allows for all segments tried, which are those of the first columns.
+    Bonferroni's correction allows for all segments tried. Those are of the kept columns alone,
+    since no value of another may be stored.
     """
     heldout = plan.heldout
     if (errors := _errors(heldout, selected)) is None or not np.ptp(errors):
         return None
     rows = np.argsort(heldout.rows, kind="stable")
     data = final.treatment(plan.data).with_columns(
-        final.order[: max(10, _CELLS_SEARCHED // 10 // len(rows))]
+        final.kept[: max(10, _CELLS_SEARCHED // 10 // len(rows))]
     )
     data, errors = data.take(heldout.rows[rows]), errors[rows]
     tried = [
         (name, value, mask)
         for name in data.X.columns.drop(data.free_text)
-        for value, mask in segments_of(data.X[name]).items()
-        if _FEWEST_ROWS <= mask.sum() <= len(mask) / 2
+        for value, mask in segments_of(data.X[name], data.groups).items()
+        if _FEWEST_IN_WORST <= mask.sum() <= len(mask) / 2
     ]
     if not tried:
         return None

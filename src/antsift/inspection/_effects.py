@@ -1,7 +1,7 @@
 """How a model's prediction moves with each column."""
 
 import calendar
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -20,7 +20,8 @@ from antsift.inspection.wording import percent, shape_text, value_text
 from antsift.tables.dataset import Dataset
 from antsift.tables.encoding import as_numbers, is_categorical
 from antsift.tables.names import listing
-from antsift.tables.preprocessing import TreeEncoder
+from antsift.tables.preprocessing import OTHER_VALUES, TreeEncoder
+from antsift.tables.rare import FEWEST_ROWS, rare_cells
 from antsift.validation import check_count, column_position
 
 # From a table to each row's quantity in one column, or its probabilities in one for each class.
@@ -203,10 +204,9 @@ def trace_effects(
     rng, weights, views = np.random.default_rng(seed), data.row_weights, []
     if class_code is None and len(data.target.labels) == 2:
         class_code = rarer_class(data.y)
-    for column in (data.X.iloc[:, position] for position in columns):
-        tried = (
-            _trace(predict, background, column, *way, rng) for way in binnings(column, weights)
-        )
+    for position in columns:
+        column = data.X.iloc[:, position]
+        tried = (_trace(predict, background, column, *way, rng) for way in binnings(data, position))
         views.append(max(tried, key=lambda each: each.movement(weights).sum()))
     codes = [int(v.movement(weights).argmax()) if class_code is None else class_code for v in views]
     return [_effect(view, views, data, code) for view, code in zip(views, codes, strict=True)]
@@ -265,13 +265,21 @@ class _View:
 
 
 def binnings(
-    column: pd.Series, weights: np.ndarray, most: int = _MOST_POINTS
+    data: Dataset, position: int, most: int = _MOST_POINTS
 ) -> Iterator[tuple[str, list[Bin]]]:
-    """Yield each kind of bins that suits a column: one, unless it holds dates."""
+    """Yield each kind of bins that suits a column: one, unless it holds dates.
+
+    A bin of under five rows would tell their outcomes, so none is made: rare categories are pooled,
+    and a rare number joins its neighbours.
+    """
+    column, weights = data.X.iloc[:, position], data.row_weights
     present = np.flatnonzero(column.notna())
-    missing = [Bin(None, "missing", np.flatnonzero(column.isna()))] * column.hasnans
+    gaps = np.flatnonzero(column.isna())
+    missing = [Bin(None, "missing", gaps)] if len(gaps) >= FEWEST_ROWS or not len(present) else []
     if is_categorical(column) or column.dtype.kind == "b" or not len(present):
-        levels = _members_by(column.iloc[present].astype("str").to_numpy(), present)
+        names = np.where(rare_cells(column, data.groups), OTHER_VALUES, column.astype("str"))
+        levels = _members_by(names[present], present)
+        levels = _large_enough(levels)
         commonest = sorted(levels, key=lambda level: -weights[levels[level]].sum())
         shown = sorted(commonest[:_MOST_CATEGORIES])
         yield "category", [*(Bin(level, level, levels[level]) for level in shown), *missing]
@@ -281,6 +289,7 @@ def binnings(
         parts = TreeEncoder().fit(column.to_frame()).parts_.tolist()
     for part in (part for part in parts if part in _CYCLES):
         steps = _members_by(getattr(column.iloc[present].dt, part).to_numpy(), present)
+        steps = _large_enough(steps)
         bins = [Bin(int(step), _CYCLES[part][int(step)], steps[step]) for step in steps]
         yield part, bins + missing
     if "number" in parts:
@@ -293,7 +302,7 @@ def binnings(
             # A very common value must not swallow the few on either side of it.
             keys = (middles * n_bins / len(keys)).astype(int)
             keys = 3 * keys + np.sign(numbers[present] - _dominant(numbers[present]))
-        for members in _members_by(keys, present).values():
+        for members in _joined_if_small(_members_by(keys, present).values()):
             middle = members[len(members) // 2]
             if is_date:
                 moment = column.iloc[middle]
@@ -314,6 +323,23 @@ def _members_by(keys: np.ndarray, positions: np.ndarray) -> dict[Any, np.ndarray
     return {key: positions[members[key]] for key in sorted(members)}
 
 
+def _large_enough(members: dict[Any, np.ndarray]) -> dict[Any, np.ndarray]:
+    """Leave out the small sets of rows, unless there are no others."""
+    return {key: rows for key, rows in members.items() if len(rows) >= FEWEST_ROWS} or members
+
+
+def _joined_if_small(in_order: Iterable[np.ndarray]) -> list[np.ndarray]:
+    """Join each small set of rows to the next, and a small last one to the one before."""
+    joined: list[np.ndarray] = []
+    for rows in in_order:
+        if joined and len(joined[-1]) < FEWEST_ROWS:
+            rows = np.r_[joined.pop(), rows]
+        joined.append(rows)
+    if len(joined) > 1 and len(joined[-1]) < FEWEST_ROWS:
+        joined[-2:] = [np.concatenate(joined[-2:])]
+    return joined
+
+
 def with_values(rows: pd.DataFrame, column: pd.Series, donors: np.ndarray) -> pd.DataFrame:
     """Repeat `rows` for each row of `donors`, the places in `column` whose values they then get."""
     table = rows.iloc[np.tile(np.arange(len(rows)), len(donors))].reset_index(drop=True)
@@ -332,10 +358,11 @@ def _trace(
     rng: np.random.Generator,
 ) -> _View:
     n_rows = len(background.y)
-    # One date would bring its own weekday and hour along, so a bin of dates is averaged over.
+    # One date would bring its own weekday and hour along, so a bin of dates is averaged over,
+    # as pooled categories are.
     donors = [
         rng.choice(each.members, n_rows)
-        if column.dtype.kind == "M"
+        if column.dtype.kind == "M" or each.value == OTHER_VALUES
         else np.full(n_rows, each.middle)
         for each in bins
     ]
@@ -368,7 +395,9 @@ def _effect(view: _View, views: list[_View], data: Dataset, code: int) -> Effect
         1.0 if view.column.dtype.kind == "M" else view.movement(weights)[code] / (own_curves or 1)
     )
     other, remark = None, ""
-    if np.sqrt(own_curves) <= _FLAT * (view.means.mean() if ratio else outcome.std()):
+    if len(view.bins) == 1 and view.column.nunique(dropna=False) > 1:
+        direction = f"cannot be traced along {name}, whose values have too few rows to be shown"
+    elif np.sqrt(own_curves) <= _FLAT * (view.means.mean() if ratio else outcome.std()):
         direction = f"hardly moves with {name}"
     elif common < _ONE_DIRECTION:
         direction = f"moves with {name} in no one direction: that depends on the other columns"
@@ -396,7 +425,8 @@ def _reversed_by(
     """Return the column that makes the observed curve oppose the predicted one, and where."""
     curves = np.array([view.means[:, code], view.bin_means(outcome, weights)])
     stretches = {"What was observed": np.arange(len(view.bins))}
-    if view.kind == "number" and (known := len(view.bins) - view.column.hasnans) >= 6:
+    known = sum(each.value is not None for each in view.bins)
+    if view.kind == "number" and known >= 6:
         stretches["At high values, what was observed"] = np.arange(known // 2, known)
         stretches["At low values, what was observed"] = np.arange(known // 2)
     for where, bins in stretches.items():

@@ -56,7 +56,7 @@ def strongest_interaction(
 
 def _few_bins(data: Dataset, column: int) -> list[Bin]:
     """The largest bins; of a date, those of its trend."""
-    *_, (_, bins) = binnings(data.X.iloc[:, column], data.row_weights, _LEVELS)
+    *_, (_, bins) = binnings(data, column, _LEVELS)
     largest = np.argsort([-len(each.members) for each in bins], kind="stable")[:_LEVELS]
     return [bins[i] for i in np.sort(largest) if len(bins[i].members) >= len(data) / 20]
 
@@ -82,7 +82,7 @@ def slopes(
     values = data.X.iloc[:, column]
     if values.dtype.kind == "M":
         return []
-    ((kind, bins),) = binnings(values, data.row_weights)
+    ((kind, bins),) = binnings(data, column)
     bins = [each for each in bins if each.value is not None]
     if len(bins) < 2:
         return []

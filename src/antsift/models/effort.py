@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from antsift.tables.rare import FEWEST_ROWS
+
 
 @dataclass(frozen=True)
 class Effort:
@@ -19,10 +21,19 @@ class Effort:
     #: If set, the kernel model predicts by one fit on all rows with so many, not by the folds'.
     final_landmarks: int = 0
     threads: int = 1
+    #: Categories with fewer rows are pooled. In a fold, the row that is tested makes up the number.
+    category_rows: int = FEWEST_ROWS - 1
 
 
 # The model that is stored. The held-out score comes from smaller fits, so it errs low.
-FINAL = Effort(folds=5, validated_rows=10_000, trees=20, landmarks=400, final_landmarks=1_500)
+FINAL = Effort(
+    folds=5,
+    validated_rows=10_000,
+    trees=20,
+    landmarks=400,
+    final_landmarks=1_500,
+    category_rows=FEWEST_ROWS,
+)
 # The selection and all columns, in each outer fold.
 SCORING = Effort(folds=3, validated_rows=750, trees=12, landmarks=400)
 # Other numbers of columns.

@@ -132,7 +132,8 @@ def _opposite(line: Line, codes: np.ndarray) -> Line | None:
     if np.isnan(column).any():
         return None
     if line.test == "=":
-        return replace(line, value=others[0]) if np.ptp(others) == 0 else None
+        is_one_category = np.ptp(others) == 0 and others[0] < MOST_CODES
+        return replace(line, value=others[0]) if is_one_category else None
     if not (column % 1).any():
         return replace(line, test="<=", value=line.value - 1)
     return None if line.value in column else replace(line, test="<=")

@@ -14,6 +14,7 @@ from antsift.models.predictors import Encoded, Mix, Predictor
 from antsift.models.trend import Lines
 from antsift.tables.dataset import Dataset
 from antsift.tables.preprocessing import Coding, Scaling
+from antsift.tables.rare import with_rare_pooled
 from antsift.targets import Target
 from antsift.targets.links import Step, through
 
@@ -54,7 +55,8 @@ class Training:
     def of(cls, data: Dataset, seed: int, effort: Effort) -> Self:
         (data, lines), rng = without_lines(data), np.random.default_rng(seed)
         learnt = {data.X.columns.get_loc(name): data.learn_words(name) for name in data.free_text}
-        coding = Coding.of(data.X, data.trend_free, {at: fit[0] for at, fit in learnt.items()})
+        words = {at: fit[0] for at, fit in learnt.items()}
+        coding = Coding.of(with_rare_pooled(data, effort.category_rows), data.trend_free, words)
         codes = coding(data.X.assign(**dict.fromkeys(data.free_text, "")) if learnt else data.X)
         lines = lines and lines.placed(data, coding)
         for source, (_, held_out) in learnt.items():

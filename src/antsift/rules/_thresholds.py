@@ -49,10 +49,13 @@ def refine_rule(
 
 def _other_category(condition: Condition, cells: Cells) -> Condition:
     """Say "is b" for "is not a" where a and b are all there is."""
-    values = cells.categories(condition.column).values
+    codes, values, _ = cells.categories(condition.column)
     if not condition.negated or len(values) != 2 or cells.missing(condition.column).any():
         return condition
-    return Condition(condition.column, EQUALS, values[1 - values.index(condition.value)])
+    other = 1 - values.index(condition.value)
+    # A value that one row has would name that row.
+    is_shared = np.count_nonzero(codes == other) > 1
+    return Condition(condition.column, EQUALS, values[other]) if is_shared else condition
 
 
 def _best_threshold(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -18,7 +18,9 @@ from antsift.tables.dataset import Dataset
 from antsift.tables.encoding import as_numbers, is_categorical
 from antsift.tables.forms import TEXT, ColumnForm, StoredColumn
 from antsift.tables.new_rows import NewRows
-from antsift.tables.profile import beyond_range, profile_column
+from antsift.tables.preprocessing import OTHER_VALUES
+from antsift.tables.profile import beyond_range, expects_new_categories, profile_column
+from antsift.tables.rare import with_rare_pooled
 
 #: Columns by name: a DataFrame, or for speed a dict of arrays.
 Cells = Any
@@ -36,12 +38,12 @@ class Inputs:
     @classmethod
     def of(cls, data: Dataset, names: Iterable[str]) -> Self:
         # Free text is described as if empty: none of it may be stored.
-        X = data.X[list(names)].copy(deep=False)
+        X = with_rare_pooled(replace(data, X=data.X[list(names)]))
         for name in {*data.free_text} & {*X}:
             X[name] = pd.Series(None, X.index, TEXT)
         columns = describe_columns(X)
         for each in columns:
-            each["form"] = data.schema.form(each["name"]).stored()
+            each["form"] = _without_rare_spellings(data.schema.form(each["name"]), each).stored()
             each["profile"] = (
                 {} if each["name"] in data.free_text else profile_column(X[each["name"]])
             )
@@ -87,12 +89,22 @@ class Inputs:
         """Mark the unseen categories and values out of range, in each column that has any."""
         marks = {}
         for known, categories in self._known:
-            if known.kind == "text" and not known.is_free_text:
+            if known.is_free_text or expects_new_categories(known.profile):
+                continue
+            if known.kind == "text":
                 places, cells = pd.factorize(typed[known.name])
                 marks[known.name] = np.array([*(c not in categories for c in cells), False])[places]
             elif known.quantiles and known.name != unwatched:
                 marks[known.name] = beyond_range(as_numbers(typed[known.name]), known.quantiles)
         return {name: marked for name, marked in marks.items() if marked.any()}
+
+
+def _without_rare_spellings(form: ColumnForm, described: dict[str, Any]) -> ColumnForm:
+    if described["kind"] != "text":
+        return form
+    named = set(described["categories"])
+    spellings = {cell: label for cell, label in form.spellings.items() if label in named}
+    return form.model_copy(update={"spellings": spellings})
 
 
 def index_of(rows: Any) -> pd.Index | None:
@@ -147,7 +159,8 @@ def describe_columns(X: pd.DataFrame) -> list[dict[str, Any]]:
     described: list[dict[str, Any]] = []
     for name, column in X.items():
         if is_categorical(column):
-            commonest = column.dropna().astype(TEXT).value_counts().index[:_MOST_CATEGORIES]
+            counts = column.dropna().astype(TEXT).value_counts()
+            commonest = counts.index.drop(OTHER_VALUES, errors="ignore")[:_MOST_CATEGORIES]
             described.append({"name": name, "kind": "text", "categories": sorted(commonest)})
         else:
             described.append(

@@ -17,6 +17,8 @@ from antsift.tables.words import WordScores
 DAYS_A_YEAR = 365.25
 # The commonest values of a column get a code, or an indicator; the others share one more.
 MOST_CODES, MOST_INDICATORS = 250, 64
+#: Stands for all the categories that are too rare to be named.
+OTHER_VALUES = "(other values)"
 # Scaled values pass unchanged up to the first, and never exceed the second.
 LINEAR_UP_TO, BOUND = 3.0, 5.0
 _SEASONS = ("month", "day_of_year")
@@ -28,9 +30,10 @@ class Coding:
     """Numbers and missing values as they are, categories as codes, and dates as several numbers.
 
     Columns are matched by position. A date gives its day number and those of weekday, hour, month
-    and day of year that vary; the last two only if the dates span a year. An unseen category is
-    NaN. Each output has its input's position in `sources`, ascending, and in `parts` what it is:
-    "number", "category", a calendar feature, a score of "words", or "nothing", which is 0.
+    and day of year that vary; the last two only if the dates span a year. An unseen category has
+    the code of `OTHER_VALUES` if the column had those, and is otherwise NaN. Each output has its
+    input's position in `sources`, ascending, and in `parts` what it is: "number", "category", a
+    calendar feature, a score of "words", or "nothing", which is 0.
     """
 
     sources: Array
@@ -64,7 +67,10 @@ class Coding:
     def codes(self) -> dict[int, dict[str, int]]:
         """For each column of categories, the code of each."""
         return {
-            source: {name: min(code, MOST_CODES) for code, name in enumerate(names)}
+            source: {
+                name: MOST_CODES if name == OTHER_VALUES else min(code, MOST_CODES)
+                for code, name in enumerate(names)
+            }
             for source, names in self.categories.items()
         }
 
@@ -82,7 +88,8 @@ class Coding:
         """Return one output, from the column that it comes from."""
         if self.categorical[place]:
             (rows, names), codes = _factorize(column), self.codes[self.sources[place]]
-            return np.array([*(codes.get(name, np.nan) for name in names), np.nan])[rows]
+            unseen = codes.get(OTHER_VALUES, np.nan)
+            return np.array([*(codes.get(name, unseen) for name in names), np.nan])[rows]
         if self.parts[place] == "words":
             source = self.sources[place]
             return self.words[source](column)[:, place - np.searchsorted(self.sources, source)]

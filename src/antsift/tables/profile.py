@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel
+from pydantic import AliasChoices, BaseModel, Field
 from scipy import stats
 
 from antsift.evaluation.score_text import format_quantity
 from antsift.tables.encoding import as_numbers, is_categorical
 from antsift.tables.names import counted
+from antsift.tables.preprocessing import OTHER_VALUES
 
 _QUANTILES = np.linspace(0, 1, 21)
 _MOST_CATEGORIES = 30
@@ -18,6 +19,8 @@ _MOST_CATEGORIES = 30
 _SIGNIFICANCE = 0.001
 _LEAST_SHARE = 0.1
 _LEAST_SHIFT = 0.3
+# If this share of the training rows had rare categories, a row with an unknown one is ordinary.
+_OFTEN_RARE = 0.05
 
 
 class Profile(BaseModel):
@@ -25,7 +28,7 @@ class Profile(BaseModel):
 
     `quantiles` are the least, every twentieth and the greatest, of numbers or of dates as days,
     with the shares of values `below` and `up_to` each. `counts` has the commonest categories, and
-    `singletons`, those that occur once, tell how often a new one is to be expected.
+    `rare`, the rows of those too rare to be stored, tells how often to expect an unknown one.
     """
 
     rows: int
@@ -34,7 +37,7 @@ class Profile(BaseModel):
     below: list[float] = []
     up_to: list[float] = []
     counts: dict[str, int] = {}
-    singletons: int = 0
+    rare: int = Field(default=0, validation_alias=AliasChoices("rare", "singletons"))
 
 
 def profile_column(column: pd.Series) -> dict[str, Any]:
@@ -43,8 +46,9 @@ def profile_column(column: pd.Series) -> dict[str, Any]:
     profile = Profile(rows=len(column), missing=len(column) - len(known))
     if is_categorical(column):
         counts = known.astype("str").value_counts().sort_index()
-        profile.counts = counts.nlargest(_MOST_CATEGORIES).to_dict()
-        profile.singletons = int((counts == 1).sum())
+        profile.rare = int(counts.get(OTHER_VALUES, 0))
+        named = counts.drop(OTHER_VALUES, errors="ignore")
+        profile.counts = named.nlargest(_MOST_CATEGORIES).to_dict()
     elif len(known):
         values = np.sort(as_numbers(known))
         profile.quantiles = np.quantile(values, _QUANTILES, method="nearest").tolist()
@@ -70,6 +74,11 @@ def moved_columns(columns: Sequence[dict[str, Any]], rows: pd.DataFrame) -> list
                 "The promised score may not hold for these rows."
             )
     return sentences
+
+
+def expects_new_categories(profile: dict[str, Any]) -> bool:
+    """Tell whether a column had so many rare categories that an unknown one is no surprise."""
+    return bool(profile.get("rare", 0) > _OFTEN_RARE * profile.get("rows", 0))
 
 
 def beyond_range(values: np.ndarray, quantiles: list[float]) -> np.ndarray:
@@ -102,8 +111,8 @@ def _missing_change(profile: Profile, values: pd.Series) -> Iterator[str]:
 def _category_change(profile: Profile, values: pd.Series, known: list[str] | None) -> Iterator[str]:
     labels, rows = values.astype("str"), profile.rows - profile.missing
     unseen = int((~labels.isin(known)).sum()) if known else 0
-    more = unseen / len(labels) > profile.singletons / rows
-    if more and _differs(profile.singletons, rows, unseen, len(labels), _LEAST_SHARE):
+    more = unseen / len(labels) > profile.rare / rows
+    if more and _differs(profile.rare, rows, unseen, len(labels), _LEAST_SHARE):
         yield f"{unseen / len(labels):.0%} of its values are new categories"
         return
     old = pd.Series(profile.counts)

@@ -1,0 +1,63 @@
+"""Values that so few rows have that naming one would point to a person."""
+
+import numpy as np
+import pandas as pd
+
+from antsift.tables.dataset import Dataset
+from antsift.tables.encoding import is_categorical
+from antsift.tables.preprocessing import OTHER_VALUES
+
+FEWEST_ROWS = 5
+# Among a few groups, such as six hospitals, even a common value is in under five of them.
+_RARE_SHARE_OF_GROUPS = 1 / 8
+
+
+def rare_cells(
+    column: pd.Series, groups: np.ndarray | None = None, fewest: int = FEWEST_ROWS
+) -> np.ndarray:
+    """Mark the cells whose value is in under `fewest` rows, or in as few of many `groups`."""
+    codes = pd.factorize(column)[0] + 1
+    is_rare = np.bincount(codes) < fewest
+    if groups is not None:
+        members, names = pd.factorize(groups)
+        holders = np.bincount(pd.unique(codes * len(names) + members) // len(names))
+        is_rare |= holders < min(fewest, len(names) * _RARE_SHARE_OF_GROUPS)
+    return is_rare[codes] & (codes > 0)
+
+
+def rare_categories(data: Dataset, fewest: int = FEWEST_ROWS) -> dict[str, np.ndarray]:
+    """Return the `rare_cells` of each column of categories that has any.
+
+    A series has none, since the model is asked to forecast each one.
+    """
+    worded = data.X.iloc[:, [dtype.kind not in "biufmM" for dtype in data.X.dtypes]]
+    found = {
+        name: rare_cells(column, data.groups, fewest)
+        for name, column in worded.items()
+        if is_categorical(column) and name not in (*data.free_text, data.series)
+    }
+    return {name: cells for name, cells in found.items() if cells.any()}
+
+
+def with_rare_pooled(data: Dataset, fewest: int = FEWEST_ROWS) -> pd.DataFrame:
+    """Return the columns with `OTHER_VALUES` in place of each rare category."""
+    X = data.X.copy(deep=False)
+    for name, cells in rare_categories(data, fewest).items():
+        X[name] = X[name].astype(object).mask(cells, OTHER_VALUES)
+    return X
+
+
+def with_rare_unnamed(data: Dataset) -> pd.DataFrame:
+    """Return the columns with a value of its own in each rare cell, which no rule can test for."""
+    X = data.X.copy(deep=False)
+    for name, cells in rare_categories(data).items():
+        X[name] = X[name].astype(object)
+        X.loc[cells, name] = [f"{OTHER_VALUES} {row}" for row in np.flatnonzero(cells)]
+    return X
+
+
+def coarsened(values: np.ndarray) -> np.ndarray:
+    """Round to two digits, or to the few more that the values' range needs, for a plot."""
+    sizes = np.minimum(np.abs(values), np.ptp(values) / 3)
+    steps = 10.0 ** (np.floor(np.log10(np.where(sizes > 0, sizes, 1))) - 1)
+    return np.array([float(f"{each:.12g}") for each in np.round(values / steps) * steps])
