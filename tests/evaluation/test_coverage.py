@@ -6,11 +6,12 @@ import pytest
 from scipy import stats
 
 from antsift.evaluation.heldout import HeldOut, Predictions
-from antsift.evaluation.intervals import jackknife
+from antsift.evaluation.intervals import jackknife, pareto_fit, unseen_tail
 from antsift.evaluation.metrics import METRICS
 from antsift.evaluation.shares import COUNTED, counts_without_blocks
 from antsift.evaluation.splits import shuffled_folds
 from antsift.runtime.comparing import paired_interval
+from antsift.targets import Counts
 from benchmarks.coverage import Line, Rates, TwoClasses, misses
 
 
@@ -21,6 +22,7 @@ from benchmarks.coverage import Line, Rates, TwoClasses, misses
         (TwoClasses(0.02, 3), 600, "even", False, 60),
         (TwoClasses(0.5, 4), 100, "1 in 20 weighs 100", False, 60),
         (Rates("times", 0.05), 200, "even", True, 30),
+        (Rates("counts", 0.03), 600, "even", True, 60),
         (Line("t(2.1)"), 400, "even", False, 100),
         (Line("normal"), 150, "lognormal", True, 100),
     ],
@@ -32,6 +34,36 @@ def test_every_metrics_interval_holds_nine_times_in_ten(
     found = misses(population, rows, weights, new_rows, repeats=repeats)
     assert found["missed"].max() <= 0.1
     assert population == Line("t(2.1)") or found["given"].min() > 0.9
+
+
+@pytest.mark.parametrize("shape", [-0.3, 0.2, 0.9])
+def test_the_pareto_fit_is_near_the_likeliest(shape):
+    excesses = np.sort(stats.genpareto(shape, scale=3).rvs(2_000, random_state=0))
+    likeliest, _, scale = stats.genpareto.fit(excesses, floc=0)
+    assert pareto_fit(excesses) == pytest.approx((likeliest, scale), rel=0.01, abs=0.01)
+
+
+def share_refused(noise, rows):
+    samples = noise.rvs((1_000, rows), random_state=0) ** 2
+    return np.mean([np.isinf(unseen_tail(losses, rows, slice(None))) for losses in samples])
+
+
+def test_normal_errors_seldom_lose_their_interval_and_wild_ones_do():
+    assert share_refused(stats.norm(), 30) == pytest.approx(0.05, abs=0.02)
+    assert share_refused(stats.norm(), 50) == pytest.approx(0.03, abs=0.015)
+    assert share_refused(stats.cauchy(), 150) > 0.95
+
+
+@pytest.mark.parametrize("losses", [[0.0] * 50, [1.0] * 50, [0.0] * 900 + [1.0] * 100, [2.0]])
+def test_tied_losses_have_no_heavy_tail(losses):
+    assert unseen_tail(np.array(losses), len(losses), slice(None)) < 0.05
+
+
+@pytest.mark.parametrize("metric", ["poisson_deviance", "poisson_d2", "tweedie_deviance"])
+def test_counts_with_a_heavy_tail_get_no_interval(metric):
+    rng, rows = np.random.default_rng(0), np.arange(1_000)
+    heldout = HeldOut(Counts(np.floor(rng.pareto(0.8, 1_000))), [(rows[:0], rows)], metric)
+    assert not heldout.is_reliable(Predictions(rng.uniform(1, 3, 1_000)))
 
 
 @pytest.mark.parametrize("name", COUNTED)

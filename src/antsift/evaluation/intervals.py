@@ -21,7 +21,6 @@ _HEAVIEST_TAIL = 0.7
 _HEAVIEST_WITH_A_MEAN = 0.97
 _PRIOR_VALUES = 10
 _Z = float(stats.norm.ppf((1 + CONFIDENCE) / 2))
-_ONE_SIDED_Z = float(stats.norm.ppf(CONFIDENCE))
 
 
 @dataclass(frozen=True)
@@ -149,7 +148,7 @@ def unseen_tail(losses: np.ndarray, rows: float, among: np.ndarray | slice) -> f
     if shape > _HEAVIEST_TAIL:
         return np.inf
     standard_error = (1 + max(shape, -0.5)) / np.sqrt(len(excesses) + _PRIOR_VALUES)
-    shape = min(shape + _ONE_SIDED_Z * standard_error, _HEAVIEST_WITH_A_MEAN)
+    shape = min(shape + _Z * standard_error, _HEAVIEST_WITH_A_MEAN)
     tail_rows = max(len(excesses) * rows / len(losses), 1)
     mean_excess_beyond_sample = scale * tail_rows**shape / (1 - shape)
     return float(mean_excess_beyond_sample / rows)

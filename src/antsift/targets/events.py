@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from antsift.errors import InputError, suggest
-from antsift.tables.names import listing, match_key
+from antsift.tables.names import listing, name_words
 from antsift.tables.parsing.labels import TRUTHS, label_key
 
 _HAPPENED = (
@@ -90,7 +90,7 @@ def _event_code(column: pd.Series, found: dict[str, str], times: np.ndarray | No
 
 def _name_says(name: str) -> Literal["event", "absence", "either", "nothing"]:
     """Tell what a "yes" under a name means, as in "died", "is_alive", "cens" and "status"."""
-    words = re.findall("[a-z]+", match_key(re.sub("([a-z])([A-Z])", r"\1 \2", name)))
+    words = name_words(name)
     event = not _NAMES_THE_EVENT.isdisjoint(words)
     absence = any(map(_NAMES_ITS_ABSENCE.fullmatch, words))
     either = [word for word in words if _NAMES_EITHER.fullmatch(word)]

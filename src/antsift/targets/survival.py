@@ -145,12 +145,12 @@ class Survival(Rates):
         at_least, beyond = (np.searchsorted(back[order], back, side) for side in sides)
         return order, at_least, beyond
 
-    def _breslow(self, hazards: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _breslow(self, hazards: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return, at each row's time, the hazard of all at risk and the cumulative baseline."""
         order, at_least, beyond = self._risk_sets
-        at_risk = (weights * hazards)[..., order].cumsum(axis=-1)[..., at_least - 1] + 1e-300
-        jumps = (weights * self.events / at_risk)[..., order[::-1]]
-        return at_risk, jumps.cumsum(axis=-1)[..., len(self) - 1 - beyond]
+        at_risk = hazards[order].cumsum()[at_least - 1] + 1e-300
+        jumps = (self.events / at_risk)[order[::-1]]
+        return at_risk, jumps.cumsum()[len(self) - 1 - beyond]
 
     @cached_property
     def exposure(self) -> np.ndarray:
@@ -158,7 +158,7 @@ class Survival(Rates):
 
     def _exposure_given(self, hazards: np.ndarray) -> np.ndarray:
         # A row that left before the first event was exposed to nothing.
-        return np.maximum(self._breslow(hazards, np.ones(len(self)))[1], 1e-9)
+        return np.maximum(self._breslow(hazards)[1], 1e-9)
 
     @cached_property
     def plain(self) -> Target:
@@ -190,7 +190,7 @@ class Survival(Rates):
     def losses(self, outputs: np.ndarray) -> np.ndarray:
         """Each row's part of Cox's partial likelihood, with its expected number of events."""
         hazards = outputs[:, 0].clip(0.001)
-        at_risk, baseline = self._breslow(hazards, np.ones(len(self)))
+        at_risk, baseline = self._breslow(hazards)
         return hazards * baseline - self.events * np.log(hazards * self._risk_sets[1] / at_risk)
 
     def errors(self, outputs: np.ndarray) -> np.ndarray:
@@ -198,13 +198,47 @@ class Survival(Rates):
         exposure, events = self._exposure_given(mean)[:, None, None], self.events[:, None, None]
         return (outputs * exposure - events) / np.sqrt(exposure * mean[:, None, None])
 
+    @cached_property
+    def _ties(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """The events in time order, where each time's begin, and the number of each one's time.
+
+        The last array counts the times of events up to each row's own.
+        """
+        ended = np.flatnonzero(self.events)
+        ended = ended[np.argsort(self.values[ended], kind="stable")]
+        times, starts, places = np.unique(
+            self.values[ended], return_index=True, return_inverse=True
+        )
+        return ended, starts, places, np.searchsorted(times, self.values, "right")
+
     def likelihood(self, scores: np.ndarray, weights: np.ndarray) -> tuple[float, np.ndarray]:
-        """Cox's partial likelihood, with Breslow's treatment of ties."""
+        """Cox's partial likelihood, with Efron's treatment of ties (JASA 72, 1977).
+
+        Breslow's would draw every hazard ratio towards 1 where times are in whole years.
+        """
+        order, at_least, _ = self._risk_sets
+        ended, starts, places, times_passed = self._ties
+
+        def sum_of_tied(values: np.ndarray) -> np.ndarray:
+            return np.add.reduceat(values, starts, axis=1)[:, places]
+
         scores = scores.clip(-60, 60)
-        hazards = np.exp(scores)
-        at_risk, baseline = self._breslow(hazards, weights)
-        loss = (weights * self.events * (np.log(at_risk) - scores)).sum()
-        return float(loss), weights * (hazards * baseline - self.events)
+        hazards = weights * np.exp(scores)
+        is_counted = (weights[:, ended] > 0).astype(float)
+        tied = np.maximum(sum_of_tied(is_counted), 1)
+        mean_weights = is_counted * sum_of_tied(weights[:, ended]) / tied
+        # Tied events leave one by one, each taking an equal share of their hazard.
+        earlier = is_counted.cumsum(axis=1) - is_counted
+        share_gone = is_counted * (earlier - earlier[:, starts[places]]) / tied
+        at_risk = hazards[:, order].cumsum(axis=1)[:, at_least[ended] - 1] + 1e-300
+        at_risk -= share_gone * sum_of_tied(hazards[:, ended])
+        loss = (mean_weights * np.log(at_risk)).sum() - (weights * self.events * scores).sum()
+
+        jumps = mean_weights / at_risk
+        cumulative = np.add.reduceat(jumps, starts, axis=1).cumsum(axis=1)
+        baseline = np.pad(cumulative, [(0, 0), (1, 0)])[:, times_passed]
+        baseline[:, ended] -= sum_of_tied(share_gone * jumps)
+        return float(loss), hazards * baseline - weights * self.events
 
     def scales(self) -> list[Scale]:
         def back(outputs: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> Steps:
