@@ -1,6 +1,7 @@
 """A time to an event beside the flag that says whether the event happened.
 
-By its values alone such a time is like any other predictor, so names say which columns to test.
+By its values alone such a time is often like any other predictor, so the names say which columns
+to test. The less they say, the more the values must.
 """
 
 import re
@@ -10,143 +11,188 @@ import pandas as pd
 from scipy.stats import mannwhitneyu
 
 from antsift.errors import InputError
+from antsift.tables.encoding import as_numbers
 from antsift.tables.names import name_words
-from antsift.targets.events import as_events, event_values
+from antsift.targets.events import as_events, event_values, meaning_of
 from antsift.targets.rates import LEAST_EVENTS
 
-_UNIT = r"(t|times?|duration|dur|length|(hour|day|week|month|year|yr|wk|mo|cycle)s?)"
+# "month" alone is more often a place in the calendar than a length of time.
+_SPAN = r"(t|time|duration|dur|(hour|day|week|month|year|yr|wk|cycle)s)"
+_UNIT = rf"({_SPAN}|hour|day|week|month|year|yr|mos?)"
 _WATCHED = r"(follow(ed)? ?up|followed|fu|fup|surv|survival|survived|os|[rdpe]fs|observed|obs)"
 _ENDING = (
     r"(died?|dead|deaths?|deceased|mort(ality)?|events?|fail(ed|ures?)?|relapsed?|recur(red|rence)?"
-    r"|progress(ed|ion)|recover(ed|y)|(re)?arrest(ed)?|readmi(tted|ssion)|healed|cured)"
+    r"|progress(ed|ion)|recover(ed|y)|(re)?arrest(ed)?|readmi(tted|ssion)|healed|cured"
+    r"|alive|living|surviv(ed|al|or))"
 )
-_NOT_ENDING = r"(alive|living|surviv(ed|al|or))"
 # Customers' months so far are known in advance, so these need more evidence than a death does.
 _LEAVING = r"(churn(ed)?|default(ed)?|cancell?ed|lapsed?|left|quit|attrition|drop(ped)? ?out)"
+_CENSORING = r"(cens|cnsr|censor(ed|ing)?)"
+_STATUS = rf"((vital|os|[rdpe]fs|patient|final|is|right) )?(status|fu?stat|delta|{_CENSORING})"
 
 _FOLLOW_UP = re.compile(
-    rf"^(lenfol|tte|(fu|surv|os|[rdpe]fs|obs) ?time|follow ?up|survival)$"
+    r"^(lenfol|tte|(fu|surv|os|[rdpe]fs|obs) ?time|(length of )?follow ?up|survival)$"
     rf"|\b{_WATCHED} {_UNIT}\b|\b{_UNIT} (of )?{_WATCHED}\b"
-    rf"|\b{_UNIT} (to|until|till) ({_ENDING}|{_LEAVING}|last|end|censor\w*)\b"
-    rf"|\b{_UNIT} (in|on|at|under) (study|trial|test|risk|observation)\b"
-    rf"|^({_ENDING}|censor\w*) {_UNIT}$"
+    rf"|\b{_UNIT} (to|until|till) ({_ENDING}|{_LEAVING}|{_CENSORING}|last (follow|contact)\w*)\b"
+    rf"|\b{_UNIT} (in|on|at|under) (study|trial|test|risk|observation|follow ?up)\b"
+    rf"|^({_ENDING}|{_CENSORING}) {_SPAN}$"
 )
-_BARE_TIME = re.compile(rf"^({_UNIT}|[a-z]time)( (in )?{_UNIT})?$")
-_ANY_TIME = re.compile(rf"\b({_UNIT}|tenure|lifetime|life ?span)\b")
-_TIME_BEFORE = re.compile(
-    r"\b(age|old|since|ago|before|prior|previous|per|sched\w*|planned|of day|of week|of year)\b"
-)
-_STATUS = re.compile(r"^(\w+ )?(status|fustat|fstat|delta|cens|censor(ed|ing)?)$")
+_BARE_TIME = re.compile(rf"^({_SPAN}|[a-z]time)( (in )?{_UNIT})?$")
+_TIME_SPENT = re.compile(rf"^{_SPAN} (in|on|at|to|until|with)\b|\b(tenure|lifetime|stay|spell)\b")
+_ANY_TIME = re.compile(rf"\b{_UNIT}\b")
+_OTHER_TIME = re.compile(r"\b(age|old|since|ago|before|prior|previous|per|of (day|week|year))\b")
 _FLAG = re.compile(
-    rf"^((is|has|had|was|os|[rdpe]fs) )?({_ENDING}|{_NOT_ENDING})"
-    r"( (event|flag|status|observed|occurred|indicator|yn))?$"
-    r"|^((vital|os|[rdpe]fs|is|right) )?(status|fustat|fstat|delta|cens|censor(ed|ing)?)$"
+    rf"^((is|has|had|was|os|[rdpe]fs) )?{_ENDING}"
+    rf"( (event|flag|status|observed|occurred|indicator|yn))?$|^{_STATUS}$"
 )
 _LEFT = re.compile(rf"^((is|has) )?{_LEAVING}( flag)?$")
-_ABOUT_EVENT = re.compile(rf"\b({_ENDING}|{_NOT_ENDING})\b|{_STATUS.pattern}")
+_ABOUT_EVENT = re.compile(rf"\b{_ENDING}\b|^{_STATUS}$")
 _LEAST_ROWS = 5
+_MOST_ENDINGS = 4
 
 
-def is_follow_up(column: pd.Series, outcome: pd.Series) -> bool:
-    """Tell whether `column` is how long each row was watched, until its `outcome` or the end.
-
-    The less the names say, the more the values must.
-    """
-    words = _phrase(column.name)
-    if not _is_time(column):
-        return False
-    known = column.notna().to_numpy()
-    times, outcome = column.to_numpy(float, na_value=np.nan)[known], outcome[known]
-    if outcome.nunique() < 2:
-        return False
-    censored = _censored(times, outcome)
-    if not lasts_longer(times, censored):
-        return False
-    about_event = _ABOUT_EVENT.search(_phrase(outcome.name))
-    if _FOLLOW_UP.search(words) or (_BARE_TIME.search(words) and about_event):
-        return True
-    return "tenure" not in words and _is_watched_to_end(times, censored)
-
-
-def event_flags(X: pd.DataFrame, times: pd.Series) -> list[str]:
-    """Return the columns that say how each of `times` ended, the likeliest first."""
-    if not _is_time(times):
+def follow_up_times(X: pd.DataFrame, outcome: pd.Series) -> list[str]:
+    """Return the columns that say how long rows were watched: until the `outcome`, or the end."""
+    candidates = [name for name in X.columns if _names_time(name) and _is_time(X[name])]
+    if not candidates or outcome.nunique() > _MOST_ENDINGS:
         return []
-    words = _phrase(times.name)
-    is_plain_time = _FOLLOW_UP.search(words) or _BARE_TIME.search(words)
-    leads = {}
-    for name in X.columns:
-        is_flag = _FLAG.search(_phrase(name))
-        if not (is_flag or _LEFT.search(_phrase(name))) or not 2 <= X[name].nunique() <= 4:
+    about_event = _matches(_ABOUT_EVENT, outcome.name)
+    # Beside a flag of its own, a follow-up time is another outcome's.
+    if not about_event and any(_matches(_FLAG, name) for name in X.columns):
+        return []
+    found = []
+    for name in candidates:
+        times, ending = _known(X[name], outcome)
+        longest = _longest_lasting(times, ending)
+        if not _lasts_longer(times, longest):
             continue
-        known = X[name].notna().to_numpy() & times.notna().to_numpy()
-        values, flag = times.to_numpy(float, na_value=np.nan)[known], X[name][known]
-        if flag.nunique() < 2:
+        is_bare = about_event and _matches(_BARE_TIME, name) and _is_censoring(longest, ending)
+        is_watched = "tenure" not in name_words(name) and _is_watched_to_end(times, longest)
+        if _matches(_FOLLOW_UP, name) or is_bare or is_watched:
+            found.append(name)
+    return found
+
+
+def event_flags(X: pd.DataFrame, y: pd.Series) -> list[str]:
+    """Return the columns that say how each of the times `y` ended."""
+    if not (_names_time(y.name) and _is_time(y)):
+        return []
+    named = [name for name in X.columns if _matches(_FLAG, name) or _matches(_LEFT, name)]
+    is_only_time = not any(_is_plain_time(name) for name in X.columns)
+    found = []
+    for name in named:
+        times, flag = _known(y, X[name])
+        if not 2 <= flag.nunique() <= _MOST_ENDINGS or not _speaks_of_events(flag):
             continue
-        censored = _censored(values, flag)
-        reach_end = values[censored].max(initial=0) >= np.quantile(values, 0.9)
-        if lasts_longer(values, censored) or (is_flag and is_plain_time and reach_end):
-            leads[str(name)] = values[censored].mean() - values[~censored].mean()
-    return sorted(leads, key=lambda name: (-leads[name], name))
+        longest = _longest_lasting(times, flag)
+        if not _lasts_longer(times, longest):
+            is_plain = is_only_time and _is_plain_time(y.name) and _matches(_FLAG, name)
+            fits = is_plain and _are_waits(times, flag)
+        elif _is_plain_time(y.name):
+            fits = True
+        else:
+            is_spent = _matches(_TIME_SPENT, y.name) or _is_watched_to_end(times, longest)
+            fits = is_spent and _is_censoring(longest, flag)
+        if fits:
+            found.append(name)
+    return found
 
 
-def read_events(flag: pd.Series) -> np.ndarray | None:
-    """Return which rows had the event, if `flag` has two values that ``--event`` would accept."""
-    try:
-        events = as_events(flag, event_values(flag)) == 1
-    except InputError:
-        return None
-    return events if flag.nunique() == 2 and LEAST_EVENTS <= events.sum() < flag.count() else None
+def can_be_event(flag: pd.Series, y: pd.Series) -> bool:
+    """Tell whether ``--event`` would read a flag as the times `y` suggest, or would ask how to."""
+    times, flag = _known(y, flag)
+    if flag.nunique() != 2:
+        return False
+    events = _events(flag, times)
+    if events is None:
+        return bool(flag.value_counts().iloc[1] >= LEAST_EVENTS)
+    return bool(events.sum() >= LEAST_EVENTS and not _lasts_longer(times, events))
 
 
-def names_time(name: object) -> bool:
-    """Tell whether a column is named like a length of time that may run until an event."""
-    words = _phrase(name)
-    is_time = _BARE_TIME.search(words) or _ANY_TIME.search(words)
-    return bool(_FOLLOW_UP.search(words) or (is_time and not _TIME_BEFORE.search(words)))
+def _matches(pattern: re.Pattern[str], name: object) -> bool:
+    return bool(pattern.search(" ".join(name_words(name))))
 
 
-def _phrase(name: object) -> str:
-    return " ".join(name_words(name))
+def _is_plain_time(name: object) -> bool:
+    return _matches(_FOLLOW_UP, name) or _matches(_BARE_TIME, name)
+
+
+def _names_time(name: object) -> bool:
+    words = " ".join(name_words(name))
+    is_time = _ANY_TIME.search(words) or _TIME_SPENT.search(words) or _BARE_TIME.search(words)
+    return bool(_FOLLOW_UP.search(words) or (is_time and not _OTHER_TIME.search(words)))
 
 
 def _is_time(column: pd.Series) -> bool:
-    if column.dtype.kind not in "iuf" or not names_time(column.name) or column.nunique() <= 5:
+    if column.dtype.kind not in "iufm" or column.nunique() <= 5:
         return False
-    is_calendar_year = column.between(1800, 2200).sum() == column.count()
-    return bool(column.min() >= 0 and not is_calendar_year)
+    times = pd.Series(as_numbers(column)).dropna()
+    are_calendar_years = times.between(1800, 2200).all()
+    return bool(times.min() >= 0 and not are_calendar_years)
 
 
-def _censored(times: np.ndarray, flag: pd.Series) -> np.ndarray:
-    """Return the rows without the event: as the flag says, or else its longest-lasting value's."""
-    words = _phrase(flag.name)
-    if re.search(rf"\b({_ENDING}|{_LEAVING})\b", words) and not re.search(r"\b(no|free)\b", words):
-        events = read_events(flag)
-        if events is not None:
-            return ~events
+def _known(times: pd.Series, flag: pd.Series) -> tuple[np.ndarray, pd.Series]:
+    known = times.notna().to_numpy() & flag.notna().to_numpy()
+    return as_numbers(times[known]), flag[known]
+
+
+def _events(flag: pd.Series, times: np.ndarray | None = None) -> np.ndarray | None:
+    """Return which rows had the event, unless users would have to say."""
+    try:
+        return as_events(flag, event_values(flag, times=times)) == 1
+    except InputError:
+        return None
+
+
+def _speaks_of_events(flag: pd.Series) -> bool:
+    """A status may be a code or "dead", but not "married"."""
+    return any(
+        not isinstance(value, str) or value.isdigit() or meaning_of(value) is not None
+        for value in flag.unique()
+    )
+
+
+def _longest_lasting(times: np.ndarray, flag: pd.Series) -> np.ndarray:
+    """Return the rows with the flag's value whose times are longest."""
     codes = flag.factorize()[0]
     ranks = pd.Series(times).rank().groupby(codes).mean()
     return codes == ranks.idxmax()
 
 
-def lasts_longer(times: np.ndarray, censored: np.ndarray) -> bool:
-    longer, shorter = times[censored], times[~censored]
+def _is_censoring(rows: np.ndarray, flag: pd.Series) -> bool:
+    """Tell whether the flag's name and values allow that `rows` had no event."""
+    events = _events(flag)
+    return _speaks_of_events(flag) and (events is None or not events[rows].any())
+
+
+def _lasts_longer(times: np.ndarray, rows: np.ndarray) -> bool:
+    longer, shorter = times[rows], times[~rows]
     if min(len(longer), len(shorter)) < _LEAST_ROWS:
         return False
     test = mannwhitneyu(longer, shorter, alternative="greater")
     return bool(test.pvalue < 0.01 and test.statistic > 0.55 * len(longer) * len(shorter))
 
 
-def _is_watched_to_end(times: np.ndarray, censored: np.ndarray) -> bool:
-    """Rows without the event all last some least time, while events come before and after it.
+def _are_waits(times: np.ndarray, flag: pd.Series) -> bool:
+    """Times to an event start near 0 and have a long tail, which censored rows reach too."""
+    events = _events(flag, times)
+    censored = _longest_lasting(times, flag) if events is None else ~events
+    early, middle, late = np.quantile(times, [0.05, 0.5, 0.9])
+    has_tail = early < middle / 3 and times.mean() > 1.1 * middle
+    return bool(has_tail and times[censored].max(initial=0) >= late)
 
-    Two groups that merely differ would each have a tail of their own.
+
+def _is_watched_to_end(times: np.ndarray, censored: np.ndarray) -> bool:
+    """Rows without the event crowd into one late stretch, while events come before and within it.
+
+    Groups that merely differ would have tails, and a rule with a threshold would not crowd rows.
     """
     watched, ended = times[censored], times[~censored]
     if min(len(watched), len(ended)) < 4 * _LEAST_ROWS:
         return False
-    least, low, middle = np.quantile(watched, [0.01, 0.25, 0.5])
-    starts_abruptly = low - least <= 1.5 * (middle - low)
-    starts_at_once = np.quantile(ended, 0.05) < least / 3
-    goes_on = ended.max() >= 0.9 * middle
-    return bool(np.mean(ended < least) > 0.4 and starts_abruptly and starts_at_once and goes_on)
+    first, low, middle, high, last = np.quantile(watched, [0.01, 0.25, 0.5, 0.75, 0.99])
+    has_no_tails = max(low - first, last - high) <= 0.9 * (high - low)
+    just_before = np.sum((times < first) & (times >= 2 * first - low))
+    is_crowded = np.sum((times >= first) & (times <= low)) >= 1.3 * just_before
+    come_before = np.mean(ended < first) > 0.3 and np.quantile(ended, 0.05) < first / 2
+    return bool(has_no_tails and is_crowded and come_before and ended.max() >= 0.9 * middle)

@@ -19,7 +19,7 @@ from antsift.checks.restatements import LEAST_ROWS
 from antsift.tables.encoding import is_categorical
 from antsift.tables.matrices import ordinal_matrix
 from antsift.tables.names import match_key, name_words
-from antsift.targets import Grades, Survival, Target
+from antsift.targets import Counts, Grades, Survival, Target
 
 _CELLS_EXAMINED = 5_000_000
 _ROWS_FOR_ARITHMETIC = 2_000
@@ -83,13 +83,8 @@ def find_leaks(X: pd.DataFrame, target: Target, rng: np.random.Generator) -> lis
 
 def find_event_flag(X: pd.DataFrame, y: pd.Series) -> Finding | None:
     """Find the two-valued column that says whether each of the times `y` ended in the event."""
-    times = y.to_numpy(float, na_value=np.nan) if y.dtype.kind in "iuf" else None
-    for name in follow_up.event_flags(X, y):
-        events = follow_up.read_events(X[name])
-        if times is None or events is None:
-            continue
-        # Were the flag read the wrong way round, its censored rows would be the early ones.
-        if not follow_up.lasts_longer(times, events):
+    for name in sorted(follow_up.event_flags(X, y)):
+        if follow_up.can_be_event(X[name], y):
             values = {"target": str(y.name)}
             return Finding(kind="event_flag", columns=[name], values=values, undo={"keep": [name]})
     return None
@@ -101,7 +96,8 @@ def _leaks(sample: _Sample, target: Target, rng: np.random.Generator) -> Iterato
             yield at, facts | {"target": target.companion}
     if target.labels:
         yield from _of_classes(sample, target.values, target.labels)
-        yield from _follow_up_times(sample, target)
+        outcome = pd.Series(np.array(target.labels, object)[target.values], name=target.name)
+        yield from _named(sample, follow_up.follow_up_times(sample.X, outcome), "follow_up")
     y = _as_quantity(target)
     if y is None:
         return
@@ -110,10 +106,17 @@ def _leaks(sample: _Sample, target: Target, rng: np.random.Generator) -> Iterato
     yield from restated
     if isinstance(target, Grades) or not target.labels:
         yield from _of_ends(sample, y)
+    if isinstance(target, Counts) and target.exposures is not None:
+        yield from _restatements(sample, rows, (y / target.exposures)[rows])
     yield from _sums(sample, rows, y[rows], without=[at for at, _ in restated])
     if not isinstance(target, Survival):
-        for name in follow_up.event_flags(sample.X, pd.Series(y, name=target.name)):
-            yield list(sample.X.columns).index(name), {"evidence": "event_flag"}
+        flags = follow_up.event_flags(sample.X, pd.Series(y, name=target.name))
+        yield from _named(sample, flags, "event_flag")
+
+
+def _named(sample: _Sample, names: list[str], evidence: str) -> Iterator[Leak]:
+    for at in np.flatnonzero(sample.X.columns.isin(names)):
+        yield at, {"evidence": evidence}
 
 
 def _as_quantity(target: Target) -> np.ndarray | None:
@@ -175,9 +178,10 @@ def _blank_pattern(blank: np.ndarray, sizes: np.ndarray, varied: bool) -> dict[s
     strays = filled.sum() - filled[code]
     expected = filled[code] / sizes[code] * (sizes.sum() - sizes[code])
     # A lone tick that implies a class may be a symptom. Details of it are a record of the outcome.
-    if varied and min(filled[code], expected) >= LEAST_ROWS and len(sizes) <= 4:
-        if strays <= 0.01 * min(filled[code], expected):
-            return {"code": code, "filled": True, "exactly": False, "always": not strays}
+    is_record = varied and len(sizes) <= 4
+    support = min(filled[code], expected)
+    if is_record and support >= LEAST_ROWS and strays <= 0.01 * support:
+        return {"code": code, "filled": True, "exactly": False, "always": not strays}
     return None
 
 
@@ -194,7 +198,7 @@ def _renamings(matrix: np.ndarray, y: np.ndarray) -> np.ndarray:
     distinct = (np.diff(np.sort(usual, axis=0), axis=0) > 0).all(axis=0)
     known = np.sum(rows, axis=0)
     telling = known - np.max(rows, axis=0)
-    enough = (telling >= _LEAST_ROWS_NAMED) & (known >= len(y) / 2)
+    enough = (telling >= _LEAST_ROWS_NAMED) & (known >= max(len(y) / 2, 1.5 * len(usual)))
     return np.flatnonzero(distinct & enough & (errors <= 0.01 * telling))
 
 
@@ -211,7 +215,7 @@ def _of_ends(sample: _Sample, y: np.ndarray) -> Iterator[Leak]:
 def _restatements(sample: _Sample, rows: np.ndarray, y: np.ndarray) -> Iterator[Leak]:
     matrix, ranks = sample.matrix[:, rows], rankdata(y)
     # Whatever else grows from row to row keeps step with a running total.
-    is_running = (np.diff(y) >= 0).all() or (np.diff(y) <= 0).all()
+    is_running = abs(np.corrcoef(ranks, np.arange(len(y)))[0, 1]) > 0.99
     close = restatements.correlations(rankdata(matrix, axis=1, nan_policy="omit"), ranks) > 0.2
     for at in np.flatnonzero((close | (sample.kinds == "label")) & (sample.kinds != "date")):
         known, is_number = ~np.isnan(matrix[at]), sample.kinds[at] == "number"
@@ -242,29 +246,22 @@ def _sums(sample: _Sample, rows: np.ndarray, y: np.ndarray, without: list[int]) 
         matrix, names = sample.matrix[np.ix_(columns, rows)], sample.X.columns[columns]
         for first, sign, second in restatements.find_sums(matrix, y, scales[kind]):
             pair = [first, second]
-            lateness = _lateness(matrix[pair], list(names[pair]), y, kind, sign)
+            lateness = _lateness(matrix[pair], list(names[pair]), kind, sign)
             for own, other in (0, 1), (1, 0):
                 if lateness[own] >= lateness[other]:
                     facts = {"other": str(names[pair[other]]), "difference": bool(sign < 0)}
                     yield columns[pair[own]], {"evidence": "sum", **facts}
 
 
-def _lateness(pair: np.ndarray, names: list[str], y: np.ndarray, kind: str, sign: int) -> Any:
-    """Return a number for each of two columns, which is lower for one that is known first."""
+def _lateness(pair: np.ndarray, names: list[str], kind: str, sign: int) -> list[Any]:
+    """Return a key for each of two columns, which is lower for one that is known first."""
     if kind == "date":
-        return np.nanmean(pair, axis=1)
+        return list(np.nanmean(pair, axis=1))
     words = [" ".join(name_words(name)) for name in names]
-    by_name = [bool(_LATER.search(each)) - bool(_EARLIER.search(each)) for each in words]
-    if sign > 0 or by_name[0] != by_name[1]:
-        return by_name
-    # The one that is subtracted from holds the target, unless the other clearly follows it more.
-    return restatements.correlations(pair, y) + np.array([2 / np.sqrt(len(y)), 0])
-
-
-def _follow_up_times(sample: _Sample, target: Target) -> Iterator[Leak]:
-    if len(target.labels) > 4:
-        return
-    outcome = pd.Series(np.array(target.labels, object)[target.values], name=target.name)
-    for at, name in enumerate(sample.X.columns):
-        if follow_up.names_time(name) and follow_up.is_follow_up(sample.X.iloc[:, at], outcome):
-            yield at, {"evidence": "follow_up"}
+    by_words = [bool(_LATER.search(each)) - bool(_EARLIER.search(each)) for each in words]
+    if sign > 0 or by_words[0] != by_words[1]:
+        return by_words
+    if words[0] == words[1]:  # as weight_2030 and weight_2031
+        return [list(map(int, re.findall("[0-9]+", name))) for name in names]
+    # The one that is subtracted from is the total of the target and the other.
+    return [1, 0]

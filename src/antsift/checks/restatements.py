@@ -4,7 +4,7 @@ A predictor, however strong, leaves noise. These leave only what rounding explai
 """
 
 from collections.abc import Callable, Iterator
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 from scipy.stats import rankdata
@@ -12,12 +12,13 @@ from scipy.stats import rankdata
 LEAST_ROWS = 20
 #: The share of rows that may break a pattern, as slips of typing do.
 SLIPS = 0.02
+_FEW_ROWS = 10
 _PROBED_ROWS = 25
 _PAIRS_PROBED = 200_000
 _CURVES: tuple[Callable[[np.ndarray], np.ndarray], ...] = (np.log, np.log1p, np.sqrt, np.reciprocal)
 # A total or a mean; and a day in seconds, minutes, hours, weeks, months and years.
 NUMBER_SCALES = (1, 1 / 2)
-DATE_SCALES = (1, 86_400, 1_440, 24, 1 / 7, 1 / 30, 12 / 365.25, 1 / 365, 1 / 365.25)
+DATE_SCALES = (1, 86_400, 1_440, 24, 1 / 7, 1 / 30, 1 / 30.44, 1 / 365, 1 / 365.25)
 
 
 def correlations(matrix: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -56,7 +57,7 @@ def is_banded(x: np.ndarray, y: np.ndarray) -> bool:
     order = np.argsort(y, kind="stable")
     x, y = x[order], y[order]
     _, bands, sizes = np.unique(x, return_inverse=True, return_counts=True)
-    if not 2 <= len(sizes) <= len(x) / 3 or len(x) - sizes.max() < LEAST_ROWS / 2:
+    if not 2 <= len(sizes) <= len(x) / 3 or len(x) - sizes.max() < _FEW_ROWS:
         return False
     # Rows that tie in `y` are put in the order of their bands.
     places = np.bincount(bands, np.arange(len(x))) / sizes
@@ -68,21 +69,21 @@ def is_banded(x: np.ndarray, y: np.ndarray) -> bool:
     stretches = np.split(y, cuts)
     if sum(np.ptp(each) > 0 for each in stretches) < 2 or np.mean(y[cuts] == y[cuts - 1]) > 0.5:
         return False
-    step = np.diff(np.unique(y)).min()
-    touching = [
-        _touch(*pair, step)
-        for pair in zip(stretches, stretches[1:], strict=False)
-        if min(map(len, pair)) >= LEAST_ROWS / 2
-    ]
+    touching = [_touch(*pair) for pair in pairwise(stretches) if min(map(len, pair)) >= _FEW_ROWS]
     return bool(touching and np.mean(touching) > 2 / 3)
 
 
-def _touch(lower: np.ndarray, upper: np.ndarray, step: float) -> bool:
+def _touch(lower: np.ndarray, upper: np.ndarray) -> bool:
     """Tell whether rows lie about as close together at the cut as on its sparser side."""
     reach = min(len(lower), len(upper)) // 4
-    across = upper[reach] - lower[-1 - reach]
-    beside = max(upper[3 * reach] - upper[reach], lower[-1 - reach] - lower[-1 - 3 * reach])
-    return bool(across <= 1.5 * (beside + step))
+    marks = np.r_[lower[[-1 - 3 * reach, -1 - reach]], upper[[reach, 3 * reach]]]
+    step = np.diff(np.unique(np.r_[lower, upper])).min(initial=np.ptp(marks))
+    # A long tail on one side would hide a valley, which logarithms bring out.
+    for curve in (np.asarray, np.log) if marks[0] > 0 else (np.asarray,):
+        below, across, above = np.diff(curve(marks))
+        if across > 1.5 * (max(below, above) + curve(marks[1] + step) - curve(marks[1])):
+            return False
+    return True
 
 
 def find_sums(
