@@ -71,3 +71,10 @@ def test_coarsened_values_are_close_but_no_ones_own(offset):
     values = offset + np.random.default_rng(0).lognormal(size=500)
     gaps = np.abs(coarsened(values) - values)
     assert 0 < gaps.min() and gaps.max() < np.ptp(values) / 50
+
+
+def test_a_small_experiment_keeps_its_treatments():
+    X = pd.DataFrame({"variety": [*"abcdefgh"] * 4})
+    y = pd.Series(np.arange(32) % 8 + np.random.default_rng(0).normal(0, 0.1, 32), name="yield")
+    model = Learner("linear").fit(Dataset(X, Quantity.of(y)))
+    assert model.predict_typed(X[:8]).values == pytest.approx(np.arange(8), abs=0.7)

@@ -10,6 +10,7 @@ from antsift.tables.preprocessing import OTHER_VALUES
 FEWEST_ROWS = 5
 # Among a few groups, such as six hospitals, even a common value is in under five of them.
 _RARE_SHARE_OF_GROUPS = 1 / 8
+_MOST_TREATMENTS = 20
 
 
 def rare_cells(
@@ -26,25 +27,34 @@ def rare_cells(
 
 
 def rare_categories(data: Dataset, fewest: int = FEWEST_ROWS) -> dict[str, np.ndarray]:
-    """Return the `rare_cells` of each column of categories that has any.
-
-    A series has none, since the model is asked to forecast each one.
-    """
+    """Return the `rare_cells` of each column of categories that has any."""
     worded = data.X.iloc[:, [dtype.kind not in "biufmM" for dtype in data.X.dtypes]]
     found = {
         name: rare_cells(column, data.groups, fewest)
         for name, column in worded.items()
-        if is_categorical(column) and name not in (*data.free_text, data.series)
+        if is_categorical(column) and name not in data.free_text
     }
     return {name: cells for name, cells in found.items() if cells.any()}
 
 
 def with_rare_pooled(data: Dataset, fewest: int = FEWEST_ROWS) -> pd.DataFrame:
-    """Return the columns with `OTHER_VALUES` in place of each rare category."""
+    """Return the columns for a model, with `OTHER_VALUES` in place of each rare category.
+
+    A series keeps its values, since the model is asked to forecast each one.
+    """
     X = data.X.copy(deep=False)
     for name, cells in rare_categories(data, fewest).items():
-        X[name] = X[name].astype(object).mask(cells, OTHER_VALUES)
+        if name != data.series and not _is_small_design(X[name]):
+            X[name] = X[name].astype(object).mask(cells, OTHER_VALUES)
     return X
+
+
+def _is_small_design(column: pd.Series) -> bool:
+    """A trial of eight varieties on four plots each has no rare one, and needs them all."""
+    sizes = column.value_counts()
+    sizes = sizes[sizes > 0]
+    is_small = len(sizes) <= _MOST_TREATMENTS and sizes.max() < 2 * FEWEST_ROWS
+    return bool(is_small and sizes.median() > 1 and sizes.sum() > len(column) / 2)
 
 
 def with_rare_unnamed(data: Dataset) -> pd.DataFrame:
