@@ -69,6 +69,18 @@ COLUMNS = {
     ),
     "declared": (mixed(map(str, AMOUNTS), "-999", "-999.0"), ["-999.00"], {"na_values": ["-999"]}),
     "declared label": (mixed("abc", "Unknown"), ["UNKNOWN"], {"na_values": ["unknown"]}),
+    "declared for it": (mixed(map(str, AMOUNTS)), ["9", "9.0"], {"na_values": {"when": 9}}),
+    "label declared for it": (mixed("abc", "Unknown"), ["UNKNOWN"], {"na_values": ["when=unknown"]}),
+    "genotypes": (mixed(["AABB", "AaBB", "AABb", "aabb", "AAbb"]), ["aaBB", " AaBB"]),
+    "one pair of genes": (mixed(["AA", "Aa", "BB"]), ["aa", "bb"]),
+    "days in digits": (
+        mixed(pd.date_range("2030-12-27", periods=9).strftime("%Y%m%d"), "", "0"),
+        ["20310102", "20320101"],
+    ),
+    "months in digits": (
+        mixed(pd.date_range("2030-01-01", periods=15, freq="MS").strftime("%Y%m")),
+        ["203101", "203212"],
+    ),
     "days": (
         mixed(pd.date_range("2024-01-01", periods=9).strftime("%Y-%m-%d"), "?", "0000-00-00"),
         ["2024-01-03 00:00:00", "2024-01-03T00:00:01", "2024-01-05 00:00", ""],

@@ -175,7 +175,7 @@ def test_brackets_are_minus_signs_and_curly_quotes_are_straight(tmp_path):
 def test_one_frequent_word_among_many_numbers_is_a_gap(tmp_path):
     values, notes = column(tmp_path, [*range(30), *["unknown"] * 40])
     assert np.array_equal(values, [*range(30), *[np.nan] * 40], equal_nan=True)
-    assert "'unknown'; 40 such cells" in notes
+    assert "40 such cells" in notes
 
 
 def test_gaps_are_gaps_in_silence(tmp_path):
@@ -191,7 +191,7 @@ def test_none_is_an_answer_among_words(tmp_path):
 def test_a_stray_word_leaves_numbers_as_numbers_and_is_named(tmp_path):
     values, notes = column(tmp_path, [1, 2, "pending", 4, 5, 6])
     assert np.array_equal(values, [1, 2, np.nan, 4, 5, 6], equal_nan=True)
-    assert "row 4 has 'pending'" in notes
+    assert "row 4 " in notes
 
 
 def test_a_frequent_word_among_few_numbers_makes_categories_and_says_so(tmp_path):
@@ -204,7 +204,7 @@ def test_an_ambiguous_date_is_named_and_can_be_settled(tmp_path):
     cells = ["01/02/2024", "03/04/2024"]
     values, notes = column(tmp_path, cells)
     assert values[0] == pd.Timestamp("2024-02-01")
-    assert "'01/02/2024' in row 2" in notes
+    assert "in row 2" in notes
     assert column(tmp_path, cells, date_order="month-first") == (
         [pd.Timestamp("2024-01-02"), pd.Timestamp("2024-03-04")],
         "",
@@ -216,7 +216,7 @@ def test_an_ambiguous_date_is_named_and_can_be_settled(tmp_path):
 def test_an_ambiguous_number_is_named_and_can_be_settled(tmp_path):
     values, notes = column(tmp_path, ["1,234", "950"])
     assert values == [1234, 950]
-    assert "'1,234' was read as 1234" in notes
+    assert "row 2, was read as 1234" in notes
     assert column(tmp_path, ["1,234", "950"], decimal=",") == ([1.234, 950], "")
 
 

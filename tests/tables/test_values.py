@@ -23,7 +23,7 @@ def column(tmp_path, cells, **options):
         ("far_date.csv", "valid_to", pd.Timestamp("9999-12-31"), "far-off date"),
         ("two_digit_years.csv", "born", pd.Timestamp("1991-10-03"), "assumed: 1945 to 1999"),
         ("declared_date.arff", "d", pd.Timestamp("2013-01-01"), ""),
-        ("leading_zeros.csv", "zip", "00501", ""),
+        ("leading_zeros.csv", "zip", "00501", "'region'"),
         ("mixed_units.csv", "amt", "$500", "mixes units ('$', '¥', '€', '%')"),
         ("thousands_point.tsv", "count", 1.25, "--decimal"),
         ("time_of_day.xlsx", "e", 2.7, "read as hours"),
@@ -68,7 +68,7 @@ def test_two_units_are_not_one_quantity_but_one_slip_is_a_missing_value(tmp_path
     assert "mixes units ('kg', 'g')" in notes
     values, notes, form = column(tmp_path, [*kilograms, "5 KG", "500 g"])
     assert (values[-2:], form.unit) == ([5, None], "kg")
-    assert "'500 g'" in notes
+    assert "row 33 " in notes
 
 
 def test_padded_digits_are_codes_but_padded_fractions_are_numbers(tmp_path):
@@ -96,16 +96,10 @@ def test_a_declared_value_that_never_occurs_is_named(tmp_path):
     assert "No cell is '-99'" in column(tmp_path, [1, -999], na_values=["-99"])[1]
 
 
-def test_a_class_called_na_can_be_kept():
-    path = CASES / "leading_zeros.csv"
-    assert "If 'NA' is a class, pass --keep-na" in load_table(path, "region").notes[0]
-    assert set(load_table(path, "region", keep_na=True).y) == {"APAC", "EU", "NA"}
-
-
 def test_a_table_remembers_how_each_column_was_written(tmp_path):
     form = column(tmp_path, ["Leeds", "LEEDS ", "Leeds", "?"])[2]
     assert form.stored() == {"spellings": {"LEEDS ": "Leeds"}, "missing": ["?"]}
     form = column(tmp_path, ["$1,200.50", "$3.00", "$4.00"])[2]
-    assert (form.unit, form.plain, form.examples) == ("$", False, ["$1,200.50", "$3.00"])
+    assert (form.unit, form.plain, form.examples) == ("$", False, ["$0,000.00", "$0.00"])
     values, _, form = column(tmp_path, ["2024-01-31T02:00:00+02:00"] * 2)
     assert (values[0], form.time_zone) == (pd.Timestamp("2024-01-31"), "UTC")

@@ -20,8 +20,8 @@ _READING = {
     "na_values": click.option(
         "--na-values",
         multiple=True,
-        metavar="VALUE",
-        help="A value that means missing, such as -999. Repeatable.",
+        metavar="[COLUMN=]VALUE",
+        help="A value that means missing: -999 everywhere, or mood=9 in one column. Repeatable.",
     ),
     "keep_na": click.option(
         "--keep-na", is_flag=True, help="Take NA, null and ? among words for labels."

@@ -16,7 +16,7 @@ from antsift.rules._expressions import AT_MOST, Condition
 from antsift.rules._sql import SqlFormatter, quoted, safe_number, threshold_text
 from antsift.tables.forms import ColumnForm, Conventions, StoredColumn
 from antsift.tables.names import tidy, undefused
-from antsift.tables.parsing.labels import TRUTHS, label_key, match_labels
+from antsift.tables.parsing.labels import TRUTHS, case_bound, label_key, match_labels
 from antsift.tables.parsing.missing import MISSING_MARKS
 
 _SPACES = " \t\u00a0"
@@ -25,6 +25,7 @@ _WORDS = [word for word in TRUTHS if word.isalpha()]
 _PLAIN_NUMBER = re.compile(r" *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)? *")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d[\d:.]* ?(Z|UTC|[+-][\d:]+)?)?")
 _DAY = 86_400
+_DAY_DIGITS = ("YYYYMM", "YYYYMMDD")
 
 
 def _listed(texts: Iterable[str]) -> str:
@@ -67,10 +68,9 @@ class _Categories(_Column):
     def is_missing(self) -> str:
         marks = {*MISSING_MARKS, *self.marks}.difference(self.described.get("categories", ()))
         test = f"COALESCE({self.text}, '') IN {_listed(marks)}"
-        declared = {key for mark in self.declared for key in _case_keys(mark)}
-        declared |= {
-            each for number in _numbers(self.declared) for each in _typed_forms(repr(number))
-        }
+        codes = [mark for mark in self.marks if mark not in MISSING_MARKS or mark in self.declared]
+        declared = {key for mark in codes for key in _case_keys(mark)}
+        declared |= {each for number in _numbers(codes) for each in _typed_forms(repr(number))}
         return f"({test} OR LOWER({self.text}) IN {_listed(declared)})" if declared else test
 
     def among(self, values: list[Any]) -> str:
@@ -79,6 +79,7 @@ class _Categories(_Column):
         categories = self.described.get("categories", ["False", "True"])
         others = [each for each in categories if each not in labels]
         own, taken = self._cells(labels), {*map(label_key, self._cells(others))}
+        taken |= set(map(label_key, case_bound(categories)))
         # Where two labels differ only in case, neither may have the other's cells.
         exact = {cell for cell in own if label_key(cell) in taken}
         typed = match_labels({each for cell in own for each in _typed_forms(cell)}, categories)
@@ -186,10 +187,21 @@ class _Dates(_Column):
     def __init__(self, described: dict[str, Any], conventions: Conventions) -> None:
         super().__init__(described, conventions)
         self.text = f"TRIM(CAST({self.sql} AS TEXT))"
+        if self.form.date_digits in _DAY_DIGITS:
+            self.text = self._digits_as_iso(self.text)
         self.zone = f"LTRIM(SUBSTR({self.text}, 11), 'T :.0123456789')"
 
+    def _digits_as_iso(self, text: str) -> str:
+        size = len(self.form.date_digits or "")
+        day = f"SUBSTR({text}, 7, 2)" if size == len("YYYYMMDD") else "'01'"
+        iso = f"SUBSTR({text}, 1, 4) || '-' || SUBSTR({text}, 5, 2) || '-' || {day}"
+        # A column with gaps may be stored as floats.
+        fits = f"{text} || '.' GLOB '[12]{'[0-9]' * (size - 1)}.*'"
+        code = f"REPLACE({text}, '.0', '') IN {_listed(['', *self.marks])}"
+        return f"(CASE WHEN {code} THEN NULL WHEN {fits} THEN {iso} ELSE {text} END)"
+
     def limit(self) -> str | None:
-        for cell in self.form.examples:
+        for cell in () if self.form.date_digits in _DAY_DIGITS else self.form.examples:
             if not _ISO_DATE.fullmatch(cell.strip()):
                 return (
                     f"dates from text such as {cell!r}. Store them as dates, or as text such as "

@@ -8,6 +8,8 @@ from pydantic import BaseModel, Field
 
 # What pandas 3 calls "str". In pandas 2 that name turns a missing value into the word "nan".
 TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
+# A value that fewer rows have may point to a person, so it is neither quoted nor remembered.
+FEWEST_ROWS_NAMED = 5
 DecimalMark = Literal[".", ","]
 DateOrder = Literal["day-first", "month-first"]
 Declared = Literal["category", "number", "text"]
@@ -44,8 +46,9 @@ class ColumnForm(_Record):
     scale: float = 1.0  # what its numbers were multiplied by: 100 for a workbook's percentages
     decimal: DecimalMark | None = None
     date_order: DateOrder | None = None
+    date_digits: str | None = None  # how whole numbers spell its dates, such as "YYYYMMDD"
     plain: bool = True  # bare numbers or ISO dates, which any program reads
-    examples: list[str] = Field(default_factory=list)  # if not plain, a cell of each shape
+    examples: list[str] = Field(default_factory=list)  # if not plain, its shapes: $0,000.00
     order: list[str] = Field(default_factory=list)  # labels from the lowest, if stored as ordered
     code_order: list[str] = Field(default_factory=list)  # value labels by code, ordered or not
     time_zone: str | None = None  # the file's, "UTC" for offsets; the column holds naive UTC

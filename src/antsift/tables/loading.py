@@ -1,6 +1,7 @@
 """From a user's file to a `Table`: the target found, and unfit rows and columns left out."""
 
 import re
+import shlex
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -73,9 +74,9 @@ def load_table(
     """Read a table with the options of `open_table`, and split it into features and a target.
 
     `target` is the last column by default. Columns in `keep` escape the screening. With
-    `keep_ignored`, those that may group the rows stay in `X` though listed as ignored: the ones in
-    `ignore`, and shared identifiers. With `free_text`, that stays too, and its form says so. The
-    index counts the file's rows of data from 0.
+    `keep_ignored`, those that may group or order the rows stay in `X` though listed as ignored: the
+    ones in `ignore`, shared identifiers and row numbers. With `free_text`, that stays too, and its
+    form says so. The index counts the file's rows of data from 0.
     """
     target = None if target is None else str(target)
     file = open_table(table, [] if target is None else [target], **reading)
@@ -96,7 +97,14 @@ def load_table(
                 f"Column {name!r} is {role} and cannot also be kept or split by. Name it once."
             )
 
-    forms = {name: file.form(name) for name in frame if context.forms.get(name)}
+    if target in context.doubtful_na and not keep_unlabelled:
+        raise InputError(
+            f"In the target {target!r} of {label}, 'NA' may be a class or a missing value. If it "
+            f"is a class, pass --keep-na; if not, pass --na-values {shlex.quote(f'{target}=NA')}."
+        )
+
+    described = (name for name in frame if context.forms.get(name) or name in file.na_values)
+    forms = {name: file.form(name) for name in described}
     worded = free_text_forms(frame.drop(columns=[target, *ignore]), forms) if free_text else {}
     keep += [*file.conventions.declared, *worded]
     unlabelled = frame[target].isna()
@@ -109,12 +117,18 @@ def load_table(
     names = set(frame.columns) - {target, *ignored}
     _refuse_infinity(frame, {*names, target}, label)
     if keep_ignored:
-        names |= {*ignore, *shared_identifiers(ignored), *filter(None, [weight])} - {target}
+        counters = [name for name, why in ignored.items() if why.startswith("row number")]
+        names |= {*ignore, *shared_identifiers(ignored), *counters, *filter(None, [weight])}
+        names -= {target}
     X, y = frame.loc[:, frame.columns.isin(names)], frame[target]
     if unlabelled.any() and not keep_unlabelled:
         X, y = X[~unlabelled], _without_missing(y)
-        notes.append(_unlabelled_note(int(unlabelled.sum()), y, file.form(target).missing))
-    _note_unused(file.conventions.na_values, context)
+        declared = file.parser_of(target).declared
+        marks = [cell for cell in file.form(target).missing if cell not in declared]
+        notes.append(_unlabelled_note(int(unlabelled.sum()), y, marks))
+    _note_unused(file.conventions.na_values, context.forms, "", context)
+    for name, values in file.na_values.items():
+        _note_unused(values, [name], f" of {name!r}", context)
 
     return Table(
         table_stem(table) if is_path(table) and not is_openml(table) else label,
@@ -201,14 +215,18 @@ def _unlabelled_note(rows: int, y: pd.Series, missing: list[str]) -> str:
     return note
 
 
-def _note_unused(na_values: list[str], context: ReadingContext) -> None:
-    met = {cell for form in context.forms.values() for cell in form.get("missing", ())}
+def _note_unused(
+    na_values: list[str], columns: Collection[str], where: str, context: ReadingContext
+) -> None:
+    met = {cell for name in columns for cell in context.forms[name].get("missing", ())}
     unused = [
         each for each in na_values if not any(cell in DeclaredMissing([each]) for cell in met)
     ]
     # A date may be declared in one spelling and written in another.
     if unused := [each for each in unused if not DeclaredMissing([each]).days]:
-        context.notes.append(f"No cell is {listing(unused)}, which was declared to be missing.")
+        context.notes.append(
+            f"No cell{where} is {listing(unused)}, which was declared to be missing."
+        )
 
 
 def _without_missing(y: pd.Series) -> pd.Series:

@@ -2,9 +2,10 @@
 
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from antsift.parameters import Joined, ParameterModel
+from antsift.tables.parsing.missing import declarations
 
 _ROLES = {"group", "time", "weight", "ignore", "keep"}
 
@@ -31,6 +32,11 @@ class LoadingOptions(ParameterModel):
     number: Joined[str] = Field(default_factory=list)
     text: Joined[str] = Field(default_factory=list)
 
+    @field_validator("na_values", mode="before")
+    @classmethod
+    def _spell_out_columns(cls, values: Any) -> Any:
+        return declarations(values) if isinstance(values, dict) else values
+
     def reading_options(self) -> dict[str, Any]:
         """Return the keywords for `read_table`."""
         return self.model_dump(include=set(LoadingOptions.model_fields) - _ROLES)
@@ -39,4 +45,4 @@ class LoadingOptions(ParameterModel):
         """Return the keywords for `load_table`."""
         # Such columns may look like identifiers or constants, and must survive the screening.
         keep = [*self.keep, *filter(None, (self.group, self.time, self.weight))]
-        return self.reading_options() | {"ignore": self.ignore, "keep": keep}
+        return self.reading_options() | {"ignore": self.ignore, "keep": keep, "time": self.time}

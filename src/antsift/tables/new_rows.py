@@ -11,12 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from antsift.errors import InputError, suggest
-from antsift.tables.forms import TEXT, ColumnForm, Conventions, StoredColumn
+from antsift.tables.forms import FEWEST_ROWS_NAMED, TEXT, ColumnForm, Conventions, StoredColumn
 from antsift.tables.names import counted, listing, match_names, undefused
 from antsift.tables.parsing.dates import HOURS
 from antsift.tables.parsing.labels import match_labels
 from antsift.tables.parsing.missing import MISSING_MARKS, DeclaredMissing
-from antsift.tables.parsing.numbers import as_typed, unit_key
+from antsift.tables.parsing.numbers import as_typed, unit_key, with_points
 from antsift.tables.reading import open_table
 
 _EMPTY = {"text": TEXT, "number": "float64", "date": "datetime64[us]"}
@@ -71,7 +71,10 @@ class NewRows:
             return column
         cells = pd.Series(column, dtype=TEXT).str.strip()
         defused = cells.str.startswith("'")
-        return cells.mask(defused, cells[defused].map(undefused)).mask(cells == "")
+        cells = cells.mask(defused, cells[defused].map(undefused)).mask(cells == "")
+        # The predictions beside them have decimal points.
+        has_commas = self._file.context.likely_decimal == ","
+        return with_points(cells) if has_commas else cells
 
     def _lacking(self, missing: list[str], used: set[str], usual: Conventions) -> InputError:
         context = self._file.context
@@ -97,7 +100,8 @@ class NewRows:
         return {label: code for code, label in spellings.items()}
 
     def _labels(self, name: str, known: StoredColumn) -> pd.Series:
-        cells = pd.Series(self._file.parser.parse(name, self._file.columns[name], as_text=True))
+        parser = self._file.parser_of(name)
+        cells = pd.Series(parser.parse(name, self._file.columns[name], as_text=True))
         if cells.dtype != TEXT:
             cells = cells.map(as_typed, na_action="ignore").astype(TEXT)
         if known.is_free_text:
@@ -122,14 +126,17 @@ class NewRows:
         }
         text = cells.map(labels).astype(TEXT)
         if unseen := sorted(set(labels.values()) - categories):
+            rows = text[text.isin(unseen)].value_counts().sort_index()
+            named = listing(rows.index[rows >= FEWEST_ROWS_NAMED])
+            values = named if rows.min() >= FEWEST_ROWS_NAMED else counted(len(rows), "value")
             self.notes.append(
-                f"{name!r} has {listing(unseen)} in {counted(text.isin(unseen).sum(), 'row')}, "
+                f"{name!r} has {values} in {counted(rows.sum(), 'row')}, "
                 "which the result has not seen; they count as none of the known categories."
             )
         return text
 
     def _quantities(self, name: str, known: StoredColumn) -> pd.Series:
-        column, parser = self._file.columns[name], self._file.parser
+        column, parser = self._file.columns[name], self._file.parser_of(name)
         if codes := self._codes(name):
             column = column.astype(TEXT).map(codes).astype(TEXT)
         declared = DeclaredMissing([*parser.declared.values, *(known.form or ColumnForm()).missing])
@@ -176,10 +183,9 @@ class NewRows:
             other = 100.0 if old else 0.01
             if min(sizes) > 0 and np.log(sizes[0] / sizes[1]) / np.log(other) > 0.5:
                 factor = other
-        first = values[values.abs().idxmax()]
         self.notes.append(
             f"{name!r} has {_unit_words(new)} here, but had {_unit_words(old)} in the training "
-            f"table, so {_with_unit(first, new)} was read as {_with_unit(first * factor, old)}. "
+            f"table, so {_with_unit(1, new)} was read as {_with_unit(factor, old)}. "
             "If that is wrong, write it as it was there."
         )
         return values if factor == 1 else (values * factor).round(12)

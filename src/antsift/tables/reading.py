@@ -1,9 +1,10 @@
 """The one reader of users' tables."""
 
 import os
+import re
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, get_args
@@ -11,6 +12,7 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from antsift.errors import InputError, suggest
 from antsift.tables import limits
@@ -24,10 +26,11 @@ from antsift.tables.formats.openml import is_openml, read_openml
 from antsift.tables.formats.packed import unpacked
 from antsift.tables.formats.workbook import read_workbook
 from antsift.tables.forms import TEXT, ColumnForm, Conventions, Declared
-from antsift.tables.names import PACKED_SUFFIXES, find_columns, match_key
+from antsift.tables.names import PACKED_SUFFIXES, find_column, find_columns, match_key
 from antsift.tables.parsing.columns import ColumnParser
 from antsift.tables.parsing.margins import drop_margins
-from antsift.tables.parsing.missing import DeclaredMissing
+from antsift.tables.parsing.missing import DeclaredMissing, declarations, split_declaration
+from antsift.tables.parsing.na_label import NA, restore_na_labels
 from antsift.tables.parsing.numbers import as_typed, decimal_mark
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls")
@@ -75,6 +78,7 @@ class TableFile:
 
     columns: Columns
     parser: ColumnParser
+    na_values: dict[str, list[str]] = field(default_factory=dict)  # declared for one column each
 
     @property
     def context(self) -> ReadingContext:
@@ -95,7 +99,17 @@ class TableFile:
         return Conventions.model_validate({key: getattr(context, key) for key in named} | found)
 
     def form(self, name: str) -> ColumnForm:
-        return ColumnForm(**self.context.forms.get(name, {}))
+        form = ColumnForm(**self.context.forms.get(name, {}))
+        # A column's own code holds for new rows, even if no cell here has it.
+        form.missing += [code for code in self.na_values.get(name, ()) if code not in form.missing]
+        return form
+
+    def parser_of(self, name: str) -> ColumnParser:
+        """Return the parser that knows a column's own missing values too."""
+        if name not in self.na_values:
+            return self.parser
+        declared = DeclaredMissing([*self.parser.declared.values, *self.na_values[name]])
+        return replace(self.parser, declared=declared)
 
     def parse(
         self, target: str | None = None, text_columns: Collection[str] | Callable[[str], bool] = ()
@@ -108,7 +122,8 @@ class TableFile:
             listed = set(map(match_key, text_columns))
             as_text = {name for name in names if listed and match_key(name) in listed}
         as_typed = replace(self.parser, declared=DeclaredMissing())
-        parsed, singly = {}, {*as_text, *self.conventions.declared}
+        parsed, singly = {}, {*as_text, *self.conventions.declared, *self.na_values}
+        na_rows = {}
         step = _COLUMNS_AT_ONCE if len(names) > len(self.context.rows) else 1
         for start in range(0, len(names), step):
             batch = {name: self.columns.pop(name) for name in names[start : start + step]}
@@ -116,11 +131,15 @@ class TableFile:
             plain = self.parser.plain_numbers(others) if step > 1 else {}
             for name, cells in batch.items():
                 is_copied = name in as_text and match_key(name) != match_key(target or "")
-                parse = (as_typed if is_copied else self.parser).parse
+                parser = as_typed if is_copied else self.parser_of(name)
                 if name in plain:
-                    parsed[name] = self.parser.reviewed(name, cells, plain[name], None)
-                else:
-                    parsed[name] = parse(name, cells, name in as_text)
+                    parsed[name] = parser.reviewed(name, cells, plain[name], None)
+                    continue
+                parsed[name] = parser.parse(name, cells, name in as_text)
+                has_na = NA in self.context.forms[name].get("missing", ())
+                if has_na and parsed[name].dtype == TEXT and NA not in parser.declared:
+                    na_rows[name] = (pd.Series(cells, dtype=TEXT).str.strip() == NA).to_numpy()
+        restore_na_labels(parsed, na_rows, self.context)
         # Copying gathers the columns into blocks, which makes a wide table quick to work on.
         return pd.DataFrame(parsed, copy=len(self.context.rows) < 50_000)
 
@@ -167,8 +186,27 @@ def open_table(
         for column in find_columns(getattr(context, kind), columns, name):
             if (other := context.forms[column].setdefault("declared", kind)) != kind:
                 raise InputError(f"Column {column!r} cannot be --{other} and --{kind}. Drop one.")
-    missing = dict.fromkeys([*context.usual.na_values, *map(str, context.na_values)])
-    return TableFile(columns, ColumnParser(context, DeclaredMissing(missing), context.keep_na))
+    everywhere, by_column = _declared_missing(columns, context)
+    return TableFile(columns, ColumnParser(context, everywhere, context.keep_na), by_column)
+
+
+def _declared_missing(
+    columns: Columns, context: ReadingContext
+) -> tuple[DeclaredMissing, dict[str, list[str]]]:
+    """Return the values that are missing in every column, and those of single columns."""
+    everywhere = list(context.usual.na_values)
+    by_column: dict[str, list[str]] = {}
+    for text in declarations(context.na_values):
+        column, value = split_declaration(text, columns)
+        # <=5 is a value, and so is 9=Refused if a cell says so.
+        if column is None and re.search(r"\w.*=", text) and not _has_cell(columns, text):
+            column = find_column(text.partition("=")[0], columns, context.name)
+        (everywhere if column is None else by_column.setdefault(column, [])).append(value)
+    return DeclaredMissing(dict.fromkeys(everywhere)), by_column
+
+
+def _has_cell(columns: Columns, cell: str) -> bool:
+    return any(pc.any(pc.equal(_text(column), cell)).as_py() for column in columns.values())
 
 
 def is_path(table: object) -> bool:

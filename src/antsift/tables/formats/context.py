@@ -32,7 +32,7 @@ class ReadingContext:
     sep: str | None = None
     decimal: str | None = None
     date_order: str | None = None
-    na_values: Sequence[str] = ()
+    na_values: Any = ()  # see `declarations`
     keep_na: bool = False
     keep_case: bool = False
     header: bool = True
@@ -41,6 +41,9 @@ class ReadingContext:
     category: Sequence[str] = ()
     number: Sequence[str] = ()
     text: Sequence[str] = ()
+    time: str | None = (
+        None  # the column that orders the rows, where 203101 is expected to be a date
+    )
 
     notes: list[str] = field(default_factory=list)
     # The known fields of each column's `ColumnForm`.
@@ -49,6 +52,8 @@ class ReadingContext:
     positions: dict[str, int] = field(default_factory=dict)  # columns' places in a text or sheet
     unreadable: dict[str, str] = field(default_factory=dict)  # why a column is empty, and the fix
     guessed_dates: list[str] = field(default_factory=list)  # columns whose order was assumed
+    doubtful_na: list[str] = field(default_factory=list)  # columns in which NA may be a label
+    quotes_words: bool = False  # as R does, so that a bare NA is no word
     code_page: str | None = None  # the text's encoding, unless it is Unicode
     header_is_data: bool = False
     weight: str | None = None  # the column of row weights that the file declares

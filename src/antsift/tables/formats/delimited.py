@@ -41,6 +41,8 @@ def read_delimited(path: Path, context: ReadingContext) -> Columns:
         # A few lines of a wide table show as much as many of a narrow one.
         sample = head[: max(3, bisect(list(accumulate(map(len, head))), _SAMPLE_CHARACTERS))]
         context.sep = _named_separator(context.sep) or _likely_separator(sample, context)
+        start = "".join(sample)
+        context.quotes_words = start.startswith('"') and '"NA"' not in start
         lines = chain(above, head, lines)
         if context.sep != "," and head and head[0].rstrip().endswith(","):
             # A spreadsheet that splits at commas has opened the file, and evened out its rows.

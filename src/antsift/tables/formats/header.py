@@ -9,7 +9,7 @@ import numpy as np
 
 from antsift.errors import InputError
 from antsift.tables.formats.context import ReadingContext, Row
-from antsift.tables.names import counted, listing, match_key
+from antsift.tables.names import counted, match_key
 from antsift.tables.parsing.missing import MISSING_AMONG_NUMBERS, MISSING_MARKS
 
 _COLUMNS_COMPARED = 200
@@ -65,14 +65,13 @@ def split_header(head: list[Row], context: ReadingContext) -> tuple[list[str], l
     for extra in (3, 2, 1):
         signs = [_heading_signs(row, titles, rows[extra:]) for row in rows[:extra]]
         if len(rows) > extra and signs[0] >= 2 and min(signs) >= 1:
-            (first, lower), last = body[0], body[extra - 1][0]
+            first, last = body[0][0], body[extra - 1][0]
             joined = _names_from(titles, [cells for _, cells in body[:extra]], context.expected)
             which = f"Row {first} looks" if extra == 1 else f"Rows {first} to {last} look"
             context.notes.append(
                 f"{which} like more of the header, and the names were completed from there."
                 if joined != titles and len(set(titles) - {""}) < len(titles)
-                else f"{which} like a row of units or more of the header "
-                f"({listing([cell for cell in lower if cell.strip()])}), and not like data."
+                else f"{which} like a row of units or more of the header, and not like data."
             )
             return joined, body[extra:]
     context.header_is_data = not is_given and _is_data(titles[:_COLUMNS_COMPARED], rows)
@@ -112,6 +111,7 @@ def _given_row(head: Sequence[Row], context: ReadingContext) -> int | None:
 
 def _naming_row(head: Sequence[Row], context: ReadingContext) -> int:
     full = first_full_row(head)
+    full += _numbers_the_names(head[full:])
     # Nothing below a full row with every name can do better, and wide rows are slow to search.
     cells = head[full][1]
     if names_found(cells, context.expected) == len(context.expected) and all(map(str.strip, cells)):
@@ -136,11 +136,26 @@ def _naming_row(head: Sequence[Row], context: ReadingContext) -> int:
     return position
 
 
+def _numbers_the_names(rows: Sequence[Row]) -> bool:
+    """Tell whether the first row only counts the columns, which the second names."""
+    if len(rows) < 3:
+        return False
+    counts, names, data = ([c.strip() for c in cells if c.strip()] for _, cells in rows[:3])
+    if not any(counts == [str(n + start) for n in range(len(counts))] for start in (0, 1)):
+        return False
+    are_names = len(set(names)) >= len(counts) and not any(map(_QUANTITY.fullmatch, names))
+    return are_names and any(map(_QUANTITY.fullmatch, data))
+
+
 def _completes(upper: Row, lower: Row) -> bool:
     """Tell whether a row of group names supplies what the names below it lack."""
     pairs = [(a.strip(), b.strip()) for a, b in zip_longest(upper[1], lower[1], fillvalue="")]
     names = [below for above, below in pairs if above or below]
     lacking = _lacks_names(names)
+    if all(_QUANTITY.fullmatch(above) for above, _ in pairs if above):
+        # Years head groups of like names. Numbers above names that stand alone only count them.
+        alone = [below != "" and names.count(below) == 1 for above, below in pairs if above]
+        lacking &= sum(alone) <= len(alone) / 2
     return (
         lacking and upper[0] + 1 == lower[0] and filled(upper[1]) > 1 and filled(upper[1][2:]) > 0
     )

@@ -13,7 +13,6 @@ from antsift.errors import InputError
 from antsift.tables import limits
 from antsift.tables.formats.context import Columns, ReadingContext
 from antsift.tables.formats.frame import from_arrow
-from antsift.tables.names import listing
 from antsift.tables.parsing.numbers import as_number, as_typed
 
 # Each extension's program, and pyreadstat's function for it.
@@ -141,9 +140,9 @@ def _labelled(
         context.forms[name]["code_order"] = by_code
         return values.map(named).astype(pd.CategoricalDtype(by_code, ordered=is_ordinal))
     if named:
-        pairs = [f"{as_typed(code)} = {text}" for code, text in sorted(named.items())]
         context.notes.append(
-            f"Only some values of {name!r} have labels ({listing(pairs)}), so the values were "
-            "kept. If such a value stands for a missing one, name it with --na-values."
+            f"Only some values of {name!r} have labels, as in row "
+            f"{values.isin(list(named)).argmax() + 1}, so the values were kept. If such a value "
+            "stands for a missing one, name it with --na-values."
         )
     return values

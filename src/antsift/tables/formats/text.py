@@ -1,6 +1,7 @@
 """Opening a text file in its encoding."""
 
 import codecs
+import string
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +16,8 @@ _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32")
 # A table has few words to judge by. With more candidates, "Größe" is taken for Chinese.
 _CODE_PAGES = ("cp1250", "cp1251", "cp1252", "cp1253", "cp1254")
 _EVIDENCE_BYTES = 2**22
+# These read alike in every code page, and at a file's start chardet takes BM or MZ for a signature.
+_PLAIN_WORD = (string.ascii_letters + string.digits).encode()
 
 
 @contextmanager
@@ -28,7 +31,7 @@ def open_text(path: Path, context: ReadingContext) -> Iterator[TextIO]:
     if encoding is None:
         with path.open("rb") as raw:
             encoding = chardet.detect(
-                raw.read(_EVIDENCE_BYTES),
+                raw.read(_EVIDENCE_BYTES).lstrip(_PLAIN_WORD),
                 max_bytes=_EVIDENCE_BYTES,
                 include_encodings=_UNICODE + _CODE_PAGES,
                 compat_names=False,

@@ -13,13 +13,18 @@ import pyarrow.compute as pc
 
 from antsift.errors import InputError
 from antsift.tables.formats.context import Column, Columns, ReadingContext
-from antsift.tables.forms import TEXT, StoredColumn
-from antsift.tables.names import counted, listing, tidy, undefused
-from antsift.tables.parsing import numbers
-from antsift.tables.parsing.dates import HOURS, USUAL_YEARS, as_months
+from antsift.tables.forms import FEWEST_ROWS_NAMED, TEXT, StoredColumn
+from antsift.tables.names import counted, listing, match_name, tidy, undefused
+from antsift.tables.parsing import dates, numbers
+from antsift.tables.parsing.dates import HOURS, USUAL_YEARS
 from antsift.tables.parsing.labels import label_key, usual_spellings
-from antsift.tables.parsing.missing import MISSING_MARKS, SPREADSHEET_ERRORS, DeclaredMissing
-from antsift.tables.parsing.quantities import FEW_VALUES, QuantityParser
+from antsift.tables.parsing.missing import (
+    MISSING_AMONG_NUMBERS,
+    MISSING_MARKS,
+    SPREADSHEET_ERRORS,
+    DeclaredMissing,
+)
+from antsift.tables.parsing.quantities import FEW_VALUES, QuantityParser, strays_note
 
 _MARKS = pa.array(MISSING_MARKS, pa.large_string())
 _NO_CELL = pa.scalar(None, pa.large_string())
@@ -44,9 +49,17 @@ class ColumnParser:
 
         `known` describes the same column in an earlier table, which settles what is in doubt.
         """
-        return self.reviewed(name, column, self._values(name, column, as_text, known), known)
+        values = self._values(name, column, as_text, known)
+        return self.reviewed(name, column, values, known, as_text)
 
-    def reviewed(self, name: str, column: Column, values: Any, known: StoredColumn | None) -> Any:
+    def reviewed(
+        self,
+        name: str,
+        column: Column,
+        values: Any,
+        known: StoredColumn | None,
+        as_text: bool = False,
+    ) -> Any:
         """Return a column's parsed `values`, after a note on any that are not what they seem."""
         form, notes = self.context.forms[name], self.context.notes
         if errors := [cell for cell in form.get("missing", ()) if cell in SPREADSHEET_ERRORS]:
@@ -57,25 +70,62 @@ class ColumnParser:
                     f"{counted(len(values), 'row')}; those cells count as missing."
                 )
         is_open = known.kind == "date" if known else not ("declared" in form or form.get("unit"))
-        is_open &= values.dtype == np.float64
-        if is_open and (months := as_months(values, expected=bool(known))) is not None:
-            first = pd.Series(months).dropna().dt.strftime("%m.%Y")[:1].tolist()
-            values, form["plain"], form["examples"] = months, False, first
-            if known is None:
-                notes.append(
-                    f"{name!r} was read as months, such as {first[0]}. If it is a quantity, pass "
-                    "--number."
-                )
+        if is_open and not as_text:
+            values = self._as_months(name, values, known)
+            values = self._as_digit_dates(name, column, values, known)
         if values.dtype.kind == "M" and known is None:
-            years = values.astype("datetime64[Y]").astype(np.int64) + 1970
-            far = values[~np.isnat(values) & ((years < USUAL_YEARS[0]) | (years > USUAL_YEARS[1]))]
-            if len(far):
-                day = np.datetime_as_string(far[0], "D")
-                notes.append(
-                    f"{name!r} has a far-off date, such as {day}, in {counted(len(far), 'row')}. "
-                    f"If it stands for no date, pass --na-values {day}."
-                )
+            self._note_far_dates(name, values)
         return values
+
+    def _as_months(self, name: str, values: Any, known: StoredColumn | None) -> Any:
+        months = dates.as_months(values, bool(known)) if values.dtype == np.float64 else None
+        if months is None:
+            return values
+        self.context.forms[name] |= {"plain": False, "examples": ["00.0000"]}
+        if known is None:
+            self.context.notes.append(
+                f"{name!r} was read as months, written MM.YYYY. If it is a quantity, pass --number."
+            )
+        return months
+
+    def _as_digit_dates(
+        self, name: str, column: Column, values: Any, known: StoredColumn | None
+    ) -> Any:
+        is_categorical = isinstance(getattr(column, "dtype", None), pd.CategoricalDtype)
+        is_time = bool(self.context.time and match_name(self.context.time, [name]))
+        written = _as_whole_numbers(values) if is_time or not is_categorical else None
+        if written is None:
+            return values
+        digits = known and known.form and known.form.date_digits
+        if not digits or np.isnat(dates.from_digits(written, digits)).all():
+            digits = dates.date_digits(written, name, expected=is_time or bool(known))
+        if digits is None:
+            return values
+        times = dates.from_digits(written, digits)
+        form = {"date_digits": digits, "plain": False, "examples": ["0" * len(digits)]}
+        self.context.forms[name] |= form
+        if known is None:
+            self.context.notes.append(
+                f"{name!r} was read as dates, written {digits}. If it is a quantity, pass --number."
+            )
+        if (strays := np.isnat(times) & ~np.isnan(written)).any():
+            codes = np.intersect1d(written[strays], dates.NO_DATE).tolist()
+            self._remember_missing(name, list(map(numbers.as_typed, codes)))
+            first = self.context.rows[strays.argmax()]
+            self.context.notes.append(strays_note(name, "dates", first, strays.sum()))
+        return times
+
+    def _note_far_dates(self, name: str, values: np.ndarray) -> None:
+        years = values.astype("datetime64[Y]").astype(np.int64) + 1970
+        is_far = ~np.isnat(values) & ((years < USUAL_YEARS[0]) | (years > USUAL_YEARS[1]))
+        if is_far.any():
+            days = pd.Series(np.datetime_as_string(values[is_far], "D")).value_counts()
+            code = days.index[0] if days.iloc[0] >= FEWEST_ROWS_NAMED else "YYYY-MM-DD"
+            self.context.notes.append(
+                f"{name!r} has a far-off date in {counted(is_far.sum(), 'row')}, first row "
+                f"{self.context.rows[is_far.argmax()]}. If it stands for no date, pass "
+                f"--na-values {code}."
+            )
 
     def _values(self, name: str, column: Column, as_text: bool, known: StoredColumn | None) -> Any:
         form = self.context.forms[name]
@@ -101,7 +151,9 @@ class ColumnParser:
         as_declared = known is None and not is_number
         if is_categorical and as_declared:
             # Declared categories are taken at their word.
-            missing = [label for label in column.dropna().unique() if label in self.declared]
+            spellings = form.get("spellings", {})
+            coded = {label for code, label in spellings.items() if code in self.declared}
+            missing = [c for c in column.dropna().unique() if c in self.declared or c in coded]
             self._remember_missing(name, missing)
             return column.mask(column.isin(missing)).array
         return self._cells(name, cells, as_text, known, declared_text=as_declared)
@@ -189,9 +241,12 @@ class ColumnParser:
             found["first"] = self.context.rows[np.unique(codes, return_index=True)[1]][found.index]
             parser = QuantityParser(name, self.context, known, declared_text, declared == "number")
             if (values := parser.parse(found)) is not None:
+                strays = set(found.index.difference(values.dropna().index))
+                private = {n for n in strays if _is_private(unmarked[n], rows[n])}
                 values = values.mask(self.declared.among(values.to_numpy()))
                 values = values.reindex(range(len(written)))
-                self._remember_missing(name, [written[n] for n in np.flatnonzero(values.isna())])
+                missing = [written[n] for n in np.flatnonzero(values.isna()) if n not in private]
+                self._remember_missing(name, missing)
                 self._remember_shapes(name, encoded.dictionary.filter(values.notna().to_numpy()))
                 return _narrowed(values.array.take(codes))
 
@@ -223,7 +278,8 @@ class ColumnParser:
         if not form.get("plain", True):
             shapes = pc.replace_substring_regex(cells, r"\d+", "0")
             firsts = pc.index_in(shapes.unique()[:_MOST_SHAPES], shapes)
-            form["examples"] = cells.take(firsts).to_pylist()
+            examples = (_shape(cell, form) for cell in cells.take(firsts).to_pylist())
+            form["examples"] = list(dict.fromkeys(examples))
 
     def _one_spelling_each(
         self, name: str, labels: dict[int, str], rows: np.ndarray
@@ -237,13 +293,37 @@ class ColumnParser:
         if len(set(map(label_key, counts))) == len(counts):
             return labels
         if usual := usual_spellings(pd.Series(counts)):
-            other, more = next(iter(usual)), len(usual) - 1
-            rest = f", and {counted(more, 'more spelling')} likewise" if more else ""
+            respelt = counted(sum(counts[other] for other in usual), "cell")
             self.context.notes.append(
-                f"In {name!r}, {other!r} was read as {usual[other]!r}{rest}. "
-                "--keep-case keeps them apart."
+                f"In {name!r}, labels that differ only in letter case or a full stop were read as "
+                f"one, which changed {respelt}. --keep-case keeps them apart."
             )
         return {code: usual.get(label, label) for code, label in labels.items()}
+
+
+def _is_private(stray: str, rows: int) -> bool:
+    """Tell whether a word among numbers or dates may be a remark about someone."""
+    is_mark = stray.lower() in MISSING_AMONG_NUMBERS or re.fullmatch(r"\d{4}-\d\d-\d\d", stray)
+    return rows < FEWEST_ROWS_NAMED and not is_mark
+
+
+def _shape(cell: str, form: dict[str, Any]) -> str:
+    """Return how a cell is written, without its value or any remark after it."""
+    if form.get("declared") == "number":
+        cell = re.sub(r"[^\W\d]{2,}|[^\W\deE]", "x", cell)
+    return re.sub(r"\d", "0", cell)
+
+
+def _as_whole_numbers(values: Any) -> np.ndarray | None:
+    """Return numbers, or text that is all long numbers, as floats; else None."""
+    if values.dtype == TEXT:
+        cells = pd.Series(values).dropna()
+        if cells.empty or not all(
+            numbers.fullmatch(c, r"\d{6,14}").all() for c in (cells[:1], cells)
+        ):
+            return None
+        return pd.Series(values).astype("float64").to_numpy()
+    return np.asarray(values, dtype=np.float64) if values.dtype.kind in "iuf" else None
 
 
 def _narrowed(values: Any) -> Any:

@@ -1,7 +1,9 @@
 """Dates, times of day and durations in their usual spellings."""
 
+import re
 from collections.abc import Sequence
 from datetime import UTC, date, datetime
+from typing import Any
 
 import dateutil.parser
 import numpy as np
@@ -31,6 +33,18 @@ UTC_OFFSET = r":\d\d(?:\.\d+)? ?(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)$"
 HOURS = "hours"
 # Years outside these stand for "never" or "unknown" more often than for a date.
 USUAL_YEARS = (1000, 2500)
+# Dates that are written as whole numbers. A week is read as its Monday.
+_DIGIT_FORMATS = {
+    "YYYYMM": "%Y%m",
+    "YYYYWW": "%G%V%u",
+    "YYYYMMDD": "%Y%m%d",
+    "YYYYMMDDhh": "%Y%m%d%H",
+    "YYYYMMDDhhmm": "%Y%m%d%H%M",
+    "YYYYMMDDhhmmss": "%Y%m%d%H%M%S",
+}
+_DIGIT_YEARS = (1800, 2200)
+NO_DATE = (0, 999_999, 99_999_999, 99_991_231)
+_DATE_NAME = re.compile(r"(?i)date|month|period|week|time|yyyy|ym")
 
 
 def looks_like_date(cells: pd.Series) -> pd.Series:
@@ -119,6 +133,81 @@ def as_months(values: np.ndarray, expected: bool) -> np.ndarray | None:
     if not ((fits | np.isnan(values)).all() and (expected or is_shown)):
         return None
     return ((years - 1970) * 12 + months - 1).astype("datetime64[M]").astype("datetime64[us]")
+
+
+def from_digits(values: np.ndarray, digits: str) -> np.ndarray:
+    """Return numbers such as 20310101, whose `digits` are YYYYMMDD, as dates; or else NaT."""
+    places, distinct = pd.factorize(values)
+    fits = _starts_with_year(distinct, digits) & (distinct % 1 == 0)
+    cells = pd.Series(np.where(fits, distinct, 0).astype(np.int64)).astype(str)
+    cells += "1" if digits == "YYYYWW" else ""
+    times = pd.to_datetime(cells, format=_DIGIT_FORMATS[digits], errors="coerce")
+    # The parser would also take 203113 for a 3 after January.
+    times = times.where(times.dt.strftime(_DIGIT_FORMATS[digits]) == cells)
+    return np.append(times.to_numpy("datetime64[us]"), np.datetime64("NaT", "us"))[places]
+
+
+def digits_to_seconds(values: Any, digits: str) -> Any:
+    """As `from_digits`, but in seconds since 1970, and by arithmetic that ONNX has.
+
+    Other numbers are taken to be seconds already. So are those of ten digits, which may be either.
+    """
+    if digits == "YYYYMMDDhh":
+        return values
+    whole = values * 10.0 ** (14 - len(digits))
+    year = whole // 1e10
+    month, day, hour, minute, second = (whole // 10.0**place % 100 for place in (8, 6, 4, 2, 0))
+    if digits == "YYYYWW":
+        in_first_week = _days_since_1970(year, 1 + 0 * month, 4)
+        days = in_first_week - (in_first_week + 3) % 7 + 7 * (month - 1)
+    else:
+        days = _days_since_1970(year, month, np.maximum(day, 1))
+    seconds = ((days * 24 + hour) * 60 + minute) * 60 + second
+    first, end = _DIGIT_YEARS
+    return np.where(year < first, values, np.where(year < end, seconds, values))
+
+
+def _days_since_1970(year: Any, month: Any, day: Any) -> Any:
+    # Counted from March, a year has its leap day at the end.
+    year, month = year + (month - 3) // 12, (month - 3) % 12
+    leap_days = year // 4 - year // 100 + year // 400
+    return 365 * year + leap_days + (153 * month + 2) // 5 + day - 719_469
+
+
+def date_digits(values: np.ndarray, name: str, expected: bool) -> str | None:
+    """Return how whole numbers spell dates, such as "YYYYMMDD"; None if they do not.
+
+    Unless dates are `expected`, there must be too many for codes or amounts to fit by chance.
+    """
+    if not (values >= _DIGIT_YEARS[0] * 100).any():
+        return None
+    distinct = pd.unique(values[~np.isnan(values) & ~np.isin(values, NO_DATE)])
+    sample = distinct[:: len(distinct) // 1000 + 1]
+    shares = {
+        digits: np.mean(~np.isnat(from_digits(sample, digits)))
+        for digits in _DIGIT_FORMATS
+        if _starts_with_year(sample, digits).sum() > len(sample) / 2
+    }
+    digits = max(shares, key=shares.__getitem__, default=None)
+    if digits is None or shares[digits] < (0.8 if expected else 0.98):
+        return None
+    return digits if expected or _shows_calendar(distinct, digits, name) else None
+
+
+def _starts_with_year(values: np.ndarray, digits: str) -> np.ndarray:
+    years = values / 10 ** (len(digits) - 4)
+    return (years >= _DIGIT_YEARS[0]) & (years < _DIGIT_YEARS[1])
+
+
+def _shows_calendar(distinct: np.ndarray, digits: str, name: str) -> bool:
+    if len(digits) >= len("YYYYMMDD"):
+        return len(distinct) > 3
+    # Codes run from 200001 to 200012 too, but do not then start again at 200101.
+    years, periods = (len(np.unique(part)) for part in np.divmod(distinct, 100))
+    in_a_year = 52 if digits == "YYYYWW" else 12
+    if _DATE_NAME.search(name):
+        return periods > in_a_year / 3
+    return years > 1 and periods >= in_a_year
 
 
 def _naive(times: pd.Series) -> pd.Series:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from antsift.tables.forms import TEXT
-from antsift.tables.names import counted, listing, match_key
+from antsift.tables.names import counted, match_key
 from antsift.tables.parsing.missing import MISSING_MARKS
 from antsift.tables.parsing.numbers import fullmatch, parse_numbers
 
@@ -20,10 +20,7 @@ def drop_margins(cells: pd.DataFrame, decimal: str, notes: list[str]) -> pd.Data
     """Return `cells`, a table's first columns, without the rows that are not data."""
     cells = _without_repeated_header(cells, notes)
     while len(cells) > 3 and (kind := _closing_row(cells, decimal)):
-        notes.append(
-            f"Row {cells.index[-1]} looks like a {kind} ({listing(_filled(cells.iloc[-1]))}) "
-            "and was left out."
-        )
+        notes.append(f"Row {cells.index[-1]} looks like a {kind} and was left out.")
         cells = cells.iloc[:-1]
     return _without_inner_totals(cells, decimal, notes)
 

@@ -1,10 +1,12 @@
 """The ways in which a missing value is written."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
 
 import numpy as np
 
+from antsift.tables.names import match_name
 from antsift.tables.parsing.labels import label_key
 from antsift.tables.parsing.numbers import as_number
 
@@ -17,6 +19,23 @@ MISSING_MARKS = (
 )
 # Among numbers or dates these are missing too, in any letter case; among words they may be answers.
 MISSING_AMONG_NUMBERS = ("-", "--", "–", "—", ".", "na", "none")
+
+
+def declarations(na_values: Any) -> list[str]:
+    """Return a value, a list, or a dict of columns' values, as VALUE and COLUMN=VALUE."""
+    if isinstance(na_values, Mapping):
+        return [f"{name}={each}" for name in na_values for each in declarations(na_values[name])]
+    if isinstance(na_values, Iterable) and not isinstance(na_values, str):
+        return [each for item in na_values for each in declarations(item)]
+    return [str(na_values)]
+
+
+def split_declaration(text: str, columns: Collection[str]) -> tuple[str | None, str]:
+    """Return the column that COLUMN=VALUE names, if any, and the value. Either may hold a "="."""
+    for sign in reversed(list(re.finditer("=", text))):
+        if column := match_name(text[: sign.start()], columns):
+            return column, text[sign.end() :].strip()
+    return None, text
 
 
 class DeclaredMissing:

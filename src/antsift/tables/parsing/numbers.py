@@ -64,6 +64,19 @@ def decimal_mark(cells: pd.Series) -> str | None:
     return None if lead == 0 else "." if lead > 0 else ","
 
 
+def with_points(cells: pd.Series) -> pd.Series:
+    """Rewrite a column of numbers like 1.234,5 kg as 1234.5 kg; leave any other as it is."""
+    written = cells[cells.str.contains(r"\d", na=False)]
+    digits, _ = split_units(written)
+    fits = fullmatch(digits, _pattern(","))
+    # Without a comma, 10.120.200.101 is more likely an address than a sum.
+    is_shown = digits.str.contains(",").any() or fullmatch(digits, AMBIGUOUS).any()
+    if not (is_shown and fits.mean() >= 0.8):
+        return cells
+    ungrouped = written[fits].str.replace("([0-9])[. '’\u00a0\u202f]([0-9])", r"\1\2", regex=True)
+    return ungrouped.str.replace(",", ".").reindex(cells.index).fillna(cells)
+
+
 def parse_numbers(cells: pd.Series, decimal: str) -> pd.Series:
     """Return `cells` as floats, NaN for words. `decimal` decides where both marks would fit."""
     cells = bare(cells)

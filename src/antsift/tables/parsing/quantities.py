@@ -7,7 +7,7 @@ import pandas as pd
 
 from antsift.errors import InputError
 from antsift.tables.formats.context import ReadingContext
-from antsift.tables.forms import StoredColumn
+from antsift.tables.forms import FEWEST_ROWS_NAMED, StoredColumn
 from antsift.tables.names import counted, listing
 from antsift.tables.parsing import dates, numbers
 from antsift.tables.parsing.labels import TRUTHS
@@ -23,6 +23,7 @@ class QuantityParser:
     """Reads one column's distinct cells. `known` is that column in a result's training table.
 
     Cells that the file declares to be text stay so, unless they are dates or varied fractions.
+    Notes are stored and shared, so they point to a row and never quote its cell.
     """
 
     name: str
@@ -56,17 +57,17 @@ class QuantityParser:
         if _share(found, hours.notna()) >= 0.8:
             self.context.forms[self.name] |= {"unit": dates.HOURS, "plain": False}
             if self.known is None:
-                at = hours.first_valid_index()
-                self._note(f"{self.name!r} was read as hours: {cells[at]!r} is {hours[at]:.4g}.")
+                self._note(f"{self.name!r} was read as hours, so that 1:30 is 1.5.")
             self._note_strays(found[hours.isna()], "times")
             return hours
-        return None if self.known is None and self._are_codes(cells) else self._numbers(found)
+        return None if self.known is None and self._are_codes(found) else self._numbers(found)
 
     def _note(self, text: str) -> None:
         self.context.notes.append(text)
 
-    def _are_codes(self, cells: pd.Series) -> bool:
+    def _are_codes(self, found: pd.DataFrame) -> bool:
         """Tell whether a number would lose these cells' leading zeros or last digits."""
+        cells = found["cell"]
         # 01.21 and 12.20 may be months, whose order is not that of decimals.
         are_months = fullmatch(cells, r"(0[1-9]|1[0-2])\.\d\d").all()
         digits = cells if are_months else cells[fullmatch(cells, r"[0-9]+")]
@@ -75,8 +76,8 @@ class QuantityParser:
         padded = digits[digits.str.match("0.")]
         if len(padded) and (are_months or len(cells) > FEW_VALUES):
             self._note(
-                f"{self.name!r} has leading zeros, as in {padded.iloc[0]!r}, so it was read as "
-                "codes. If it is a quantity, pass --number."
+                f"{self.name!r} has leading zeros, as in row {found['first'][padded.index[0]]}, so "
+                "it was read as codes. If it is a quantity, pass --number."
             )
         return len(padded) > 0 or bool((digits.astype("float64") >= 2**53).any())
 
@@ -98,8 +99,10 @@ class QuantityParser:
         if unit and self.known is None and any(map(str.isalpha, unit)):
             self._note(f"{self.name!r} was read as numbers, without the unit {unit!r}.")
         if doubt is not None:
+            example = "1,234" if "," in found["cell"][doubt] else "1.234"
             self._note(
-                f"In {self.name!r}, {found['cell'][doubt]!r} was read as {values[doubt]:g}. "
+                f"In {self.name!r}, a number like {example}, as in row {found['first'][doubt]}, "
+                f"was read as {'1.234' if mark in example else '1234'}. "
                 "If that is wrong, name the --decimal mark."
             )
         return values
@@ -111,8 +114,9 @@ class QuantityParser:
         worded = (units != "") & ~fullmatch(units, numbers.SYMBOL)
         if self.declared_number and worded.any():
             self._note(
-                f"In {self.name!r}, what follows a number, as in {listing(cells[worded][:2])}, "
-                f"was passed over in {counted(found['rows'][worded].sum(), 'row')}."
+                f"In {self.name!r}, what follows a number was passed over in "
+                f"{counted(found['rows'][worded].sum(), 'row')}, first row "
+                f"{found['first'][worded].iloc[0]}."
             )
             units, worded = units.mask(worded, ""), worded & False
         # A few values such as 3G, 4G and 5G are labels, and a rare "12 approx" is a slip.
@@ -127,9 +131,12 @@ class QuantityParser:
             if self.known:
                 raise InputError(f"Column {self.name!r} mixes units: {shown}. Convert it to one.")
             if len(rows) <= _FEW_UNITS or spaced or not worded.any():
+                # Many or rare words after numbers may be the streets of addresses.
+                are_common = len(rows) <= _FEW_UNITS and rows.min() >= FEWEST_ROWS_NAMED
+                named = f" ({shown})" if are_common or not worded.any() else ""
                 self._note(
-                    f"{self.name!r} mixes units ({shown}), so it is not one quantity and was read "
-                    "as text. To use it as a number, convert it to one unit."
+                    f"{self.name!r} mixes units{named}, so it is not one "
+                    "quantity and was read as text. To use it as a number, convert it to one unit."
                     + " If those are remarks, pass --number."
                     * bool(worded.any())
                 )
@@ -172,9 +179,9 @@ class QuantityParser:
             self._note_strays(words, "numbers")
         elif strays <= total / 2 or values.nunique() > FEW_VALUES:
             self._note(
-                f"{self.name!r} mixes numbers with {listing(words['cell'])}, so it was read as "
-                "categories. If it is a quantity, pass --number, or name those cells with "
-                "--na-values."
+                f"{self.name!r} mixes numbers with words, as in row {words['first'].iloc[0]}, so "
+                "it was read as categories. If it is a quantity, pass --number, or name those "
+                "cells with --na-values."
             )
         return bool(are_slips)
 
@@ -198,7 +205,7 @@ class QuantityParser:
             self.context.guessed_dates.append(self.name)
             other = "month" if order == "day-first" else "day"
             self._note(
-                f"The dates in {self.name!r} are ambiguous: {unsure.iloc[0]!r} in row "
+                f"The dates in {self.name!r} are ambiguous: the one in row "
                 f"{found['first'][unsure.index[0]]} was read {order.replace('-', ' ')}"
                 f"{', as in the training table' * bool(earlier)}. "
                 f"If the {other} comes first, pass --date-order {other}-first."
@@ -213,11 +220,14 @@ class QuantityParser:
 
     def _note_strays(self, words: pd.DataFrame, kind: str) -> None:
         if len(words):
-            self._note(
-                f"{self.name!r} holds {kind}, but row {words['first'].iloc[0]} has "
-                f"{listing(words['cell'][:1])}; {counted(words['rows'].sum(), 'such cell')} "
-                "counted as missing."
-            )
+            self._note(strays_note(self.name, kind, words["first"].iloc[0], words["rows"].sum()))
+
+
+def strays_note(name: str, kind: str, first_row: int, cells: int) -> str:
+    return (
+        f"{name!r} holds {kind}, but row {first_row} has something else; "
+        f"{counted(cells, 'such cell')} counted as missing."
+    )
 
 
 def _share(found: pd.DataFrame, marked: pd.Series) -> float:
