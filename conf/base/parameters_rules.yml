@@ -10,6 +10,7 @@ rules:
   as_classes: false     # take a target of many different numbers as classes
   group: null           # rows that share this column's value stay in one fold
   time: null            # later rows are predicted from earlier ones
+  independent_rows: false  # true takes no group or time unasked
   weight: null          # the column of row weights
   ignore: []            # columns to leave out; on the command line, a+b
   keep: []              # columns to offer even if they look like identifiers

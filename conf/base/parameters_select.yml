@@ -8,12 +8,13 @@ select:
   costs: {}           # column: cost; a column not listed costs 1
   group: null         # rows that share this column's value stay in one fold
   time: null          # later rows are predicted from earlier ones
+  independent_rows: false  # true takes no group or time unasked
   weight: null        # the column that says how much each row counts
   by: []              # columns for whose every value the score is also given
   model: auto         # or linear, boosting, forest, svm, neighbours, points
   max_conditions: null  # for points: up to 8, the default
   kernel: null        # for svm: rbf (the default), linear, poly or sigmoid
-  metric: null        # accuracy, or r2 for regression
+  metric: null        # by the kind of target; for classes accuracy, or roc_auc if they are skewed
   positive: null      # the class that precision, recall, specificity, f1 and roc_auc are about
   task: auto          # or classification, regression, count, ordinal
   event: null         # the target is a follow-up time, and this column says if the event ended it

@@ -10,7 +10,6 @@ from antsift.api.selecting import draw_conclusions
 from antsift.reports import answer_explanation as words
 from antsift.reports.answer_page import answer_page
 from antsift.reports.answer_terminal import terminal_lines
-from antsift.reports.answer_text import as_shown
 from tests.answer.answering import answer_for, steps_for
 from tests.answer.planted_importance import draw, exact_shares, refitted_losses, shuffled
 from tests.reports.answers import answer_of
@@ -30,7 +29,7 @@ def figures(answer, measure):
 
 @pytest.mark.parametrize("name", ["churn", "prices", "species"])
 def test_the_shares_add_up_to_the_headlines_lead(name):
-    answer = as_shown(answer_of(name))
+    answer = answer_of(name)
     rest = answer.explained["other_columns"] or {"value": 0}
     lead = answer.heldout["selected"] - answer.heldout["trivial"]
     total = sum(figures(answer, "shapley").values()) + rest["value"]

@@ -1,4 +1,4 @@
-"""The checks of a table, with a decision tree as the procedure."""
+"""The checks of a table whose rows are taken for independent, with a decision tree as the procedure."""
 
 from functools import partial
 
@@ -25,10 +25,15 @@ def tree(plan, calls, train, test):
     )
 
 
-def checked(frame, metric, used=(), **options):
+def checked(frame, metric, **options):
     task = "regression" if frame["y"].dtype.kind == "f" else "classification"
-    plan, calls = plan_evaluation(table_of(frame), PlanOptions(task=task, **options)), []
+    plan, calls = (
+        plan_evaluation(
+            table_of(frame), PlanOptions(task=task, independent_rows=True, **options), []
+        ),
+        [],
+    )
     folds = Predictions.concatenate([tree(plan, [], *split) for split in plan.splits])
     score = plan.held_out(metric).score(folds)
-    found = run_checks(plan, partial(tree, plan, calls), plan.held_out(metric), score, used)
+    found = run_checks(plan, partial(tree, plan, calls), plan.held_out(metric), score)
     return as_checks(found), calls

@@ -17,7 +17,6 @@ from sklearn.preprocessing import StandardScaler
 from antsift.answer.options import SelectOptions
 from antsift.answer.planning import plan_selection
 from antsift.commands.main import main
-from antsift.reports.findings import as_checks
 from antsift.tables.loading import load_table
 from antsift.tables.reading import read_table
 from tests.checks.scoring import checked
@@ -42,23 +41,23 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "columns", "least", "note"),
+    ("name", "columns", "least", "actions"),
     [
-        ("one_wild_cell.csv", ["x0", "x1"], 0.87, "999999 in data row 8 of 'x0'"),
-        ("one_wild_cell_regression.csv", ["x0"], 0.94, "999999 in data row 8 of 'x0'"),
-        ("tick_or_blank.csv", ["has_garden"], 0.89, ""),
-        ("sorted_by_income.csv", ["income"], 0.85, ""),
-        ("gap_code.csv", ["battery"], 0.9, "--na-values -999"),
+        ("one_wild_cell.csv", ["x0", "x1"], 0.87, ["wild_value"]),
+        ("one_wild_cell_regression.csv", ["x0"], 0.94, ["wild_value"]),
+        ("tick_or_blank.csv", ["has_garden"], 0.89, []),
+        ("sorted_by_income.csv", ["income"], 0.85, []),
+        ("gap_code.csv", ["flow"], 0.9, ["missing_code"]),
     ],
 )
-def test_the_plan_lets_a_plain_linear_model_use_the_true_columns(name, columns, least, note):
+def test_the_plan_lets_a_plain_linear_model_use_the_true_columns(name, columns, least, actions):
     plan = plan_of(name)
     model = make_pipeline(
         StandardScaler(), LogisticRegression() if plan.data.target.labels else Ridge()
     )
     scores = cross_val_score(model, plan.data.X[columns].fillna(0), plan.data.y, cv=plan.splits)
     assert scores.mean() > least
-    assert note in " ".join(warning.text for warning in as_checks(plan.warnings).warnings)
+    assert [each.kind for each in plan.assumed] == actions
     assert plan.hidden == {}
 
 
@@ -72,7 +71,7 @@ def test_near_copies_of_noise_give_the_nearest_neighbour_nothing():
 
 def test_a_random_walk_is_not_promised_for_later_rows():
     checks = checked(read_table(FILES / "random_walk.csv"), "r2")[0]
-    assert checks.other_scores[0]["score"] < 0
+    assert checks.warnings[0].score.score < 0
     assert "--time date" in checks.headlines[0]
 
 
@@ -87,9 +86,11 @@ def test_a_declared_code_is_missing_in_training_and_in_new_rows():
 
 
 @pytest.mark.slow
-def test_repeated_people_are_warned_of_in_the_terminal_the_page_and_apply():
+def test_people_taken_for_independent_are_warned_of_in_the_terminal_the_page_and_apply():
     table = FILES / "repeated_people.csv"
-    printed = antsift("select", table, "--model", "linear", "--out", "out", *QUICK).stdout
+    printed = antsift(
+        "select", table, "--model", "linear", "--independent-rows", "--out", "out", *QUICK
+    ).stdout
     result = next(Path("out").glob("*/result.json"))
     (warning,) = json.loads(result.read_text())["checks"]["warnings"]
     assert warning["score"]["low"] < 0.55

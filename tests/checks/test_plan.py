@@ -9,7 +9,6 @@ from antsift.answer.planning import plan_selection
 from antsift.errors import InputError
 from antsift.reports.findings import table_notes
 from antsift.runtime.datasets import RecordDataset
-from antsift.tables.loading import load_table
 from antsift.tables.preprocessing import TreeEncoder
 from tests.answer.answering import noise, planted, table_of
 
@@ -90,14 +89,6 @@ def test_a_second_class_needs_a_few_rows():
         plan_for(noise().assign(y=["a"] * 118 + ["b"] * 2))
 
 
-def test_a_recurring_identifier_prompts_for_a_group(tmp_path):
-    visits = noise().assign(**{"Patient No": np.random.default_rng(0).integers(0, 40, 120)})
-    visits.to_csv(tmp_path / "t.csv", index=False)
-    plan = plan_selection(load_table(tmp_path / "t.csv", "y"), SelectOptions(), seed=0)
-    assert "Patient No" not in plan.data.X
-    assert "--group 'Patient No'" in table_notes(plan)[0]
-
-
 def test_a_weight_of_zero_equals_leaving_the_row_out():
     frame = planted().assign(w=np.tile([2.0, 0.0, 1.0], 50), flat=np.tile([1, 7, 1], 50))
     frame.loc[1, "y"] = "only among the weightless"
@@ -148,7 +139,9 @@ def test_a_plan_survives_its_catalog_entries(tmp_path):
     entry.save(plan)
     loaded = entry.load()
     assert loaded.settings == plan.settings
-    assert loaded.warnings[0].values["cells"] == [["x0", 4, 1e6]]
+    assert [(each.kind, each.undo) for each in loaded.assumed] == [
+        ("wild_value", {"number": ["x0"]})
+    ]
     assert loaded.data.trend_free == ("day",)
     pd.testing.assert_frame_equal(loaded.data.X, plan.data.X)
     np.testing.assert_array_equal(loaded.data.weights, plan.data.weights)

@@ -29,7 +29,9 @@ FILES = Path(__file__).parents[1] / "fixtures" / "cases" / "promising"
 
 def plan_of(frame, **options):
     task = "regression" if frame["y"].dtype.kind == "f" else "classification"
-    return plan_evaluation(table_of(frame), PlanOptions(task=task, **options))
+    return plan_evaluation(
+        table_of(frame), PlanOptions(task=task, independent_rows=True, **options), []
+    )
 
 
 def nearest_neighbours_score(plan):
@@ -82,8 +84,9 @@ def test_rows_of_different_times_are_no_duplicates():
 
 
 def test_a_wild_value_is_named_behind_a_long_tail():
-    (found,) = plan_of(pd.read_csv(FILES / "wild_behind_tail.csv")).warnings
-    assert "5000 in data row 401 of 'level'" in sentence(found)
+    (found,) = plan_of(pd.read_csv(FILES / "wild_behind_tail.csv")).assumed
+    assert (found.kind, found.columns) == ("wild_value", ["level"])
+    assert "401" in sentence(found)
 
 
 @pytest.mark.slow

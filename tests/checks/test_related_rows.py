@@ -105,5 +105,5 @@ def test_rows_that_are_merely_crowded_are_not_copies(columns):
 def test_near_copies_within_a_coarser_group_still_share_a_fold():
     X, y, case = copied(150, 2)
     frame = X.assign(town=[f"T{number % 25}" for number in case], y=y)
-    plan = plan_evaluation(table_of(frame), PlanOptions(task="classification"))
+    plan = plan_evaluation(table_of(frame), PlanOptions(task="classification"), [])
     assert np.mean([np.isin(case[test], case[train]).mean() for train, test in plan.splits]) < 0.05

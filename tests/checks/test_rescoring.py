@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from antsift.checks.findings import DataChecks
+from antsift.reports.findings import other_scores
 from benchmarks import misleading_tables as invented
 from tests.answer.answering import planted
 from tests.checks.scoring import checked
@@ -28,7 +29,7 @@ def test_later_rows_are_scored_from_earlier_ones_only(metric):
     checks, calls = checked(frame, metric)
     assert calls
     assert all(frame["date"][train].max() < frame["date"][test].min() for train, test in calls)
-    (other,) = checks.other_scores
+    (other,) = other_scores(checks.warnings)
     assert (other["kind"], other["column"]) == ("time", "date")
     assert other["low"] < other["score"] < other["high"]
     assert "--time date" in checks.headlines[0]
@@ -37,7 +38,7 @@ def test_later_rows_are_scored_from_earlier_ones_only(metric):
 def test_groups_are_kept_apart_forward_in_time_too():
     frame = invented.named_people(np.random.default_rng(0))[0].assign(day=range(invented.ROWS))
     checks, calls = checked(frame, "accuracy", time="day")
-    assert checks.other_scores[0]["column"] == "name"
+    assert other_scores(checks.warnings)[0]["column"] == "name"
     for train, test in calls:
         assert train.max() < test.min()
         assert not set(frame["name"][train]) & set(frame["name"][test])
@@ -47,11 +48,3 @@ def test_nothing_is_scored_again_without_cause():
     assert checked(planted(), "accuracy") == (DataChecks(), [])
     people = invented.named_people(np.random.default_rng(0))[0]
     assert checked(people, "accuracy", group="name") == (DataChecks(), [])
-
-
-def test_a_code_is_in_the_headline_if_its_column_is_used():
-    frame = planted()
-    frame.loc[:9, "x3"] = -999
-    assert "--na-values -999" in checked(frame, "accuracy", used=["x3"])[0].headlines[0]
-    unused = checked(frame, "accuracy", used=["x0"])[0]
-    assert (len(unused.notes), unused.headlines) == (1, [])

@@ -8,7 +8,7 @@ from antsift.answer.facts import Answer
 from antsift.reports.answer_figures import curve_figure
 from antsift.reports.answer_page import answer_page
 from antsift.reports.answer_terminal import terminal_lines
-from antsift.reports.answer_text import as_shown, follow_up, headline, score_text
+from antsift.reports.answer_text import follow_up, headline, score_text
 from antsift.reports.page import told_apart
 from tests.reports.answers import AWKWARD, answer_of
 from tests.reports.pages import check_page
@@ -147,7 +147,7 @@ def test_ranges_of_different_widths_are_given_as_bands():
 
 
 def test_an_axis_of_nearly_equal_scores_shows_them_whole():
-    answer = as_shown(answer_of("churn"))
+    answer = answer_of("churn")
     scores = (0.99997 + 1e-5 * np.linspace(0, 1, len(answer.curve))).tolist()
     curve = [
         point.model_copy(update={"score": score, "fold_scores": []})

@@ -74,7 +74,7 @@ def range_rule(
         return None
     predicted = target.columns(predictions.values, None)["prediction"]
     truth, guess = (target.on_range_scale(each[rows]) for each in (target.values, predicted))
-    return fit_range(truth, guess, heldout.row_weights[rows])
+    return fit_range(truth, guess, heldout.row_weights[rows], in_time=heldout.ordered)
 
 
 def range_summary(heldout: HeldOut, selected: Predictions) -> dict[str, float] | None:

@@ -5,7 +5,7 @@ A field with a default is absent from older results, or filled in by a later ste
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from antsift.checks.findings import Assumption, DataChecks
 from antsift.evaluation.intervals import Estimate
@@ -145,8 +145,6 @@ class Answer(Scores):
     scores: dict[str, float] = {}
     all_scores: dict[str, float] = {}
     score_intervals: dict[str, list[float]] = {}
-    #: The scores by ROC AUC, where guessing would come close to a model's accuracy.
-    leading: Scores | None = None
     errors: Json
     #: The linear model's rate ratios or hazard ratios.
     ratios: list[Json] = []
@@ -187,5 +185,3 @@ class Answer(Scores):
     warnings: list[str] = []
     notes: list[str] = []
     search_notes: list[str] = []
-    #: In a copy that is shown by its `leading` scores, the answer itself.
-    asked: "Answer | None" = Field(default=None, exclude=True)

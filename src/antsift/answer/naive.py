@@ -15,7 +15,7 @@ def naive_forecasts(plan: SelectionPlan) -> dict[str, Predictions]:
     data, time = plan.data, plan.settings.time
     if data.times is None or plan.settings.task != "regression":
         return {}
-    series = data.X[data.series].factorize()[0] if data.series else np.zeros(len(data), dtype=int)
+    series = 0 if plan.series is None else plan.series
     rows = pd.DataFrame({"series": series, "time": data.times, "y": data.y})
     forecasts = {"last_value": _carried(plan, rows, ["series"])}
     if data.X[time].dtype.kind == "M":

@@ -25,6 +25,7 @@ class SelectOptions(TargetOptions):
     costs: dict[str, NonNegativeFloat] = Field(default_factory=dict)
     group: str | None = None
     time: str | None = None
+    independent_rows: bool = False
     weight: str | None = None
     by: list[str] = Field(default_factory=list)
     model: ModelName = "auto"

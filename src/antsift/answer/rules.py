@@ -1,6 +1,5 @@
 """The steps from a table to a rule list and its held-out scores, and what is stored of them."""
 
-from collections.abc import Collection
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 from typing import Any, Literal
@@ -13,8 +12,8 @@ from antsift.answer.options import find_class
 from antsift.answer.stored import Expectation, Score, Stored
 from antsift.checks.findings import Assumption, Finding
 from antsift.checks.plan import Plan, plan_evaluation
-from antsift.checks.rescoring import run_checks
-from antsift.checks.roles import PlanOptions
+from antsift.checks.rescoring import run_checks, with_undone_score
+from antsift.checks.roles import PlanOptions, resolve_roles, without_codes, without_zero_weights
 from antsift.errors import InputError
 from antsift.evaluation.heldout import HeldOut, Predictions, rarer_class
 from antsift.evaluation.metrics import class_metrics
@@ -29,7 +28,7 @@ from antsift.tables.table import Table
 from antsift.tables.target import MAX_CLASSES, MIN_ROWS, infer_task
 from antsift.targets import Label
 
-PLAN_FIELDS = ("folds", "group", "time", "weight", "ignore", "keep")
+PLAN_FIELDS = ("folds", "group", "time", "independent_rows", "weight", "ignore", "keep")
 LEARNER_FIELDS = ("strategy", "max_conditions", "metric", "min_gain")
 _ALSO_SCORED = (
     "accuracy",
@@ -51,6 +50,7 @@ class RuleOptions(ListSettings):
     positive: Label | None = None
     group: str | None = None
     time: str | None = None
+    independent_rows: bool = False
     weight: str | None = None
     ignore: list[str] = Field(default_factory=list)
     keep: list[str] = Field(default_factory=list)
@@ -174,7 +174,10 @@ class RuleModel(PortableModel):
 
 
 def plan_rules(table: Table, options: RuleOptions, seed: int) -> Plan:
-    """Look for leaks, and split the rows so that copies and groups stay together."""
+    """Act on what the table shows, and split it so that copies and groups stay together."""
+    asked = {name: getattr(options, name) for name in PLAN_FIELDS}
+    roles = resolve_roles(table, PlanOptions(task="classification", seed=seed, **asked))
+    table, codes = without_codes(without_zero_weights(table, roles), roles)
     is_quantity = table.y.dtype.kind in "iuf" and infer_task(table.y) == "regression"
     if is_quantity and len(table.y) >= MIN_ROWS:
         values = table.y.nunique()
@@ -187,8 +190,7 @@ def plan_rules(table: Table, options: RuleOptions, seed: int) -> Plan:
                 + " If the numbers are classes, add --as-classes."
                 * may_be_classes
             )
-    asked = {name: getattr(options, name) for name in PLAN_FIELDS}
-    return plan_evaluation(table, PlanOptions(task="classification", seed=seed, **asked))
+    return plan_evaluation(table, roles, codes)
 
 
 def _learner(plan: Plan, options: RuleOptions) -> MeparClassifier:
@@ -273,12 +275,15 @@ def _score(heldout: HeldOut, predicted: Predictions) -> MetricScore:
     return MetricScore(value=found.value, low=found.low, high=found.high, baseline=baseline)
 
 
-def check_rules(
-    plan: Plan, options: RuleOptions, score: float, used: Collection[str]
-) -> list[Finding]:
-    """Find what would mislead, scoring again where hidden groups or time are suspected."""
-    usual = plan.held_out(headline_metric(plan, options), positive_code(plan, options))
-    return run_checks(plan, partial(_mine_and_predict, plan, options), usual, score, used)
+def check_rules(plan: Plan, options: RuleOptions, score: float) -> list[Finding]:
+    """Return what was assumed and what would mislead, with the scores on other folds."""
+    about = (headline_metric(plan, options), positive_code(plan, options))
+    assumed = plan.assumed
+    if other := plan.independent:
+        procedure = partial(_mine_and_predict, other, options)
+        assumed = with_undone_score(assumed, procedure, other.held_out(*about))
+    procedure = partial(_mine_and_predict, plan, options)
+    return [*assumed, *run_checks(plan, procedure, plan.held_out(*about), score)]
 
 
 def _mine_and_predict(

@@ -17,7 +17,7 @@ from antsift.answer.rules import (
 from antsift.api.calling import RuleParameters, Steps, read_with_options, running
 from antsift.api.result import Result
 from antsift.checks.plan import Plan
-from antsift.reports.findings import as_checks, table_notes
+from antsift.reports.findings import as_assumptions, as_checks, table_notes
 from antsift.rules import RuleList
 from antsift.rules.stored import sql_limits
 from antsift.tables.table import Table
@@ -74,7 +74,8 @@ def describe_rules(
     """Check the data, and gather what `antsift apply`, the SQL and the page need."""
     rules = RuleList.from_dict(mined)
     used, positive = rules.columns_used, positive_code(plan, options)
-    checks = as_checks(check_rules(plan, options, heldout.score, used))
+    found = check_rules(plan, options, heldout.score)
+    checks = as_checks(found)
     inputs: dict = StoredRules.inputs_of(plan, used) | {"rule_list": mined}
     return StoredRules(
         **inputs,
@@ -83,6 +84,7 @@ def describe_rules(
         rows=len(plan.data),
         ignored=plan.origin.ignored,
         suspicious=plan.suspicious,
+        assumed=as_assumptions(found),
         notes=[*checks.notes, *table_notes(plan), *sql_limits(inputs)],
         metric=headline_metric(plan, options),
         mined_for=options.metric,

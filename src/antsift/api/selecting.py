@@ -16,8 +16,7 @@ from antsift.answer.scoring import build_answer
 from antsift.answer.selection import Choices, select_in_folds
 from antsift.api.calling import SelectParameters, Steps, read_with_options, running
 from antsift.api.result import Result
-from antsift.checks.kinds import other_kind
-from antsift.checks.rescoring import check_tails, run_checks
+from antsift.checks.rescoring import check_tails, run_checks, with_undone_score
 from antsift.models.model import Model
 from antsift.reports.findings import answer_in_words
 
@@ -86,10 +85,11 @@ def draw_conclusions(
     answer = build_answer(plan, choices, folds)
     procedure = partial(select_and_predict, plan)
     score, predicted = answer.heldout[SELECTED], pool(folds)[SELECTED]
-    found = run_checks(plan, procedure, plan.heldout, score, answer.selected)
+    assumed = plan.assumed
+    if other := plan.independent_selection:
+        assumed = with_undone_score(assumed, partial(select_and_predict, other), other.heldout)
+    found = [*assumed, *run_checks(plan, procedure, plan.heldout, score)]
     found = check_tails(found, plan, plan.heldout, predicted, model.predict_typed)
-    if plan.settings.task_inferred:
-        found = [*other_kind(plan.data), *found]
     if plan.settings.model == "points":
         answer = answer.model_copy(update=describe_card(model, plan.data))
     elif plan.data.target.ratio:

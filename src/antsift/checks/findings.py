@@ -86,17 +86,3 @@ class DataChecks(_Stored):
         """Such as " for new rows of known values of 'name'"; empty if any new rows will do."""
         scores = [warning.score for warning in self.warnings if warning.score]
         return f" for {scores[0].usual_rows}" if scores else ""
-
-    @property
-    def other_scores(self) -> list[dict[str, Any]]:
-        """The extra scores that fall short of the main one, as JSON values."""
-        return [
-            {
-                "kind": warning.kind,
-                "column": warning.columns[0] if len(warning.columns) == 1 else None,
-                "trivial": warning.score.baseline,
-                **warning.score.model_dump(exclude={"baseline"}),
-            }
-            for warning in self.warnings
-            if warning.score
-        ]

@@ -20,9 +20,9 @@ _ROWS = 50_000
 _MOST_KEYS = 200
 _KEYS_TRIED = 3
 _FEATURES_COMPARED = 20
-_FEWEST_GROUPS = 6
+FEWEST_GROUPS = 6
 # With fewer values a column is usually an ordinary category, all of which new rows will share.
-_MANY_GROUPS = 20
+MANY_GROUPS = 20
 _LARGEST_SHARE = 0.25
 _ALIKE_FEATURES = 0.1
 _ROWS_MATCHED = 100
@@ -43,11 +43,13 @@ def find_hidden_groups(
     y: np.ndarray | Target,
     units: np.ndarray,
     rng: np.random.Generator,
+    *,
+    by_traits: bool = True,
 ) -> Suspicion | None:
     """Return the grouping of the rows that most helps to predict `y`, if any clearly does.
 
     The model may not use the columns of `unused`, but they could name groups. The folds already
-    keep the rows of each of `units` together.
+    keep the rows of each of `units` together. With `by_traits`, several columns may mark a group.
     """
     rows = rng.permutation(np.unique(units, return_index=True)[1])[:_ROWS]
     y, whole = as_target(y), pd.concat([unused, X], axis=1)
@@ -57,11 +59,13 @@ def find_hidden_groups(
     found = []
     for key in _likeliest_keys(whole, X, y, keys, rows, rng):
         first, several = whole[key.columns[0]], len(key.columns) > 1
+        if several and not by_traits:
+            continue
         codes = row_patterns(whole[key.columns]) if several else group_codes(first)
         groups = join_units(codes, units)
         if not _could_be_groups(np.bincount(groups)):
             continue
-        many, gain = groups.max() + 1 >= _MANY_GROUPS, 0.0
+        many, gain = groups.max() + 1 >= MANY_GROUPS, 0.0
         if many or several:
             gain = _gain(X, y, units, groups, rng)
         elif key.of_features > _ALIKE_FEATURES:
@@ -154,9 +158,9 @@ def _groupings(
 
 def _could_be_groups(sizes: np.ndarray) -> bool:
     sizes = sizes[sizes > 0]
-    if np.count_nonzero(sizes > 1) < max(_FEWEST_GROUPS, len(sizes) / 10):
+    if np.count_nonzero(sizes > 1) < max(FEWEST_GROUPS, len(sizes) / 10):
         return False
-    even = len(sizes) >= _MANY_GROUPS or sizes.max() <= 3 * np.median(sizes)
+    even = len(sizes) >= MANY_GROUPS or sizes.max() <= 3 * np.median(sizes)
     return bool(even and sizes.max() <= _LARGEST_SHARE * sizes.sum())
 
 

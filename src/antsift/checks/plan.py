@@ -1,38 +1,34 @@
 """The rows, candidate columns and folds on which `select` and `rules` score a table."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
-from antsift.checks import extreme_values
+from antsift.checks.extreme_values import set_wild_values_aside
 from antsift.checks.findings import Finding
+from antsift.checks.leaks import find_leaks
 from antsift.checks.quick_model import Suspicion
 from antsift.checks.related_rows import relate_rows
-from antsift.checks.roles import (
-    PlanOptions,
-    resolve_roles,
-    target_of,
-    unused_columns,
-    without_zero_weights,
-)
+from antsift.checks.roles import PlanOptions, target_of, unused_columns
 from antsift.errors import InputError
 from antsift.evaluation.heldout import HeldOut
 from antsift.evaluation.intervals import effective_rows
-from antsift.evaluation.splits import Split
-from antsift.evaluation.splitter import MIN_TRAINING_ROWS, can_learn, draw_rows
+from antsift.evaluation.splits import Split, forward_folds
+from antsift.evaluation.splitter import MIN_TRAINING_ROWS, can_learn, draw_rows, sampling_weights
 from antsift.records import Array
 from antsift.tables.dataset import Dataset, Schema
 from antsift.tables.encoding import as_numbers
-from antsift.tables.leaks import find_giveaways
 from antsift.tables.matrices import ordinal_matrix
-from antsift.tables.screening import shared_identifiers
+from antsift.tables.names import listing
+from antsift.tables.screening import subject_columns
 from antsift.tables.stored_frames import Frame
 from antsift.tables.table import Table
 from antsift.tables.target import check_target
-from antsift.targets import Survival, Target, as_target
+from antsift.targets import Survival, Target
 
 MIN_TESTED_ROWS = 10
+_GIVES_AWAY = "it gives the target away"
 
 
 @dataclass(frozen=True)
@@ -52,24 +48,33 @@ class Origin:
 class Plan:
     """The candidate columns of the rows used, and their outer folds.
 
-    `suspicious` has the evidence against each column that gives the target away, and `hidden` the
-    "group" or "time" that the folds seem to ignore. `warnings` are about values that could
-    mislead, and `notes` about what was done to the table.
+    `assumed` is what was done unasked, and `hidden` the "group" or "time" that the folds still seem
+    to ignore. `warnings` are about values that could mislead, and `notes` about the rest.
     """
 
     data: Dataset
     splits: list[tuple[Array, Array]]
     options: PlanOptions
     origin: Origin
-    suspicious: dict[str, str]
+    assumed: list[Finding]
     duplicate_rows: int
     hidden: dict[str, Suspicion]
     warnings: list[Finding]
     notes: list[Finding]
     #: The columns by whose values the scores are broken down, candidates or not.
     by: Frame
+    #: Each row's series, by number, since its column may be a person's name.
+    series: Array | None = field(default=None, kw_only=True)
     #: The rows left out because their target is wild.
     wild_rows: Dataset | None = field(default=None, kw_only=True)
+    #: If subjects or a time were assumed, the plan without them.
+    independent: "Plan | None" = field(default=None, kw_only=True)
+
+    @property
+    def suspicious(self) -> dict[str, str]:
+        """The columns that give the target away, whether they were left out or kept on request."""
+        found = [*self.assumed, *self.warnings]
+        return {each.columns[0]: _GIVES_AWAY for each in found if each.kind.endswith("leak")}
 
     def held_out(self, metric: str, positive: int | None = None) -> HeldOut:
         """Return what scores predictions for the test rows of `splits`."""
@@ -80,41 +85,122 @@ class Plan:
             positive=positive,
             units=self.data.groups,
             weights=self.data.weights,
-            grouped=bool(self.options.group),
+            grouped=bool(self.options.subject_columns),
             ordered=bool(self.options.time),
             seed=self.options.seed,
         )
 
 
-def plan_evaluation(table: Table, options: PlanOptions) -> Plan:
-    """Choose the rows, set wild values aside, look for leaks and lay out the folds."""
-    options = resolve_roles(table, options)
-    table = without_zero_weights(table, options)
-    check_target(table.y, options.task, table.label)
-    target, ignored = target_of(table, options), unused_columns(table, options)
-    if table.X.columns.isin(ignored).all():
-        raise InputError(f"{table.label} has no column left to learn from. Leave fewer out.")
+def plan_evaluation(table: Table, options: PlanOptions, assumed: list[Finding]) -> Plan:
+    """Leave leaks out, and lay out folds that keep subjects apart and follow any drift.
 
-    rows, notes = _choose_rows(table.X, target, options)
-    frame, tame, warnings = _without_wild_cells(table, rows, target, ignored)
+    The `options` have been resolved against the table, which has had what is `assumed` done to it.
+    """
+    check_target(table.y, options.task, table.label)
+    table, leaks = _without_leaks(table, options)
+    options = with_series(table, options)
+    plan = _lay_out(table, options, [*assumed, *leaks])
+    if options.independent_rows:
+        return plan
+    for roles, found in _safer_roles(table, plan):
+        try:
+            safer = _lay_out(table, roles, [*assumed, *leaks, *found])
+        except InputError:
+            continue  # too few subjects or times for such folds
+        return safer if roles.series else replace(safer, independent=plan)
+    return plan
+
+
+def with_series(table: Table, options: PlanOptions) -> PlanOptions:
+    """Take groups that all run through the times for series, each to be predicted later on."""
+    if not (options.calendar and options.time and options.group):
+        return options
+    if table.X[options.group].dtype.kind in "mM":
+        return options
+    times = as_numbers(table.X[options.time])
+    order = np.argsort(times, kind="stable")[: np.count_nonzero(~np.isnan(times))]
+    groups = table.X[options.group].factorize()[0][order]
+    splits = forward_folds(groups, times[order], options.folds)
+    if sum(len(test) for _, test in splits) >= MIN_TESTED_ROWS:
+        return options
+    return options.model_copy(update={"group": None, "series": options.group})
+
+
+def _without_leaks(table: Table, options: PlanOptions) -> tuple[Table, list[Finding]]:
+    unused = unused_columns(table, options)
+    X = table.X.loc[:, ~table.X.columns.isin([*unused, options.time])]
+    found = find_leaks(X, target_of(table, options), np.random.default_rng(options.seed))
+    leaks = [each for each in found if each.columns[0] not in options.keep]
+    names = [each.columns[0] for each in leaks]
+    kept = [
+        Finding(kind="kept_leak", columns=each.columns, option="--keep", headline=True)
+        for each in found
+        if each not in leaks
+    ]
+    if table.X.columns.isin([*unused, *names]).all():
+        if names:
+            raise InputError(
+                f"{table.label} has no column to learn from but {listing(names)}, which gives the "
+                "target away. If it is known in advance, name it with --keep."
+            )
+        raise InputError(f"{table.label} has no column left to learn from. Leave fewer out.")
+    # Out of the table altogether, so that no leak is taken for a time or a subject.
+    left = table.X.drop(columns=[name for name in names if name not in options.by])
+    return replace(
+        table, X=left, ignored=table.ignored | dict.fromkeys(names, f"leak: {_GIVES_AWAY}")
+    ), [*leaks, *kept]
+
+
+def _safer_roles(table: Table, plan: Plan) -> list[tuple[PlanOptions, list[Finding]]]:
+    """Return the roles that the plan's clear suspicions call for: all, then each by itself."""
+    options, undo = plan.options, {"independent_rows": True}
+    choices: list[tuple[dict, list[Finding]]] = []
+    for kind, suspicion in plan.hidden.items():
+        names = suspicion.columns
+        if not suspicion.is_clear or (kind == "group" and {*names} & {*options.keep}):
+            continue
+        role = {kind: names[0]} if len(names) == 1 else {"traits": names}
+        code = "subjects" if kind == "group" else "drift"
+        choices.append((role, [Finding(kind=code, columns=names, undo=undo)]))
+    if len(choices) == 2:
+        (subjects, about_subjects), (time, about_time) = choices
+        choices.insert(0, (subjects | time, about_subjects + about_time))
+
+    safer = []
+    for role, found in choices:
+        roles = with_series(table, options.model_copy(update=role))
+        if roles.series and not options.time:
+            continue  # a series is a known subject, which is safe only for those who ask for it
+        if roles.series and not options.series:
+            found = [Finding(kind="series", columns=[roles.series], undo=undo)]
+        safer.append((roles, found))
+    return safer
+
+
+def _lay_out(table: Table, options: PlanOptions, found: list[Finding]) -> Plan:
+    """Choose the rows, set wild values aside, relate the rows and split them."""
+    target, ignored = target_of(table, options), unused_columns(table, options)
+    rows, stands_for, notes = _choose_rows(table.X, target, options)
+    spared = {*ignored, *table.conventions.declared}
+    frame, tame, extremes = set_wild_values_aside(table.X.iloc[rows], target.take(rows), spared)
+    weights = as_numbers(frame[options.weight]) if options.weight else None
+    if stands_for is not None:
+        weights = stands_for if weights is None else weights * stands_for
+    weights, wild_weights = (None, None) if weights is None else (weights[tame], weights[~tame])
     wild, wild_target = frame[~tame].reset_index(drop=True), target.take(rows[~tame])
     frame, target = frame if tame.all() else frame[tame], target.take(rows[tame])
     frame = frame.reset_index(drop=True)
     is_unused = frame.columns.isin(ignored)
     X, unused = _by_content(frame.loc[:, ~is_unused]), _by_content(frame.loc[:, is_unused])
-    relations = relate_rows(X, unused, target, options, shared_identifiers(ignored))
-    weights, times = (
-        as_numbers(frame[name]) if name else None for name in (options.weight, options.time)
-    )
+    relations = relate_rows(X, unused, target, options, subject_columns(ignored))
+    times = as_numbers(frame[options.time]) if options.time else None
     trend_free = tuple(X.columns[X.columns.isin([options.time])])
     schema = Schema(table.conventions, table.forms)
     data = Dataset(
         X, target, weights, relations.together, times, trend_free, schema, series=options.series
     )
 
-    wild_weights = as_numbers(wild[options.weight]) if options.weight else None
-    rng = np.random.default_rng(options.seed)
-    once = rng.permutation(relations.originals)[:5_000]
+    found, events = [*found, *extremes], _event(target, options)
     suspected = {"group": relations.groups, "time": relations.time}
     counts = (len(table.X), table.unlabelled_rows)
     return Plan(
@@ -122,7 +208,7 @@ def plan_evaluation(table: Table, options: PlanOptions) -> Plan:
         _outer_folds(data, options),
         options,
         Origin(table.label, table.credit, *counts, ignored, table.missing_shares, table.notes),
-        _giveaways(X.iloc[once].drop(columns=list(trend_free)), target.take(once), rng),
+        assumed=[each for each in [*found, *events] if each.undo],
         duplicate_rows=len(X) - len(relations.originals),
         hidden={
             kind: each
@@ -130,29 +216,24 @@ def plan_evaluation(table: Table, options: PlanOptions) -> Plan:
             if each and each.columns != [options.series]
         },
         by=frame[options.by],
-        warnings=warnings,
+        warnings=[each for each in found if not each.undo],
         notes=[
             *notes,
             *relations.findings,
             *_uneven(weights, options),
             *_rare_classes(target, options.folds),
-            *_event(target),
+            *(each for each in events if not each.undo),
         ],
+        series=frame[options.series].factorize()[0] if options.series else None,
         wild_rows=None if tame.all() else Dataset(wild[X.columns], wild_target, wild_weights),
     )
 
 
-def _giveaways(X: pd.DataFrame, target: Target, rng: np.random.Generator) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for y in target.recorded:
-        found |= find_giveaways(X, y, as_target(y).task, rng)
-    return found
-
-
 def _choose_rows(
     X: pd.DataFrame, target: Target, options: PlanOptions
-) -> tuple[np.ndarray, list[Finding]]:
-    rows, notes = np.arange(len(target)), []
+) -> tuple[np.ndarray, np.ndarray | None, list[Finding]]:
+    """Return the rows to use, and weights that undo any favour to a rare class in sampling them."""
+    rows, weights, notes = np.arange(len(target)), None, []
     if options.time:
         times = as_numbers(X[options.time])
         if undated := int(np.isnan(times).sum()):
@@ -164,33 +245,11 @@ def _choose_rows(
             )
     if options.max_rows and len(rows) > options.max_rows:
         rng = np.random.default_rng(options.seed)
-        drawn = draw_rows(target.take(rows), options.max_rows, rng, least_of_class=25)
+        drawn = np.sort(draw_rows(target.take(rows), options.max_rows, rng, least_of_class=25))
         values = {"drawn": len(drawn), "rows": len(rows)}
         notes.append(Finding(kind="sampled", option="--max-rows", values=values))
-        rows = rows[np.sort(drawn)]
-    return rows, notes
-
-
-def _without_wild_cells(
-    table: Table, rows: np.ndarray, target: Target, ignored: dict[str, str]
-) -> tuple[pd.DataFrame, np.ndarray, list[Finding]]:
-    """Blank the wild cells of the candidates, and tell the rows whose target is not wild."""
-    frame, y = table.X.iloc[rows], table.y.iloc[rows].to_frame()
-    frame, y = (each.set_axis(each.index + 1) for each in (frame, y))
-    in_target = extreme_values.find_extremes(y, target=True)
-    in_features = extreme_values.find_extremes(frame.loc[:, ~frame.columns.isin(ignored)])
-    holders = pd.concat([y, frame[list(in_features.codes)]], axis=1)
-    warnings = extreme_values.code_findings(holders, in_target.codes | in_features.codes)
-    tame = np.ones(len(rows), dtype=bool)
-    if target.has_range:
-        warnings += extreme_values.wild_finding(y, in_target.wild, target=True)
-        tame[in_target.wild.get(target.name, [])] = False
-    if "r2" in target.metrics:
-        warnings += extreme_values.dominant_row_finding(y.iloc[tame, 0])
-    warnings += extreme_values.wild_finding(frame, in_features.wild)
-    for name, cells in in_features.wild.items():
-        frame[name] = frame[name].mask(np.isin(np.arange(len(rows)), cells))
-    return frame.reset_index(drop=True), tame, warnings
+        rows, weights = rows[drawn], sampling_weights(target.take(rows), drawn)
+    return rows, weights, notes
 
 
 def _by_content(X: pd.DataFrame) -> pd.DataFrame:
@@ -216,6 +275,8 @@ def _outer_folds(data: Dataset, options: PlanOptions) -> list[Split]:
             f"{options.time!r} to test on. "
             "Name a column with more different times, or drop an option."
         )
+    if isinstance(tested, Survival) and tested.varies:
+        tested.check_horizons(" of the rows that are tested")
     if not all(can_learn(data.target.take(train)) for train, _ in splits):
         apart = options.time or options.group
         cause = f"Split by {apart!r}" if apart else "With duplicates kept together"
@@ -227,19 +288,26 @@ def _outer_folds(data: Dataset, options: PlanOptions) -> list[Split]:
 
 
 def _uneven(weights: np.ndarray | None, options: PlanOptions) -> list[Finding]:
-    if weights is None or (effective := effective_rows(weights)) > len(weights) / 2:
+    if (
+        weights is None
+        or not options.weight
+        or (effective := effective_rows(weights)) > len(weights) / 2
+    ):
         return []
     values = {"rows": len(weights), "effective": effective}
     return [Finding(kind="few_effective_rows", columns=[str(options.weight)], values=values)]
 
 
-def _event(target: Target) -> list[Finding]:
+def _event(target: Target, options: PlanOptions) -> list[Finding]:
     if not isinstance(target, Survival):
         return []
     values = {"marks": target.marks, "events": int(target.events.sum()), "rows": len(target)}
-    return [
-        Finding(kind="event", columns=[str(target.companion)], option="--positive", values=values)
-    ]
+    columns = [str(target.companion)]
+    if target.is_reversed and options.positive is None:
+        return [
+            Finding(kind="reversed_event", columns=columns, values=values, undo={"positive": 1})
+        ]
+    return [Finding(kind="event", columns=columns, option="--positive", values=values)]
 
 
 def _rare_classes(target: Target, folds: int) -> list[Finding]:

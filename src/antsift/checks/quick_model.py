@@ -27,12 +27,14 @@ class Suspicion:
     """A relation between rows that the folds ignore.
 
     `columns` show it (none, for the rows' order), `values` are each row's group or time, and `gain`
-    is the share of the target's variance that it seems to explain.
+    is the share of the target's variance that it seems to explain. It `is_clear` if the groups are
+    subjects, or the times are dates, so that the folds should follow it unasked.
     """
 
     columns: list[str]
     values: Array
     gain: float
+    is_clear: bool = False
 
 
 def target_matrix(target: Target) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Which rows the folds must keep together, and which relations between rows they still ignore."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from antsift.checks.groups import find_hidden_groups, group_codes, is_name
 from antsift.checks.near_copies import find_loose_copies, find_near_copies
 from antsift.checks.quick_model import Suspicion
 from antsift.checks.roles import PlanOptions
+from antsift.checks.subjects import are_subjects, is_shared, named_subject
 from antsift.checks.time_order import find_hidden_time
 from antsift.evaluation.splits import join_units
 from antsift.tables.leaks import repeats_are_chance, row_patterns
@@ -35,11 +36,11 @@ class Relations:
 
 
 def relate_rows(
-    X: pd.DataFrame, unused: pd.DataFrame, target: Target, options: PlanOptions, shared: list[str]
+    X: pd.DataFrame, unused: pd.DataFrame, target: Target, options: PlanOptions, people: list[str]
 ) -> Relations:
     """Find the copies and near-copies, and test for hidden groups and time.
 
-    `unused` has the columns that are no candidates, and `shared` the identifiers that recur.
+    `unused` has the columns that are no candidates, and `people` those that name a person.
     """
     rng, findings = np.random.default_rng(options.seed), []
     # Rows of different times are different cases, unless the test for near-copies says otherwise.
@@ -56,16 +57,25 @@ def relate_rows(
             findings.append(Finding(kind="duplicates", values={"rows": repeats}))
         near = find_near_copies(timeless.iloc[originals], target.take(originals), rng)[copies]
 
-    together = join_units(group_codes(unused[options.group]), copies) if options.group else copies
+    together = copies
+    if options.subject_columns:
+        together = join_units(_subject_codes(X, unused, options.subject_columns), copies)
     keys = unused.drop(columns=[options.group, options.time, options.weight], errors="ignore")
-    groups = find_hidden_groups(X, keys, target, together, rng)
+
+    def hidden_groups(units: np.ndarray) -> Suspicion | None:
+        # Traits that a named group's rows share are no further group.
+        is_open = not (options.subject_columns or options.series)
+        if is_open and (named := named_subject(pd.concat([keys, X], axis=1), people, copies)):
+            return replace(named, values=join_units(named.values, units))
+        found = find_hidden_groups(X, keys, target, units, rng, by_traits=is_open)
+        return found and replace(found, is_clear=is_open and are_subjects(found))
+
+    groups = hidden_groups(together)
     if near.max() < copies.max() and not _names_the_copies(groups, near, X, keys):
         if (joined := int(copies.max() - near.max())) >= _NOTED_SHARE * len(X):
             findings.append(Finding(kind="near_copies", values={"rows": joined}))
         together = join_units(together, near)
-        groups = groups and find_hidden_groups(X, keys, target, together, rng)
-    if shared and not (options.group or groups):
-        findings.append(Finding(kind="shared_identifier", columns=shared[:1], option="--group"))
+        groups = groups and hidden_groups(together)
     time = None if options.time else find_hidden_time(X, keys, target, together, groups, rng)
     # Groups and drift make neighbours alike too, and have scores of their own.
     if not (options.time or groups or time):
@@ -75,7 +85,14 @@ def relate_rows(
             together = clusters[together]
             findings = [each for each in findings if each.kind != "near_copies"]
             findings.append(Finding(kind="loose_copies"))
+    if groups and is_shared(groups):
+        findings.append(Finding(kind="shared_values", columns=groups.columns, option="--group"))
+        groups = None
     return Relations(together, originals, groups, time, findings)
+
+
+def _subject_codes(X: pd.DataFrame, unused: pd.DataFrame, names: list[str]) -> np.ndarray:
+    return group_codes(unused[names[0]]) if len(names) == 1 else row_patterns(X.join(unused)[names])
 
 
 def _names_the_copies(

@@ -1,6 +1,6 @@
 """Scoring again with hidden groups kept apart, or later rows predicted from earlier ones."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -19,25 +19,22 @@ from antsift.evaluation.splitter import Splitter, can_learn
 
 FitPredict = Callable[[np.ndarray, np.ndarray], Predictions]
 
+# The score of an answer that was not given is worth less time than the headline.
+_FOLDS_UNDONE = 3
+
 
 def run_checks(
     plan: Plan,
     fit_predict: FitPredict,
     usual: HeldOut,
     score: float,
-    used: Collection[str],
 ) -> list[Finding]:
     """Gather the warnings about a table, the most serious first.
 
     `fit_predict` runs the whole procedure, selection included, on some training rows and predicts
-    some test rows; it must be picklable. It got `score` on the `usual` folds, with columns `used`.
+    some test rows; it must be picklable. It got `score` on the `usual` folds.
     """
     found = []
-    if plan.suspicious:
-        columns, values = list(plan.suspicious), {"evidence": next(iter(plan.suspicious.values()))}
-        found.append(
-            Finding(kind="leak", columns=columns, option="--ignore", headline=True, values=values)
-        )
     for kind, suspicion in plan.hidden.items():
         lay_out, bounds = _RESCORING[kind]
         other = lay_out(plan, suspicion.values, usual)
@@ -54,12 +51,19 @@ def run_checks(
             found.append(
                 Finding(kind=kind, columns=columns, option=option, headline=True, values=facts)
             )
-    for warning in plan.warnings:
-        matters = warning.kind == "missing_code" and {plan.data.target.name, *used} & {
-            *warning.columns
-        }
-        found.append(warning.model_copy(update={"headline": True}) if matters else warning)
-    return sorted(found, key=lambda warning: not warning.headline)
+    return sorted([*found, *plan.warnings], key=lambda warning: not warning.headline)
+
+
+def with_undone_score(
+    assumed: list[Finding], fit_predict: FitPredict, independent: HeldOut
+) -> list[Finding]:
+    """Give the last finding about subjects or drift the score on the `independent` folds."""
+    independent = replace(independent, splits=independent.splits[:_FOLDS_UNDONE])
+    parts = Parallel()(delayed(fit_predict)(*split) for split in independent.splits)
+    second = _second_score(independent, Predictions.concatenate(parts), _pooled)
+    last = [each for each in assumed if "independent_rows" in each.undo][-1]
+    scored = last.model_copy(update={"values": {"second": second}})
+    return [scored if each is last else each for each in assumed]
 
 
 def check_tails(
@@ -120,6 +124,11 @@ def _usable(splits: list[Split], plan: Plan) -> list[Split]:
     target = plan.data.target
     splits = [(np.sort(a), b) for a, b in splits if len(b) and can_learn(target.take(a))]
     return splits if sum(len(test) for _, test in splits) >= MIN_TESTED_ROWS else []
+
+
+def _pooled(heldout: HeldOut, predicted: Predictions) -> tuple[float, float, float]:
+    found = heldout.interval(predicted)
+    return found.value, found.low, found.high
 
 
 def _new_groups(apart: HeldOut, predicted: Predictions) -> tuple[float, float, float]:

@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from antsift.checks.findings import Finding
+from antsift.checks.missing_codes import without_missing_codes
 from antsift.errors import InputError
 from antsift.tables.encoding import as_numbers, is_categorical
 from antsift.tables.names import counted, find_column, find_columns
-from antsift.tables.screening import screen_columns
+from antsift.tables.screening import personal_reason, screen_columns, subject_columns
 from antsift.tables.table import Table
 from antsift.tables.target import Task
 from antsift.targets import KINDS, Target, TargetOptions
@@ -29,7 +31,8 @@ _COMPANIONS = ("event", "exposure")
 class PlanOptions(TargetOptions):
     """The options that decide the rows, the candidate columns and the folds.
 
-    With `calendar`, the time column stays a candidate, for its calendar or its trend.
+    With `calendar`, the time column stays a candidate, for its calendar or its trend. The
+    `traits` mark the rows of one subject where no column names it.
     """
 
     task: Task
@@ -43,7 +46,14 @@ class PlanOptions(TargetOptions):
     max_rows: int | None = None
     calendar: bool = False
     series: str | None = None
+    traits: list[str] = Field(default_factory=list)
+    independent_rows: bool = False
     seed: int = 0
+
+    @property
+    def subject_columns(self) -> list[str]:
+        """The columns whose values mark the rows that never test each other."""
+        return [self.group] if self.group else self.traits
 
 
 def resolve_roles(table: Table, options: PlanOptions) -> PlanOptions:
@@ -101,6 +111,13 @@ def unused_columns(table: Table, options: PlanOptions) -> dict[str, str]:
         name = getattr(options, role)
         if name and not (role == "time" and options.calendar):
             unused[name] = use
+    if options.calendar:
+        # Taken unasked, a time or a series may have been screened out as an identifier.
+        unused.pop(options.time or "", None)
+    if options.series not in (*options.ignore, *subject_columns(table.ignored)):
+        unused.pop(options.series or "", None)
+    if options.series and (why := personal_reason(table.X[options.series])):
+        unused[options.series] = why
     return unused
 
 
@@ -121,6 +138,11 @@ def without_zero_weights(table: Table, options: PlanOptions) -> Table:
     if not weights.any():
         raise InputError(f"Every weight in {options.weight!r} is 0. Name another column.")
     return _only(table, options, weights > 0, "of weight 0")
+
+
+def without_codes(table: Table, options: PlanOptions) -> tuple[Table, list[Finding]]:
+    """Blank the far-off codes for missing values, in the target and the candidate columns."""
+    return without_missing_codes(table, {*unused_columns(table, options), options.time or ""})
 
 
 def without_unusable_rows(table: Table, options: PlanOptions) -> Table:

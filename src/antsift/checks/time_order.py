@@ -12,6 +12,7 @@ from antsift.evaluation.splits import Split
 from antsift.evaluation.splitter import Splitter
 from antsift.tables.encoding import as_numbers
 from antsift.tables.matrices import ordinal_matrix
+from antsift.tables.names import name_words
 from antsift.targets import Quantity, Target, as_target
 
 _DATES_TRIED = 3
@@ -20,7 +21,9 @@ _FEWEST_ORDERED_ROWS = 60
 _RUN = 30
 _BLOCKS = 12
 _GENERATION = 25
-_BIRTH = re.compile(r"birth|(?<![a-z])(born|dob)(?![a-z])", re.IGNORECASE)
+_MOST_UNDATED = 0.02
+_PERIODS = {"t", "time", "period", "hour", "day", "week", "month", "quarter", "year", "date"}
+_BIRTH = re.compile(r"birth|built|(?<![a-z])(born|dob)(?![a-z])", re.IGNORECASE)
 
 
 def later_folds(times: np.ndarray, units: np.ndarray, folds: int) -> list[Split]:
@@ -44,7 +47,7 @@ def find_hidden_time(
     of the hidden `groups` after another is not for that in time order.
     """
     y, found = as_target(y), []
-    for columns, times, forward in _orders(pd.concat([unused, X], axis=1), y):
+    for columns, times, forward in _orders(pd.concat([unused, X], axis=1), X.columns, y):
         # Runs of rows, since a thinner sample would hide how alike neighbours in time are.
         order = times if columns else _without_class_runs(times, y)
         place = np.argsort(np.argsort(order, kind="stable"), kind="stable")
@@ -62,8 +65,15 @@ def find_hidden_time(
             X.iloc[rows], y.take(rows), together[rows], splits, rng, levels=forward
         )
         if gain:
-            found.append(Suspicion(columns, times, gain))
+            found.append(
+                Suspicion(columns, times, gain, is_clear=_are_mostly_dated(columns, times))
+            )
     return max(found, key=lambda each: (bool(each.columns), each.gain), default=None)
+
+
+def _are_mostly_dated(columns: list[str], times: np.ndarray) -> bool:
+    """The order of a file need not be time, and going forward leaves the undated rows out."""
+    return bool(columns and np.isnan(times).mean() <= _MOST_UNDATED)
 
 
 def _inner_blocks(blocks: np.ndarray) -> list[Split]:
@@ -73,7 +83,9 @@ def _inner_blocks(blocks: np.ndarray) -> list[Split]:
     return [(np.flatnonzero(~test), np.flatnonzero(test)) for test in tests if test.any()]
 
 
-def _orders(frame: pd.DataFrame, y: Target) -> Iterator[tuple[list[str], np.ndarray, bool]]:
+def _orders(
+    frame: pd.DataFrame, candidates: pd.Index, y: Target
+) -> Iterator[tuple[list[str], np.ndarray, bool]]:
     """Yield the columns and times to test, and whether to test forward or between blocks."""
     dates = [name for name, dtype in frame.dtypes.items() if dtype.kind == "M"]
     events = [name for name in dates if not _is_birth_date(frame[name])]
@@ -90,7 +102,7 @@ def _orders(frame: pd.DataFrame, y: Target) -> Iterator[tuple[list[str], np.ndar
         yield [name], as_numbers(frame[name]), True
     else:
         # In a file sorted by a measurement the last rows are the largest, and hard for that alone.
-        yield [], np.arange(len(y), dtype=np.float64), sorting.empty
+        yield [], np.arange(len(y), dtype=np.float64), not sorting.isin(candidates).any()
 
 
 def _is_birth_date(dates: pd.Series) -> bool:
@@ -129,10 +141,15 @@ def _without_class_runs(times: np.ndarray, y: Target) -> np.ndarray:
 
 def _counts_time(column: pd.Series) -> bool:
     """Tell years, Unix times and periods counted from the start from other sorted numbers."""
-    if column.dtype.kind not in "iuf":
+    if column.dtype.kind not in "iuf" or _BIRTH.search(str(column.name)):
+        return False
+    words = {word.removesuffix("s") for word in name_words(column.name)}
+    if words & {"id", "key", "code"}:
         return False
     values = np.unique(column.dropna())
     spans = ((1900, 2100), (190001, 210012), (19000101, 21001231), (5e8, 4e9), (5e11, 4e12))
     if any(low <= values[0] and values[-1] <= high for low, high in spans):
         return len(values) > quick_model.FOLDS
-    return bool(len(values) >= 10 and values[0] in (0, 1) and np.median(np.diff(values)) == 1)
+    # Subjects and batches are numbered like that too.
+    is_counter = len(values) >= 10 and values[0] in (0, 1) and np.median(np.diff(values)) == 1
+    return bool(is_counter and words & _PERIODS)

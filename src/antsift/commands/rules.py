@@ -51,6 +51,9 @@ _FILES = {
 @column_options
 @click.option("--group", metavar="COLUMN", help="Never test on a group that was trained on.")
 @click.option("--time", metavar="COLUMN", help="Predict later rows from earlier ones.")
+@click.option(
+    "--independent-rows", is_flag=True, default=None, help="Take no group or time unasked."
+)
 @click.option("--weight", metavar="COLUMN", help="How much each row counts; 0 leaves it out.")
 @click.option("--folds", type=int, metavar="N", help="Held-out folds.  [default: 5]")
 @reading_options

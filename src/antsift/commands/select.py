@@ -32,6 +32,9 @@ from antsift.result_folders import REPORT_FILE, RESULT_FILE
 @click.option("--costs", "cost_file", metavar="FILE", help="A table of columns and their costs.")
 @click.option("--group", metavar="COLUMN", help="Never test on a group that was trained on.")
 @click.option("--time", metavar="COLUMN", help="Predict later rows from earlier ones.")
+@click.option(
+    "--independent-rows", is_flag=True, default=None, help="Take no group or time unasked."
+)
 @click.option("--weight", metavar="COLUMN", help="How much each row counts.")
 @click.option(
     "--by",
@@ -50,7 +53,8 @@ from antsift.result_folders import REPORT_FILE, RESULT_FILE
 @click.option(
     "--metric",
     metavar="NAME",
-    help="accuracy (the default), error_rate, balanced_accuracy, precision, recall, specificity, "
+    help="accuracy (the default, or roc_auc for skewed classes), "
+    "error_rate, balanced_accuracy, precision, recall, specificity, "
     "f1, roc_auc, average_precision, log_loss or brier; for regression r2 (the default), mae, "
     "mse or rmse. For counts poisson_deviance or tweedie_deviance; for grades rps or "
     "grade_error; with --event c_index, uno_c or horizon_brier.",
@@ -63,7 +67,7 @@ from antsift.result_folders import REPORT_FILE, RESULT_FILE
 @click.option(
     "--task",
     metavar="NAME",
-    help="classification, regression, count or ordinal.  [default: inferred, of the first two]",
+    help="classification, regression, count or ordinal.  [default: inferred]",
 )
 @click.option("--event", metavar="COLUMN", help="The target is a follow-up time that this ended.")
 @click.option(

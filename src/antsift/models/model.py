@@ -13,8 +13,9 @@ from antsift.evaluation.heldout import Predictions
 from antsift.models.instances import Neighbours, SupportVectors
 from antsift.models.portable import PortableModel, refuse_level
 from antsift.models.predictors import AnyPredictor, Encoded
-from antsift.models.ranges import RangeRule, half_widths
+from antsift.models.ranges import RangeRule, Widening, half_widths
 from antsift.models.reasons import Background, Explainer
+from antsift.tables.encoding import as_numbers
 from antsift.tables.formulas import Formula
 from antsift.tables.inputs import Cells
 from antsift.tables.parsing.labels import match_labels
@@ -50,6 +51,7 @@ class Model(PortableModel):
     members: list[tuple[str, str, float]]
     #: A prediction's range is the widest of these.
     ranges: tuple[RangeRule, ...] = ()
+    widening: Widening | None = None
     #: The predictor takes these after the codes.
     formulas: tuple[Formula, ...] = ()
     background: Background | None = None
@@ -92,8 +94,11 @@ class Model(PortableModel):
             refuse_level(level)
             return columns
 
+        ahead = self.widening
+        factors = ahead(as_numbers(typed[ahead.time])) if ahead else 1.0
+
         def reach(at: np.ndarray) -> np.ndarray:
-            return np.max([half_widths(rule, at, level) for rule in self.ranges], axis=0)
+            return factors * np.max([half_widths(rule, at, level) for rule in self.ranges], axis=0)
 
         low, high = self.target.range_around(columns["prediction"], reach, self.decision)
         return columns | {"prediction_low": low, "prediction_high": high}

@@ -29,13 +29,42 @@ class RangeRule:
     factors: tuple[float, ...] = (1.0,)
 
 
-def fit_range(truth: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> RangeRule:
-    """Return the rule that covers `LEVEL` of rows like these held-out ones."""
+@dataclass(frozen=True)
+class Widening:
+    """Ranges grow by the share `rate` for each unit by which the column `time` is past `latest`."""
+
+    time: str
+    latest: float
+    rate: float
+
+    def __call__(self, times: np.ndarray) -> np.ndarray:
+        """Return the factors. A row without a time counts as the next."""
+        return 1 + self.rate * np.fmax(times - self.latest, 0)
+
+
+def widening_rate(distances: np.ndarray, errors: np.ndarray, usual_error: float) -> float:
+    """Return how fast errors grow with the distance ahead, as a share of the usual one."""
+    if not np.ptp(distances):
+        return 0.0
+    slope = np.cov(distances, errors, bias=True)[0, 1] / distances.var()
+    return float(max(slope, 0) / usual_error) if usual_error else 0.0
+
+
+def fit_range(
+    truth: np.ndarray, predicted: np.ndarray, weights: np.ndarray, *, in_time: bool = False
+) -> RangeRule:
+    """Return the rule that covers `LEVEL` of rows like these held-out ones.
+
+    `in_time`, errors that fall as predictions rise are those of a few calm periods, and count for
+    nothing.
+    """
     errors = np.abs(truth - predicted)
     at, spreads = np.array([predicted.min(), predicted.max()]), np.ones(2)
     if len(errors) >= _ROWS_FOR_A_SLOPE and np.ptp(at) > 1e-9 * np.abs(at).max() and errors.any():
         line = np.polynomial.Polynomial.fit(predicted, errors, 1, w=np.sqrt(weights))
         spreads = np.maximum(line(at) / np.average(errors, weights=weights), _LEAST_SPREAD)
+    if in_time and spreads[0] > spreads[1]:
+        spreads = np.ones(2)
     # The new row counts as one more, whose residual might be the largest.
     one_more = 1 + weights @ weights / weights.sum() ** 2
     levels = tuple(level for level in _LEVELS if level * one_more <= 1 or level <= LEVEL)

@@ -17,7 +17,7 @@ from antsift.reports import answer_text as text
 from antsift.reports import card, kinds
 from antsift.reports.decisions import decision_views
 from antsift.reports.effect_plots import effect_plot
-from antsift.reports.findings import MODEL_LABELS
+from antsift.reports.findings import MODEL_LABELS, assumed_lines
 from antsift.reports.page import render_page
 from antsift.reports.treatment_text import words_sentences
 
@@ -33,6 +33,7 @@ def answer_page(answer: Answer) -> str:
         "answer.html",
         answer=answer,
         text=text,
+        assumed=assumed_lines(answer.assumed),
         words_sentences=words_sentences,
         explanation=explanation,
         kinds=kinds,

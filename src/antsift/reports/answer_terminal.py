@@ -4,6 +4,7 @@ from antsift.answer.facts import Answer
 from antsift.reports import answer_explanation as explanation
 from antsift.reports import answer_text as text
 from antsift.reports.card import card_lines
+from antsift.reports.findings import assumed_lines
 from antsift.reports.treatment_text import words_sentences
 from antsift.tables.names import counted, listing
 
@@ -17,6 +18,7 @@ def terminal_lines(answer: Answer) -> list[str]:
         f"{answer.table}: {counted(answer.rows, 'row')}; {text.task_text(answer)}",
         "",
         text.headline(answer),
+        *assumed_lines(answer.assumed),
         *(f"Warning: {warning}" for warning in answer.warnings),
         *explanation.drivers(answer),
         *text.follow_up(answer),

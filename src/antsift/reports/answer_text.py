@@ -40,10 +40,6 @@ _MEANINGS = {
 }
 
 
-def as_shown(answer: Answer) -> Answer:
-    return answer
-
-
 def is_useful(answer: Answer) -> bool:
     """Tell whether the kept columns did better than chance."""
     return answer.verdict in ("predicts", "weak")
@@ -180,11 +176,15 @@ def _fewer_do_worse(answer: Answer) -> bool:
 
 
 def _rows_promised(answer: Answer) -> str:
-    if answer.other_scores:
-        return f"for {answer.other_scores[0]['usual_rows']}"
+    if answer.checks.qualifier:
+        return answer.checks.qualifier.strip()
+    later = "later rows" if answer.time else "new rows"
     if answer.group:
-        return f"for new values of {answer.group!r}"
-    return "on later rows" if answer.time else "on new rows"
+        return f"for {'later rows with ' * bool(answer.time)}new values of {answer.group!r}"
+    if any(each.code == "subjects" for each in answer.assumed):
+        return f"on {later} of new subjects"
+    tame = any(each.code == "wild_value" and each.score for each in answer.assumed)
+    return f"on {later}{' without wild values' * tame}"
 
 
 def _promise(answer: Answer) -> str:

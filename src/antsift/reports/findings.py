@@ -6,10 +6,11 @@ from typing import Any
 
 from antsift.answer.facts import Answer
 from antsift.answer.planning import SelectionPlan
-from antsift.checks.findings import DataChecks, DataWarning, Finding, OtherScore
+from antsift.checks.findings import Assumption, DataChecks, DataWarning, Finding, OtherScore
 from antsift.checks.plan import Plan
 from antsift.evaluation.metrics import METRICS
 from antsift.evaluation.score_text import format_score
+from antsift.reports import leak_text, value_text
 from antsift.reports.treatment_text import treatment_notes
 from antsift.tables.names import counted, listing
 
@@ -24,18 +25,18 @@ MODEL_LABELS = {
     "svm": "a support vector machine",
     "points": "a points score",
 }
-_CELLS_NAMED = 5
 
 
 def answer_in_words(plan: SelectionPlan, answer: Answer, findings: list[Finding]) -> Answer:
     """Give an answer its warnings, its notes and its model's name."""
-    checks, beaten = as_checks(findings), _beaten(answer)
+    checks, assumed, beaten = as_checks(findings), as_assumptions(findings), _beaten(answer)
     kernel = plan.settings.kernel
     named = MODEL_LABELS[answer.model] + (f" ({kernel} kernel)" if kernel else "")
     words = {
         "model_label": _blend_label(answer.model_weights) if answer.model == "auto" else named,
         "checks": checks,
-        "other_scores": checks.other_scores,
+        "assumed": assumed,
+        "other_scores": other_scores(checks.warnings) + other_scores(assumed),
         "warnings": [*checks.headlines, *beaten],
         "notes": [*checks.notes, *beaten, *table_notes(plan), *treatment_notes(answer)],
     }
@@ -69,13 +70,62 @@ def as_checks(findings: Iterable[Finding]) -> DataChecks:
     return DataChecks(
         warnings=[
             DataWarning(
-                **finding.model_dump(exclude={"values"}),
+                **finding.model_dump(exclude={"values", "undo"}),
                 text=sentence(finding),
                 score=_other_score(finding) if "second" in finding.values else None,
             )
             for finding in findings
+            if not finding.undo
         ]
     )
+
+
+def as_assumptions(findings: Iterable[Finding]) -> list[Assumption]:
+    """Return what was done unasked, each as one line that ends in the way to undo it."""
+    return [
+        Assumption(
+            code=finding.kind,
+            columns=finding.columns,
+            undo=_as_flags(finding.undo),
+            text=f"{sentence(finding)} To undo: {_as_flags(finding.undo)}.",
+            score=_other_score(finding) if "second" in finding.values else None,
+        )
+        for finding in findings
+        if finding.undo
+    ]
+
+
+def assumed_lines(assumed: list[Assumption]) -> list[str]:
+    """Return the lines that stand under the headline: each action, then the score without it."""
+    lines = [each.text for each in assumed]
+    for each in assumed:
+        if other := each.score:
+            score = f"{METRICS[other.metric].label} is {format_score(other.metric, other.score)}"
+            lines.append(f"For {other.rows}, the {score}.")
+    return lines
+
+
+def _as_flags(options: dict[str, Any]) -> str:
+    flags = []
+    for name, given in options.items():
+        for value in given if isinstance(given, list) else [given]:
+            flag = f"--{name.replace('_', '-')}"
+            flags.append(flag if value is True else f"{flag} {shlex.quote(str(value))}")
+    return " ".join(flags)
+
+
+def other_scores(found: Iterable[DataWarning | Assumption]) -> list[dict[str, Any]]:
+    """Return the scores on other rows than the headline's, as JSON values."""
+    return [
+        {
+            "kind": each.code if isinstance(each, Assumption) else each.kind,
+            "column": each.columns[0] if len(each.columns) == 1 else None,
+            "trivial": each.score.baseline,
+            **each.score.model_dump(exclude={"baseline"}),
+        }
+        for each in found
+        if each.score
+    ]
 
 
 def table_notes(plan: Plan) -> list[str]:
@@ -87,26 +137,37 @@ def sentence(finding: Finding) -> str:
     return _WORDING[finding.kind](finding, **finding.values)
 
 
-def _leak(finding: Finding, evidence: str) -> str:
-    first, *others = finding.columns
-    also = f" The same goes for {listing(others)}." if others else ""
+def _other_score(finding: Finding) -> OtherScore:
+    columns = finding.columns
+    which = f"values of {columns[0]!r}" if len(columns) == 1 else "groups"
+    groups = (f"new {which}", f"new rows of known {which}")
+    later = f"later rows by {columns[0]!r}" if columns else "later rows"
+    times = (later, "new rows from the same period")
+    rows, usual_rows = {
+        "group": groups,
+        "time": times,
+        "subjects": (f"{groups[1]}, with --independent-rows", groups[0]),
+        "drift": (f"{times[1]}, with --independent-rows", later),
+        "wild_value": ("rows with wild values among them", "new rows without wild values"),
+    }[finding.kind]
+    return OtherScore(rows=rows, usual_rows=usual_rows, **finding.values["second"])
+
+
+def _subjects(finding: Finding, **_: Any) -> str:
+    columns = finding.columns
+    shared = f"share a value of {columns[0]!r}"
+    shared = shared if len(columns) == 1 else f"agree in {listing(columns, 4)}"
     return (
-        f"Column {first!r} is suspicious, as {evidence}.{also} If it is only known once "
-        "the target is, these scores will not hold on new rows: run again with --ignore."
+        f"Rows that {shared} are taken for one subject, so the columns and the score are for "
+        "new subjects."
     )
 
 
-def _other_score(finding: Finding) -> OtherScore:
-    columns = finding.columns
-    if finding.kind == "group":
-        which = f"values of {columns[0]!r}" if len(columns) == 1 else "groups"
-        rows, usual_rows = f"new {which}", f"new rows of known {which}"
-    elif finding.kind == "time":
-        rows = f"later rows by {columns[0]!r}" if columns else "later rows"
-        usual_rows = "new rows from the same period"
-    else:
-        rows, usual_rows = "rows with wild values among them", "new rows without wild values"
-    return OtherScore(rows=rows, usual_rows=usual_rows, **finding.values["second"])
+def _drift(finding: Finding, **_: Any) -> str:
+    return (
+        f"The data drift with {finding.columns[0]!r}, so the columns and the score are for later "
+        "rows."
+    )
 
 
 def _expected(finding: Finding) -> str:
@@ -156,81 +217,30 @@ def _no_interval(_: Finding, metric: str) -> str:
     )
 
 
-def _missing_code(finding: Finding, code: float, cells: int) -> str:
-    return (
-        f"{code:.15g} fills {counted(cells, 'cell')} of {listing(finding.columns, 5)}, far from "
-        "the other values, and was taken as a real number. If it stands for a missing value, run "
-        f"again with --na-values {code:.15g}."
-    )
-
-
-def _wild_value(finding: Finding, cells: list[tuple[str, int, float]], **scored: Any) -> str:
-    named = "; ".join(
-        f"{value:.15g} in data row {row} of {name!r}" for name, row, value in cells[:_CELLS_NAMED]
-    )
-    more = f"; and {len(cells) - _CELLS_NAMED:,} more" if len(cells) > _CELLS_NAMED else ""
-    one = len(cells) == 1
-    treated = f"{'It' if one else 'They'} counted as missing"
-    if finding.headline:
-        treated = f"{'Its row was' if one else 'Their rows were'} left out"
-    if metric := scored.get("metric"):
-        score = format_score(metric, scored["second"]["score"])
-        treated += f"; with {'it' if one else 'them'} the {METRICS[metric].label} is {score}"
-    return (
-        f"{counted(len(cells), 'wild value')}, far beyond the rest of the column: {named}{more}. "
-        f"{treated}. Check {'it' if one else 'them'} in the file."
-    )
-
-
-def _dominant_row(finding: Finding, value: float, row: int, share: float) -> str:
-    return (
-        f"One value, {value:.15g} in data row {row}, holds {share:.0%} of the variance of "
-        f"{finding.columns[0]!r}, so squared errors and R² rest largely on it. It was kept, as "
-        "the column has a long tail. --metric mae is steadier."
-    )
-
-
-def _follow_up(finding: Finding) -> str:
-    event, time = finding.columns
-    return (
-        f"{time!r} behaves like the follow-up time of {event!r}: it is shorter where that "
-        "happened. If so, it is not known in advance, and these scores will not hold. Run again "
-        f"with --target {shlex.quote(time)} --event {shlex.quote(event)}."
-    )
-
-
-def _count(finding: Finding, whole: bool, classes: int) -> str:
-    looks = "a count" if whole else "an amount that is often zero"
-    taken = f"{classes} unordered classes" if classes else "a plain quantity"
-    return (
-        f"{finding.columns[0]!r} looks like {looks}, but was taken as {taken}. If it is one, run "
-        "again with --task count."
-    )
-
-
-def _rating(finding: Finding, order: list[str]) -> str:
-    words = f" --order {shlex.quote(','.join(order))}" if order else ""
-    return (
-        f"{finding.columns[0]!r} looks like a rating, but was taken as unordered classes. If they "
-        f"have an order, run again with --task ordinal{words}."
-    )
-
-
 _WORDING: dict[str, Any] = {
-    "follow_up": _follow_up,
-    "count": _count,
-    "rating": _rating,
+    **leak_text.WORDING,
+    **value_text.WORDING,
+    "kept_leak": lambda finding: (
+        f"{finding.columns[0]!r} gives the target away, and was kept on request. The score holds "
+        "only if it is known before the target is."
+    ),
+    "subjects": _subjects,
+    "drift": _drift,
+    "series": lambda finding: (
+        f"Each value of {finding.columns[0]!r} is taken for a series that runs through the time, "
+        "so the score is for later rows of these same series."
+    ),
+    "reversed_event": lambda finding, marks, events, rows: (
+        f"The event is where {finding.columns[0]!r} is {listing(marks)}, since that name is for "
+        f"its absence: {events:,} of {counted(rows, 'row')}."
+    ),
     "event": lambda finding, marks, events, rows: (
         f"The event is where {finding.columns[0]!r} is {listing(marks)}: {events:,} of "
         f"{counted(rows, 'row')}. The others count as censored. --positive names another value."
     ),
-    "leak": _leak,
     "group": _group,
     "time": _time,
-    "missing_code": _missing_code,
-    "wild_value": _wild_value,
     "no_interval": _no_interval,
-    "dominant_row": _dominant_row,
     "undated": lambda finding, rows: (
         f"{counted(rows, 'row')} without a value for {finding.columns[0]!r} left out."
     ),
@@ -258,9 +268,9 @@ _WORDING: dict[str, Any] = {
         f"The weights in {finding.columns[0]!r} are so uneven that the {rows:,} rows are worth "
         f"about {effective:,.0f} equal ones. The intervals and q-values allow for that."
     ),
-    "shared_identifier": lambda finding: (
-        f"Rows share values of {finding.columns[0]!r}. If such rows belong together, run again "
-        f"with --group {shlex.quote(finding.columns[0])} to keep them in one fold."
+    "shared_values": lambda finding: (
+        f"The score is for rows whose {finding.columns[0]!r} is among those seen here. For other "
+        f"values of it, run again with --group {shlex.quote(finding.columns[0])}."
     ),
     "rare_class": lambda _, classes, rows: (
         f"Too rare to learn well, with under {rows} rows: class {listing(classes)}."

@@ -8,14 +8,17 @@ from antsift.answer.stored import Stored, StoredSelection
 from antsift.reports import rules as rules_text
 from antsift.reports.answer_page import answer_page
 from antsift.reports.answer_terminal import terminal_lines
+from antsift.reports.findings import assumed_lines
 
-_OF_RULES = {"rows", "target", "metric", "positive", "heldout", "checks", "ignored", "suspicious"}
+_OF_RULES = {"rows", "target", "metric", "positive", "heldout", "checks", "ignored", "assumed"}
 
 
 def json_of(stored: Stored) -> dict[str, Any]:
     """Return the facts, without those that only the plots need."""
     if isinstance(stored, StoredRules):
-        return json.loads(stored.model_dump_json(include={*_OF_RULES, "mined_for", "notes"})) | {
+        return json.loads(
+            stored.model_dump_json(include={*_OF_RULES, "mined_for", "suspicious", "notes"})
+        ) | {
             "warnings": rules_text.warnings_about(stored),
             "n_conditions": stored.rules.n_conditions,
             "rules": json.loads(stored.rules.to_frame().to_json(orient="records")),
@@ -36,6 +39,7 @@ def lines_of(stored: Stored) -> list[str]:
     return [
         f"{rules_text.headline(stored)}.",
         *rules_text.score_sentences(stored),
+        *assumed_lines(stored.assumed),
         *(f"Warning: {warning}" for warning in rules_text.warnings_about(stored)),
         f"\n{stored.rules.to_text(stored.positive)}\n",
         f"The first rule that matches decides. {rules_text.method_sentence(stored)}",

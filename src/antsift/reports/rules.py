@@ -7,6 +7,7 @@ from antsift.evaluation.metrics import METRICS
 from antsift.evaluation.score_text import format_score
 from antsift.inspection.wording import percent
 from antsift.reports.decisions import decision_views, lift_text
+from antsift.reports.findings import assumed_lines
 from antsift.reports.page import render_page
 from antsift.rules.stored import stored_sql
 from antsift.tables.names import counted, listing
@@ -142,6 +143,7 @@ def rules_page(result: StoredRules) -> str:
         rules=result.rules,
         headline=headline(result),
         sentences=score_sentences(result),
+        assumed=assumed_lines(result.assumed),
         method=method_sentence(result),
         scores=_score_table(result),
         warnings=warnings_about(result),

@@ -46,8 +46,10 @@ def split_rows(table: Table, parameters: Parameters, seed: int) -> Arrays:
     if table.test_rows:
         tests = [rows[-table.test_rows :]] * parameters.folds
     elif table.source:
-        options = PlanOptions(task="classification", folds=parameters.folds, seed=seed)
-        plan = plan_evaluation(table, options)
+        # The study compares methods on the table as it is.
+        as_it_is: dict = {"independent_rows": True, "keep": table.X.columns.tolist()}
+        options = PlanOptions(task="classification", folds=parameters.folds, seed=seed, **as_it_is)
+        plan = plan_evaluation(table, options, [])
         tests = [test for _, test in plan.splits]
         notes = [
             *table_notes(plan),
