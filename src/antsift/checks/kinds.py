@@ -39,7 +39,9 @@ _SCALES = (
 _COLUMNS = 30
 _MOST_GRADES = 20
 # The share of the unordered model's gain that the ordered one, with far fewer terms, must reach.
-_ORDERED_SHARE = 0.7
+_ORDERED_SHARE = 0.85
+# A long tail of counts is seldom a list of codes, so classes must also gain this much log loss.
+_LONG_TAIL, _COUNT_MARGIN = 6, 0.1
 
 
 def infer_kind(
@@ -71,10 +73,12 @@ def infer_kind(
         return ("count", [], count) if _has_long_tail_from_zero(values) else (plain, [], [])
     if y.nunique() < 4:
         return plain, [], []
-    is_ordered = _fits_in_order(X, Grades.of(y), rng)
+    is_count = _thins_out_like_a_count(values)
+    margin = _COUNT_MARGIN if is_count and y.nunique() >= _LONG_TAIL else 0.0
+    is_ordered = _fits_in_order(X, Grades.of(y), margin, rng)
     if is_ordered is False:
         return plain, [], []
-    if _thins_out_like_a_count(values):
+    if is_count:
         return "count", [], count
     if y.nunique() > _MOST_GRADES:
         return "regression" if is_ordered else plain, [], []
@@ -110,49 +114,71 @@ def _has_long_tail_from_zero(values: np.ndarray) -> bool:
 def _thins_out_like_a_count(values: np.ndarray) -> bool:
     """Few whole numbers that lean to the right, and peter out where a scale would end."""
     distinct, sizes = np.unique(values, return_counts=True)
-    if distinct[0] < 0 or np.count_nonzero(values) < LEAST_EVENTS or stats.skew(values) < 0.2:
+    if distinct[0] < 0 or np.count_nonzero(values) < LEAST_EVENTS or stats.skew(values) < 0.1:
         return False
-    is_dense = np.median(np.diff(distinct)[: len(distinct) // 2]) == 1
-    starts_like_one = distinct[0] == 0 or (distinct[-1] > 10 and values.var() > values.mean() / 2)
-    return bool(is_dense and starts_like_one and sizes[-1] <= max(2, len(values) / 50))
+    if not _are_mostly_consecutive(distinct) or sizes[-1] > max(2, len(values) / 50):
+        return False
+    # Scales run from 1 to 10 at most, and a count's variance is about its mean, or more.
+    is_spread = distinct[-1] > 10 and values.var() > values.mean() / 2
+    return bool(distinct[0] == 0 or (is_spread and _have_one_peak(sizes)))
 
 
 def _is_shared_like_a_scale(values: np.ndarray) -> bool:
-    """Consecutive numbers with uneven shares, which rise to one peak and fall from it."""
+    """Five or more numbers whose shares rise to a peak and fall again, as codes' seldom do."""
     distinct, sizes = np.unique(values, return_counts=True)
-    if np.ptp(distinct) > len(distinct) or sizes.max() <= 3 * sizes.min():
+    if len(distinct) < 5 or not _are_mostly_consecutive(distinct):
         return False
+    is_uneven = stats.chisquare(sizes).pvalue < 0.001
+    return bool(is_uneven and 0 < sizes.argmax() < len(sizes) - 1 and _have_one_peak(sizes))
+
+
+def _are_mostly_consecutive(distinct: np.ndarray) -> bool:
+    return bool(np.mean(np.diff(distinct) == 1) >= 0.5)
+
+
+def _have_one_peak(sizes: np.ndarray) -> bool:
+    """Tell whether the sizes rise to their largest and then fall, but for chance."""
     towards_peak = np.where(np.arange(len(sizes) - 1) < sizes.argmax(), 1, -1)
-    return bool((np.diff(sizes) * towards_peak > -2 * np.sqrt(sizes[1:] + sizes[:-1])).all())
+    return bool((np.diff(sizes) * towards_peak > -2.5 * np.sqrt(sizes[1:] + sizes[:-1])).all())
 
 
-def _fits_in_order(X: pd.DataFrame, grades: Grades, rng: np.random.Generator) -> bool | None:
+def _fits_in_order(
+    X: pd.DataFrame, grades: Grades, margin: float, rng: np.random.Generator
+) -> bool | None:
     """Tell whether proportional odds predict held-out rows about as well as unordered classes do.
 
-    Return None if the columns tell too little of either.
+    Those must be better by more than `margin` in log loss. Return None if the columns cannot tell.
     """
-    if not X.shape[1]:
+    if X.empty:
         return None
     rows = draw_rows(grades, ROWS, rng)
-    grades, X = grades.take(rows), X.iloc[rows]
+    ordered, unordered = _held_out_gains(X.iloc[rows], grades.take(rows), rng)
+    falls_short = ordered.mean() < _ORDERED_SHARE * unordered.mean()
+    if falls_short and _exceeds(unordered, 0) and _exceeds(unordered - ordered, margin):
+        return False
+    return True if _exceeds(ordered, 0) and not falls_short else None
+
+
+def _exceeds(gains: np.ndarray, margin: float) -> bool:
+    """Tell whether the mean is above `margin`, and above 0 beyond chance."""
+    return bool(gains.mean() > max(margin, 2 * stats.sem(gains)))
+
+
+def _held_out_gains(X: pd.DataFrame, grades: Grades, rng: np.random.Generator) -> np.ndarray:
+    """Return each row's gain in log likelihood over the shares: with an order, and without."""
     encoded = ScaledEncoder().fit_transform(X)
-    gains = np.zeros((2, len(rows)))
+    gains = np.zeros((2, len(grades)))
     for train, test in Splitter(int(rng.integers(2**31))).split(grades, FOLDS):
-        known = grades.take(train)
+        known, truth = grades.take(train), grades.values[test]
         if not known.varies:
-            return None
+            continue
         features = encoded[:, _strongest(encoded[train], known)]
         shares = (known.matrix.sum(axis=0) + 0.5) / (len(train) + len(grades.labels) / 2)
         for gain, model in zip(gains, (_ordered, _unordered), strict=True):
-            chances = model(features[train], known, features[test])
+            chances = model(features[train], known, features[test])[np.arange(len(test)), truth]
             # A little of the shares keeps one confident mistake from deciding.
-            gain[test] = np.log(0.95 * chances / shares + 0.05)[
-                range(len(test)), grades.values[test]
-            ]
-    ordered, unordered = gains.mean(axis=1)
-    if (gains.mean(axis=1) < 2 * stats.sem(gains, axis=1)).all():
-        return None
-    return bool(ordered > _ORDERED_SHARE * unordered)
+            gain[test] = np.log(0.95 * chances / shares[truth] + 0.05)
+    return gains
 
 
 def _strongest(features: np.ndarray, grades: Grades) -> np.ndarray:

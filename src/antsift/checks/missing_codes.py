@@ -90,10 +90,9 @@ def _codes_at_the_ends(values: np.ndarray) -> list[float]:
             repeated = outer[repeats[:taken] >= _LEAST_REPEATS]
             share = repeats[:taken].sum() / len(values)
             if len(repeated) and _stand_apart(repeated, outer[-1], rest, share):
-                # 98 is a code if 99 is, however few rows have it.
-                codes += [
-                    code for code in outer.tolist() if code in repeated or _is_customary(code)
-                ]
+                # 98 is a code if 99 is, and -2 if -1 is, however few rows have it.
+                alike = [each for each in outer if _is_customary(each) or -10 < each < 0 <= rest[0]]
+                codes += np.union1d(repeated, alike).tolist()
                 break
     return sorted(codes)
 
