@@ -9,6 +9,7 @@ from antsift.answer.rates import lift, risk_groups
 from antsift.evaluation import metrics
 from antsift.evaluation.heldout import HeldOut, Predictions
 from antsift.models.ranges import LEVEL, RangeRule, fit_range, half_widths
+from antsift.tables.rare import coarsened
 from antsift.targets import Decision
 
 _POINTS_PLOTTED = 1_500
@@ -61,7 +62,10 @@ def residuals(heldout: HeldOut, selected: Predictions) -> dict[str, Any]:
     return heldout.scores(selected) | {
         "bias": float(np.average(predicted - y, weights=weights)),
         "within_90": float(within),
-        "points": {"actual": y[shown].tolist(), "predicted": predicted[shown].tolist()},
+        "points": {
+            "actual": coarsened(y[shown]).tolist(),
+            "predicted": coarsened(predicted[shown]).tolist(),
+        },
     }
 
 

@@ -24,6 +24,7 @@ from antsift.rules.heldout import fit_and_predict, predict_splits
 from antsift.rules.settings import MIN_GAIN, ListSettings
 from antsift.rules.stored import predict_rules, stored_sql, threshold_table
 from antsift.tables.inputs import Cells
+from antsift.tables.rare import with_rare_unnamed
 from antsift.tables.table import Table
 from antsift.tables.target import MAX_CLASSES, MIN_ROWS, infer_task
 from antsift.targets import Label
@@ -215,7 +216,7 @@ def headline_metric(plan: Plan, options: RuleOptions) -> str:
 def mine_list(plan: Plan, options: RuleOptions) -> dict[str, Any]:
     """Mine the list from all rows, and return it as JSON values."""
     data = plan.data
-    rules = _learner(plan, options).fit(data.X, data.y, data.weights).rules_
+    rules = _learner(plan, options).fit(with_rare_unnamed(data), data.y, data.weights).rules_
     return rules.renamed([data.target.labels[int(code)] for code in rules.classes]).to_dict()
 
 
@@ -224,7 +225,7 @@ def score_rules(plan: Plan, options: RuleOptions) -> RuleScores:
     data, model, positive = plan.data, _learner(plan, options), positive_code(plan, options)
     heldout, labels = plan.held_out(headline_metric(plan, options), positive), data.target.labels
     predicted, sizes = predict_splits(
-        model, data.X, data.y, plan.splits, plan.options.seed, data.weights
+        model, with_rare_unnamed(data), data.y, plan.splits, plan.options.seed, data.weights
     )
     found, truth, weights = heldout.assess(predicted), heldout.truth, heldout.row_weights
     sizes_of_classes = np.bincount(truth, minlength=len(labels))
@@ -290,4 +291,6 @@ def _mine_and_predict(
     plan: Plan, options: RuleOptions, train: np.ndarray, test: np.ndarray
 ) -> Predictions:
     data, model, seed = plan.data, _learner(plan, options), plan.options.seed
-    return fit_and_predict(model, data.X, data.y, data.weights, seed, train, test).predictions
+    return fit_and_predict(
+        model, with_rare_unnamed(data), data.y, data.weights, seed, train, test
+    ).predictions
