@@ -16,6 +16,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.utils import estimator_checks
 from sklearn.utils.estimator_checks import check_estimator
 
 import antsift
@@ -260,3 +261,47 @@ def test_the_types_of_numbers_and_times_do_not_change_the_model():
     y = NUMBERS["b"] ** 2 + NUMBERS["c"]
     models = [fitted(antsift.AntSiftRegressor(), each, y) for each in (X, other)]
     assert answers(models[0], X) == answers(models[1], X)
+
+
+@each([*SELECTORS, antsift.FeatureConstructor()])
+@pytest.mark.filterwarnings("ignore")
+def test_scikit_learns_checks_of_feature_names(estimator):
+    name = type(estimator).__name__
+    estimator_checks.check_get_feature_names_out_error(name, seeded(estimator))
+    estimator_checks.check_transformer_get_feature_names_out(name, seeded(estimator))
+    estimator_checks.check_transformer_get_feature_names_out_pandas(name, seeded(estimator))
+
+
+@pytest.mark.slow
+@each([estimator for estimator in ALL if "random_state" in estimator.get_params()])
+def test_a_numpy_integer_is_the_same_seed(estimator):
+    y = (NUMBERS["b"] + NUMBERS["d"] / 2 + NUMBERS["a"] ** 3 > 0).astype(int)
+    X = NUMBERS[["a", "b", "c"]]
+    plain, other = (clone(estimator).set_params(random_state=s).fit(X, y) for s in (3, np.int64(3)))
+    assert answers(plain, X) == answers(other, X)
+
+
+@pytest.mark.slow
+@each([*OF_TABLES, antsift.AntSiftRegressor(max_features=2)])
+def test_the_same_categories_instants_and_durations_give_the_same_answers(estimator):
+    rng = np.random.default_rng(0)
+    kind, hours = rng.integers(1, 4, N_ROWS), rng.integers(0, 24 * 60, N_ROWS)
+    X = pd.DataFrame(
+        {
+            "kind": pd.Categorical(kind),
+            "at": pd.Timestamp("2024-01-01", tz="UTC") + pd.to_timedelta(hours, "h"),
+            "wait": pd.to_timedelta(rng.integers(0, 99, N_ROWS), "h"),
+        }
+    )
+    same = X.assign(
+        kind=pd.Categorical(kind * 1.0),
+        at=X["at"].dt.tz_convert("Asia/Tokyo"),
+        wait=X["wait"].dt.as_unit("ms"),
+    )
+    y = ((kind == 2) | (hours % 24 < 8)).astype(int)
+    model, other = fitted(estimator, X, y), fitted(estimator, same, y)
+    if hasattr(model, "ranking_"):
+        assert model.ranking_.tolist() == other.ranking_.tolist()
+    else:
+        assert answers(model, X) == answers(model, same) == answers(other, X)
+        assert answers(other, X) == answers(other, same.assign(kind=kind * 1.0))

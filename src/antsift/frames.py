@@ -31,7 +31,7 @@ def names(frame: Any) -> pd.Index:
 
 
 def to_pandas(frame: Any) -> pd.DataFrame:
-    """Return a frame as pandas, unchanged itself, with date objects as times in UTC."""
+    """Return a frame as pandas, unchanged itself, with date objects as times, in UTC if zoned."""
     if isinstance(frame, _ARROW_FRAMES):
         # The metadata would turn some columns into an index.
         frame = frame.to_pandas(ignore_metadata=True, date_as_object=False)
@@ -104,4 +104,6 @@ def _as_times(column: pd.Series) -> pd.Series | None:
     # One by one, because pandas 2 converts a whole column to nanoseconds, which end in 2262.
     codes, distinct = pd.factorize(column)
     moments = [pd.Timestamp(moment).to_datetime64() for moment in distinct]
-    return pd.Series(np.array([*moments, "NaT"], dtype="datetime64[us]")[codes])
+    times = pd.Series(np.array([*moments, "NaT"], dtype="datetime64[us]")[codes])
+    has_zones = any(getattr(moment, "tzinfo", None) for moment in distinct)
+    return times.dt.tz_localize("UTC") if has_zones else times

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
@@ -14,12 +14,13 @@ from antsift.inspection._inputs import TaskOption, check_rows
 from antsift.selection import AntColonySelector
 from antsift.selection.formula_search import MOST_FORMULAS, find_formulas
 from antsift.selection.stages import seed_of
-from antsift.tables.encoding import as_numbers
+from antsift.tables.encoding import as_matrix
+from antsift.tables.frame_types import with_types
 from antsift.threads import one_blas_thread
 from antsift.validation import check_count, check_X, check_y, column_names
 
 
-class FeatureConstructor(TransformerMixin, BaseEstimator):
+class FeatureConstructor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """Add the ratios, products, sums and differences of columns that clearly help a model.
 
     The search is that of `antsift select`. It needs 100 rows, and no more columns than rows.
@@ -73,7 +74,7 @@ class FeatureConstructor(TransformerMixin, BaseEstimator):
         self
         """
         check_count("max_formulas", self.max_formulas)
-        frame = self._named(check_X(self, X, reset=True, min_rows=2))
+        frame = with_types(self._named(check_X(self, X, reset=True, min_rows=2)))
         data = check_rows(frame, check_y(y, len(frame)), self.task, sample_weight, groups, times)
         seed = seed_of(self.random_state)
         with one_blas_thread():
@@ -98,9 +99,7 @@ class FeatureConstructor(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         table = check_X(self, X, reset=False)
         frame = self._named(table)
-        added = [
-            each([as_numbers(frame[name]) for name in each.columns]) for each in self.formulas_
-        ]
+        added = [each(as_matrix(with_types(frame[[*each.columns]])).T) for each in self.formulas_]
         if not frames.is_frame(X):
             return np.column_stack([table, *added])
         wider = pd.concat([frame, *(pd.Series(each, frame.index) for each in added)], axis=1)
@@ -120,7 +119,8 @@ class FeatureConstructor(TransformerMixin, BaseEstimator):
         """
         check_is_fitted(self)
         own = column_names(self).map(str)
-        names = dict(zip(own, own if input_features is None else input_features, strict=True))
+        given = own if input_features is None else super().get_feature_names_out(input_features)
+        names = dict(zip(own, given, strict=True))
         formulas = (
             replace(f, columns=tuple(map(names.__getitem__, f.columns))) for f in self.formulas_
         )

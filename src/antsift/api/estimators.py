@@ -12,14 +12,15 @@ from sklearn.utils.validation import check_is_fitted
 
 from antsift.answer.folds import select_and_fit
 from antsift.answer.options import Settings
-from antsift.api.calling import running
+from antsift.api.calling import python_errors, running
 from antsift.errors import InputError
-from antsift.evaluation.metrics import get_metric, metric_name
+from antsift.evaluation.metrics import get_metric, metric_name, positive_class
 from antsift.inspection._inputs import check_rows
 from antsift.models.effort import FINAL
 from antsift.parameters import validate
 from antsift.tables.dataset import Dataset, Schema
 from antsift.tables.encoding import as_numbers
+from antsift.tables.frame_types import read_types
 from antsift.tables.inputs import Inputs
 from antsift.tables.leaks import repeats_are_chance, row_patterns
 from antsift.tables.screening import free_text_forms
@@ -41,15 +42,16 @@ class _AntSift(BaseEstimator):
     """Choose columns with ant colonies, and fit the model of `antsift select` on them.
 
     `X` may be an array, or a pandas, polars or Arrow frame with missing values, text, booleans and
-    dates. Nothing is screened, parsed or scored: `antsift.select` does that, and
-    cross-validating this estimator gives an honest score.
+    dates, whose types are read as `antsift.select` reads them. Nothing is screened, parsed or
+    scored: `antsift.select` does that, and cross-validating this estimator gives an honest score.
 
     Parameters
     ----------
     model : {"auto", "linear", "boosting", "forest", "svm", "neighbours", "points"}, default="auto"
     metric : str, optional
         What the columns and the predictions are for, by antsift's name or scikit-learn's. By
-        default, squared error.
+        default, squared error. Of two classes, "f1", "precision" and "recall" are those of class 1,
+        or else of the last in `classes_`; "f1_macro" is the mean over both.
     max_features : int or float, optional
         A count or share of the columns that is never exceeded.
     tolerance : float, optional
@@ -111,11 +113,11 @@ class _AntSift(BaseEstimator):
         -------
         self
         """
-        frame = self._named(check_X(self, X, reset=True, min_rows=2))
+        frame, forms = read_types(self._named(check_X(self, X, reset=True, min_rows=2)))
         target = check_y(y, len(frame))
         self._check_target(target, check_weights(sample_weight, len(frame)))
         data = _in_own_order(check_rows(frame, target, self._task, sample_weight, groups, times))
-        data = replace(data, schema=Schema(forms=free_text_forms(data.X, {})))
+        data = replace(data, schema=Schema(forms=forms | free_text_forms(data.X, {})))
         settings = self._settings(data)
         with running(settings.seed, effective_n_jobs(self.n_jobs)):
             effort = replace(FINAL, threads=effective_n_jobs(None))
@@ -139,6 +141,7 @@ class _AntSift(BaseEstimator):
             "classes": data.target.labels,
             "model": self.model,
             "metric": metric_name(metric),
+            "positive": positive_class(metric, data.target.labels),
             "metric_named": self.metric is not None,
             "max_features": limit and check_feature_count("max_features", limit, len(names)),
             "tolerance": self.tolerance,
@@ -153,7 +156,10 @@ class _AntSift(BaseEstimator):
 
     def _predictions(self, X: Any) -> Any:
         check_is_fitted(self)
-        return self.model_.predict_typed(self._named(check_X(self, X, reset=False)))
+        frame, inputs = self._named(check_X(self, X, reset=False)), self.model_.inputs
+        with python_errors():
+            cells, _ = inputs.read_cells(frame[inputs.names].reset_index(drop=True))
+        return self.model_.predict_typed(cells)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -162,8 +168,8 @@ class _AntSift(BaseEstimator):
 
 
 def _seed(random_state: Any) -> int:
-    is_seed = isinstance(random_state, int) and 0 <= random_state < 2**31
-    return random_state if is_seed else int(check_random_state(random_state).randint(2**31))
+    is_seed = isinstance(random_state, int | np.integer) and 0 <= random_state < 2**31
+    return int(random_state if is_seed else check_random_state(random_state).randint(2**31))
 
 
 def _in_own_order(data: Dataset) -> Dataset:

@@ -392,6 +392,17 @@ def metric_name(name: str) -> str:
     return _SCORER_NAMES.get(name, name)
 
 
+def positive_class(name: str, classes: Sequence[Any]) -> Any:
+    """Return the class that a metric's `name` is about in scikit-learn; None for a mean.
+
+    Of two classes that is 1. Where there is no such label, a rate is about the last in order.
+    """
+    is_rate = name in ("precision", "recall", "specificity", "f1")
+    if len(classes) != 2 or not (is_rate or name == "average_precision"):
+        return None
+    return next((label for label in classes if label == 1), max(classes) if is_rate else None)
+
+
 def get_metric(name: str, task: Task, suitable: Sequence[str] = ()) -> Metric:
     """Return the metric with antsift's or scikit-learn's `name`, if it suits `task`."""
     suitable = suitable or [key for key, metric in METRICS.items() if metric.task == task]

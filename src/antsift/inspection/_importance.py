@@ -33,7 +33,8 @@ def drop_column_importance(
     X : DataFrame or array of shape (n_rows, n_columns)
     y : array-like of shape (n_rows,)
     metric : str, optional
-        Any metric of `antsift select`; by default "accuracy" or "r2".
+        Any metric of `antsift select`; by default "accuracy" or "r2". Of two classes, "f1",
+        "precision" and "recall" are those of class 1, or else of the last in order.
     cv : int, default=5
         The number of folds.
     sample_weight, groups, times : array-like of shape (n_rows,), optional

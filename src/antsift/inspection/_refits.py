@@ -13,7 +13,7 @@ from sklearn.compose import ColumnTransformer
 from antsift.errors import InputError
 from antsift.evaluation.heldout import HeldOut, Predictions
 from antsift.evaluation.intervals import Estimate
-from antsift.evaluation.metrics import get_metric
+from antsift.evaluation.metrics import get_metric, metric_name, positive_class
 from antsift.fitting import fit_weighted, held_constant
 from antsift.inspection._inputs import check_rows, checked_folds
 from antsift.tables.dataset import Dataset
@@ -54,10 +54,13 @@ class Refits:
             raise InputError(
                 f"{metric} needs an estimator with predict_proba. Name another metric."
             )
+        labels = data.target.labels
+        positive = positive_class(metric, labels)
         heldout = HeldOut(
             data.y,
             checked_folds(data, cv, seed),
-            metric=metric,
+            metric=metric_name(metric),
+            positive=None if positive is None else labels.index(positive),
             units=data.groups,
             weights=data.weights,
             grouped=data.groups is not None,

@@ -12,6 +12,7 @@ from antsift.inspection._independence import Dependence
 from antsift.inspection._inputs import TaskOption, check_rows
 from antsift.tables.bins import Features, batches
 from antsift.tables.dataset import Dataset
+from antsift.tables.frame_types import with_types
 from antsift.targets import Target
 
 # How each column's chance of a false alarm is shared among its tests.
@@ -85,7 +86,9 @@ def relevance_q_values(
     ['a', 'b']
     """
     data = check_rows(X, y, task, sample_weight, groups, times)
-    return pd.Series(q_values(data, Features.of(data.X)), data.X.columns, name="q_value")
+    return pd.Series(
+        q_values(data, Features.of(with_types(data.X))), data.X.columns, name="q_value"
+    )
 
 
 def q_values(data: Dataset, features: Features, promising: Collection[int] = ()) -> np.ndarray:

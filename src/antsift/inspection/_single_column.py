@@ -9,6 +9,7 @@ from antsift.evaluation.splits import Split
 from antsift.inspection._inputs import TaskOption, check_rows, checked_folds
 from antsift.tables.bins import Features, batches, bin_sums
 from antsift.tables.dataset import Dataset
+from antsift.tables.frame_types import with_types
 
 # A bin's mean is drawn towards the overall mean as if by this many further rows.
 _PRIOR_ROWS = 1.0
@@ -51,7 +52,9 @@ def single_column_scores(
     {'plan': 1.0, 'site': 0.5}
     """
     data = check_rows(X, y, task, sample_weight, groups, times)
-    scores = scores_alone(data, Features.of(data.X), checked_folds(data, cv, random_state))
+    scores = scores_alone(
+        data, Features.of(with_types(data.X)), checked_folds(data, cv, random_state)
+    )
     return pd.Series(scores, data.X.columns, name="roc_auc" if data.target.labels else "r2")
 
 

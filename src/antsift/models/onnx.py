@@ -27,8 +27,11 @@ from antsift.targets import Classes, Grades, Survival
 from antsift.targets.links import Steps
 
 _INPUTS = {
-    "number": (TensorProto.DOUBLE, "A number; NaN if missing."),
-    "date": (TensorProto.DOUBLE, "Seconds since 1970-01-01 00:00; NaN if missing."),
+    "number": (TensorProto.DOUBLE, "A number, or a duration in hours; NaN if missing."),
+    "date": (
+        TensorProto.DOUBLE,
+        "Seconds since 1970-01-01 00:00, in UTC if zoned; NaN if missing.",
+    ),
     "text": (TensorProto.STRING, "A category as the training table spelt it; empty if missing."),
 }
 _AT_MOST, _MEMBER = 0, 6  # TreeEnsemble's modes

@@ -17,7 +17,7 @@ from sklearn.utils import column_or_1d
 
 from antsift import frames
 from antsift.errors import InputError, suggest
-from antsift.evaluation.metrics import METRICS, MetricScorer, metric_name
+from antsift.evaluation.metrics import METRICS, MetricScorer, metric_name, positive_class
 from antsift.evaluation.splits import Split, shuffled_folds, splits_within
 from antsift.selection.feedback.metric import NamedMetric
 from antsift.selection.problem import N_FOLDS
@@ -78,11 +78,14 @@ def scorer_of(scoring: Any, classes: np.ndarray) -> Any:
     """Return one of antsift's metrics as scikit-learn's name for it, or else as a scorer.
 
     A name that both use keeps scikit-learn's meaning where that applies: to two classes, of which
-    most such scorers take 1 to be the positive one.
+    one is the `positive_class`.
     """
     if not isinstance(scoring, str) or scoring not in METRICS:
         return scoring
-    binary = len(classes) == 2 and (scoring == "roc_auc" or 1 in classes.tolist())
+    positive = positive_class(scoring, classes.tolist())
+    binary = positive == 1 or (len(classes) == 2 and scoring == "roc_auc")
+    if positive is not None and not (binary and scoring in get_scorer_names()):
+        return make_scorer(METRICS[scoring].function, positive=positive)
     names = [name for name in get_scorer_names() if metric_name(name) == scoring]
     if METRICS[scoring].by_class and not binary:
         names = [name for name in names if name != scoring]

@@ -38,6 +38,7 @@ from antsift.selection.stages import (
     seed_of,
 )
 from antsift.tables.dataset import Dataset
+from antsift.tables.frame_types import with_types
 from antsift.targets import Survival, Target
 from antsift.threads import one_blas_thread
 from antsift.validation import check_weights, check_X, check_y, column_names
@@ -107,7 +108,8 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
         shuffled folds, which keep `groups` whole; five by default.
     scoring : str or callable, optional
         A scikit-learn scorer or its name, or a metric of `antsift select` such as `"mae"`. By
-        default the Brier score or the squared error, or the estimator's own score.
+        default the Brier score or the squared error, or the estimator's own score. Of two classes,
+        `"f1"`, `"precision"` and `"recall"` are those of class 1, or else of the last in order.
     task : {"auto", "classification", "regression"}, default="auto"
         `"auto"` asks the estimator, then the scorer's name, then `y`.
     feedback : {"auto", "trees", "linear", "neighbours", "estimator", "compiled"}, default="auto"
@@ -216,7 +218,8 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
             (y, weights), task = self._as_rates(y, weights, table.shape[0]), "regression"
         target = check_y(y, table.shape[0])
         own_table = X if frames.is_frame(X) else table
-        return self._fit(_Input(table, own_table, target, groups, weights, self.cv, task))
+        given = _Input(with_types(table), own_table, target, groups, weights, self.cv, task)
+        return self._fit(given)
 
     def _as_rates(self, y: np.ndarray, weights: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
         """Return events and times in the plain form that the ants take, and its weights."""

@@ -14,6 +14,7 @@ from antsift.selection._constraints import read_constraints
 from antsift.selection._selector import AntColonySelector
 from antsift.selection.feedback.estimator import family_of
 from antsift.semi_supervised._base import ProbabilityClassifier
+from antsift.tables.frame_types import with_types
 from antsift.tables.preprocessing import ScaledEncoder
 from antsift.validation import (
     check_choice,
@@ -94,7 +95,7 @@ class SubsetVotingClassifier(MetaEstimatorMixin, ProbabilityClassifier):
         """
         check_choice("subsets", self.subsets, ("runs", "ties"))
         check_count("n_estimators", self.n_estimators)
-        X = check_X(self, X, reset=True, min_rows=2)
+        X = self._for_voters(check_X(self, X, reset=True, min_rows=2))
         y = check_classes(check_y(y, len(X)))
         weights, X, y, groups = drop_zero_weights(
             check_weights(sample_weight, len(y)), X, y, groups
@@ -119,6 +120,10 @@ class SubsetVotingClassifier(MetaEstimatorMixin, ProbabilityClassifier):
         ]
         return self
 
+    def _for_voters(self, X: Any) -> Any:
+        """The user's own estimator gets the user's own columns."""
+        return with_types(X) if self.estimator is None else X
+
     def _break_ties(self) -> np.ndarray:
         selector, rng = self.selector_, check_random_state(self.selector_.random_state)
         terms = read_constraints(
@@ -133,7 +138,7 @@ class SubsetVotingClassifier(MetaEstimatorMixin, ProbabilityClassifier):
         return np.array(supports)
 
     def _probabilities(self, X: Any) -> np.ndarray:
-        X = check_X(self, X, reset=False)
+        X = self._for_voters(check_X(self, X, reset=False))
         votes = []
         for voter, support in zip(self.estimators_, self.supports_, strict=True):
             subset = frames.take(X, columns=support)

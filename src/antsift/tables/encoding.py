@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
 from antsift.errors import InputError
+from antsift.tables.parsing.numbers import as_typed
 
 
 def is_categorical(column: pd.Series) -> bool:
@@ -50,7 +51,9 @@ def _refuse_infinity(values: np.ndarray, name: object) -> None:
 
 
 def _as_text(column: pd.Series) -> pd.Series:
-    return column.astype("str").mask(column.isna(), "")
+    """Spell each value as the reader does, so that 1 and 1.0 are one category."""
+    places, values = column.factorize()
+    return pd.Series(np.array([*map(as_typed, values), ""], dtype=object)[places])
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):

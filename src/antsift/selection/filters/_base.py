@@ -11,6 +11,7 @@ from sklearn.utils import get_tags
 from antsift.errors import InputError
 from antsift.selection._mixin import ColumnSelectorMixin
 from antsift.selection.cosine import MAX_COLUMNS, cosine_similarity
+from antsift.tables.frame_types import with_types
 from antsift.tables.missing_indicators import IndicatorEncoder
 from antsift.validation import (
     check_classes,
@@ -60,7 +61,7 @@ class FilterSelector(ColumnSelectorMixin, BaseEstimator, metaclass=ABCMeta):
         self
         """
         self.check_parameters()
-        X = check_X(self, X, reset=True)
+        X = with_types(check_X(self, X, reset=True))
         y = check_classes(check_y(y, len(X))) if get_tags(self).target_tags.required else None
         weights, X, y = drop_zero_weights(check_weights(sample_weight, len(X)), X, y)
         wanted = 0.5 if self.n_features_to_select is None else self.n_features_to_select
