@@ -8,6 +8,10 @@ class InputError(ValueError):
     """Bad input. The message is one line that names the cause and the fix."""
 
 
+class CutShortError(InputError):
+    """Something other than its input stopped a run, which can be resumed."""
+
+
 def suggest(word: object, choices: Iterable[object]) -> str:
     """Return a sentence that offers the choice nearest to `word`, or lists the first few."""
     names = [str(choice) for choice in choices]

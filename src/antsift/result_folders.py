@@ -1,10 +1,23 @@
 """Where commands put their results: OUT/result-1, OUT/result-2, … so that none is overwritten."""
 
+import hashlib
 from pathlib import Path
 
 from antsift.errors import InputError
 
-RESULT_FILE, REPORT_FILE = "result.json", "report.html"
+RESULT_FILE, REPORT_FILE, RUN_FILE = "result.json", "report.html", "run.json"
+#: How the name starts of the folder where a run works until it ends.
+UNFINISHED = ".antsift-unfinished-"
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def unfinished_runs(out: Path) -> list[Path]:
+    """Return the working folders in `out`, of runs that are going on or were cut short."""
+    return list(out.glob(f"{UNFINISHED}*"))
 
 
 def numbered_results(out: Path) -> list[Path]:
@@ -19,9 +32,8 @@ def _number(folder: Path) -> int:
     return int(folder.name.removeprefix("result-"))
 
 
-def fresh_folder(out: str | Path | None, default_name: str) -> Path:
-    """Make and return the next result folder in `out`, or else in `default_name`."""
-    home = Path(default_name if out is None else out)
+def fresh_folder(home: Path) -> Path:
+    """Make and return the next result folder in `home`."""
     number = max(map(_number, numbered_results(home)), default=0)
     try:
         home.mkdir(parents=True, exist_ok=True)
@@ -33,9 +45,13 @@ def fresh_folder(out: str | Path | None, default_name: str) -> Path:
                 continue  # another run took it
             return home / f"result-{number}"
     except OSError as error:
-        raise InputError(
-            f"Cannot write in {home}: {error.strerror}. Name a folder you can write to with --out."
-        ) from error
+        raise cannot_write_in(home, error) from error
+
+
+def cannot_write_in(home: Path, error: OSError) -> InputError:
+    return InputError(
+        f"Cannot write in {home}: {error.strerror}. Name a folder you can write to with --out."
+    )
 
 
 def find_result(place: Path) -> Path:
@@ -46,6 +62,18 @@ def find_result(place: Path) -> Path:
         return place
     if (place / RESULT_FILE).is_file():
         return place / RESULT_FILE
+    found = _newest_result(place)
+    for home in found.parents:
+        if home.is_relative_to(place) and unfinished_runs(home):
+            raise InputError(
+                f"The last run in {home} has not finished, so its newest result may be outdated. "
+                "Run that command again to finish it, or name the earlier result itself: "
+                f"{found.parent}"
+            )
+    return found
+
+
+def _newest_result(place: Path) -> Path:
     for folder in [*reversed(numbered_results(place)), place]:
         if (folder / RESULT_FILE).is_file():
             return folder / RESULT_FILE
@@ -58,6 +86,7 @@ def find_result(place: Path) -> Path:
 
 def _newest_of_one_table(folder: Path, place: Path) -> Path | None:
     files = sorted(path for path in folder.rglob(RESULT_FILE) if path.is_file())
+    files = [file for file in files if UNFINISHED not in str(file)]
     # The catalog keeps the versions of one result side by side, as result.json/VERSION/.
     homes = {file.parents[1] if file.parents[1].name == RESULT_FILE else file for file in files}
     if len(homes) > 1:

@@ -146,11 +146,9 @@ def test_running_again_restores_a_damaged_result_and_keeps_what_was_typed(home, 
     assert {path: path.read_bytes() for path in result.iterdir()} == whole
 
 
-def test_running_again_works_when_the_catalogs_copy_is_damaged_too(mined):
+def test_running_again_restores_a_rule_list(mined):
     training, answer = mined
-    for path in training.parent.rglob("result.json"):
-        if path.is_file():
-            cut_short(path)
+    cut_short(Path(answer["result"], "result.json"))
     again = printed("rules", training, "--out", training.parent / "out", *QUICK)
     assert again == answer
     assert applied(answer["result"], training)[0]["rows"] == 150

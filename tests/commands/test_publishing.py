@@ -16,7 +16,7 @@ FILES = {
 def republish(tmp_path):
     for name, content in FILES.items():
         (tmp_path / name).write_bytes(content)
-    return lambda: publish(tmp_path / "out", ["v"], {Path(n): tmp_path / n for n in FILES})
+    return lambda: publish(tmp_path / "out", "request", {n: tmp_path / n for n in FILES})
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -35,3 +35,21 @@ def test_an_empty_object_is_restored_and_an_edited_sheet_is_kept(republish):
     assert republish() == folder
     assert (folder / "result.json").read_bytes() == FILES["result.json"]
     assert (folder / "reduced.csv").read_bytes() == typed
+
+
+@pytest.mark.parametrize(
+    ("name", "edited"),
+    [
+        ("reduced.csv", b"a,b\n1,2\n"),
+        ("reduced.csv", b"a,b\n1,2"),
+        ("reduced.csv", b"a,b\n"),
+        ("reduced.csv", "a,b\n1,9\n".encode("utf-32")),
+        ("reduced.csv", b"a,b\n1,9\n\0\0\0\0"),
+        ("report.html", b"<html>my remarks"),
+    ],
+)
+def test_no_edit_is_undone(republish, name, edited):
+    file = republish() / name
+    file.write_bytes(edited)
+    assert republish() == file.parent
+    assert file.read_bytes() == edited

@@ -9,9 +9,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from antsift.labelling.answers import collect_answers
+from antsift.labelling.answers import collect_answers, remember_predictions
 from antsift.labelling.matching import row_keys
 from antsift.labelling.sheets import read_as_typed
+from antsift.result_folders import file_hash
+from antsift.storage import write_json
 from antsift.tables.writing import write_table
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1" / "tickets"
@@ -32,9 +34,9 @@ EXPECTED = dict(zip(SHEET["ticket"], TYPED, strict=True))
 def home(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(FIXTURE / "result-1", "out/result-1")
-    original = Path("out/data/08_reporting/tickets/label/predictions.csv/1")
-    original.mkdir(parents=True)
-    shutil.copy("out/result-1/predictions.csv", original)
+    written = {"predictions.csv": file_hash(Path("out/result-1/predictions.csv"))}
+    write_json(Path("out/result-1/run.json"), {"files": written})
+    remember_predictions(Path("out/result-1"))
     shutil.copy(FIXTURE / "tickets.csv", ".")
 
 

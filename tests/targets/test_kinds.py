@@ -41,7 +41,8 @@ def results(tmp_path_factory):
     found = {}
     for task, (make, options) in KINDS.items():
         folder = tmp_path_factory.mktemp(task)
-        antsift.select(make(600), folds=2, workers=1, progress=False, **options).save(folder)
+        make(600).to_parquet(table := folder / "table.parquet")
+        antsift.select(table, folds=2, workers=1, progress=False, **options).save(folder)
         found[task] = antsift.load(folder)
     return found
 

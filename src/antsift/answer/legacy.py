@@ -1,50 +1,56 @@
-"""Fitting a model again from the rows that lie beside a stored selection."""
+"""Fitting a model again from the rows that lie beside a selection of formats 1 to 3."""
 
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import cpu_count
 from sklearn import ensemble, linear_model, neighbors
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.preprocessing import StandardScaler
 
+from antsift.answer import resizing
 from antsift.answer.options import Settings
-from antsift.answer.packing import RESERVE_FILE, TRAINING_FILE
 from antsift.answer.stored import StoredSelection
-from antsift.answer.treatment import Treatment
 from antsift.errors import InputError
 from antsift.evaluation.heldout import Predictions
-from antsift.models.effort import FINAL
 from antsift.models.instances import svm_estimator
 from antsift.models.portable import PortableModel, refuse_level
 from antsift.tables.dataset import Dataset, Schema
 from antsift.tables.encoding import TableEncoder
 from antsift.tables.forms import ColumnForm
-from antsift.tables.formulas import Formula
 from antsift.tables.inputs import Cells
 from antsift.targets import KINDS
-from antsift.threads import one_blas_thread
+
+TRAINING_FILE, RESERVE_FILE = "training.parquet", "reserve.parquet"
+
+
+def with_features(stored: StoredSelection, count: int) -> StoredSelection:
+    """Return the selection as if it had kept the first `count` columns of its ranking."""
+    if stored.reserve is None:
+        raise InputError(
+            "This result is from an earlier antsift, which stored one list of columns only. "
+            "Drop --features, or run antsift select again."
+        )
+    columns = stored.columns + stored.reserve
+    resizing.check_count(count, len(columns))
+    return stored.model_copy(update={"columns": columns[:count], "reserve": columns[count:]})
 
 
 def refit(folder: Path, stored: StoredSelection, like: Any = None) -> PortableModel:
-    """Fit the model of an older format, or one on another number of columns `like` it."""
+    """Fit the model of format 1 or 2, or one on another number of columns `like` it."""
     data, settings = _training_rows(folder, stored, like), stored.question
-    needs = like.inputs.columns[len(like.names) :] if like else []
-    inputs = replace(stored.inputs, columns=stored.columns + needs)
-    reading: dict[str, Any] = {"inputs": inputs, "time_column": settings.time}
-    reading["target_name"] = stored.target
-    if stored.reserve is None:
-        return _Format1(settings=settings, data=data, **reading)
-    with one_blas_thread():
-        model = settings.learner(replace(FINAL, threads=cpu_count())).fit(data)
-    # A size that was not scored gets the wider range of the two sizes beside it.
-    curve, size = stored.answer.curve, len(stored.columns)
-    near = [p for p in curve if p.size <= size][-1:] + [p for p in curve if p.size >= size][:1]
-    return replace(model, ranges=tuple(p.range for p in near if p.range), **reading).identified()
+    if stored.reserve is not None:
+        return resizing.refit(stored, data, settings, like)
+    return _Format1(
+        settings=settings,
+        data=data,
+        inputs=stored.inputs,
+        time_column=settings.time,
+        target_name=stored.target,
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -77,12 +83,9 @@ def _training_rows(folder: Path, stored: StoredSelection, like: Any) -> Dataset:
     target = kind.with_rows(y, training)
     # The rows are stored in time order.
     times, trend_free = (np.arange(len(y)), (settings.time,)) if settings.time else (None, ())
-    formulas = tuple(Formula((*f.columns,), (*f.operators,)) for f in stored.answer.constructed)
     X = training[stored.inputs.names]
     schema = Schema(forms={c["name"]: ColumnForm(**c.get("form", {})) for c in stored.columns})
-    data = Dataset(X, target, weights, groups, times, trend_free, schema, formulas)
-    treatment = Treatment(tuple(stored.answer.codes), stored.answer.trend)
-    return treatment(replace(data, series=settings.series))
+    return Dataset(X, target, weights, groups, times, trend_free, schema, series=settings.series)
 
 
 def _read(path: Path, columns: list[str] | None = None) -> pd.DataFrame:
@@ -90,9 +93,7 @@ def _read(path: Path, columns: list[str] | None = None) -> pd.DataFrame:
         with path.open("rb") as file:
             return pd.read_parquet(file, columns=columns)
     except (OSError, ValueError) as error:
-        raise InputError(
-            f"Cannot read {path}. Run the same antsift select command again, which restores it."
-        ) from error
+        raise InputError(f"Cannot read {path}. Run antsift select again.") from error
 
 
 def _predict_format_1(settings: Settings, data: Dataset, rows: pd.DataFrame) -> Predictions:

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -12,7 +12,6 @@ from antsift.answer.options import Settings
 from antsift.answer.provenance import Provenance
 from antsift.checks.findings import DataChecks
 from antsift.checks.plan import Plan
-from antsift.errors import InputError
 from antsift.tables.forms import ColumnForm, StoredColumn
 from antsift.tables.inputs import Inputs
 from antsift.tables.screening import identifier_columns
@@ -82,7 +81,7 @@ class Stored(BaseModel):
 
 
 class StoredSelection(Stored):
-    """`reserve` describes the next columns of the ranking; format 1 has none."""
+    """Only formats 2 and 3 have a `reserve`, which describes the next columns of the ranking."""
 
     kind: Literal["selection"] = "selection"
     reserve: list[dict[str, Any]] | None = None
@@ -112,15 +111,3 @@ class StoredSelection(Stored):
             return Score(answer.heldout["selected"], *interval)
         points = (point for point in answer.curve if point.size == len(self.columns))
         return next((Score(point.score, point.low, point.high) for point in points), None)
-
-    def with_features(self, count: int) -> Self:
-        """Return the selection as if it had kept the first `count` columns of its ranking."""
-        if self.reserve is None:
-            raise InputError(
-                "This result is from an earlier antsift, which stored one list of columns only. "
-                "Drop --features, or run antsift select again."
-            )
-        columns = self.columns + self.reserve
-        if not 1 <= count <= len(columns):
-            raise InputError(f"--features must be from 1 to {len(columns)} here, not {count}.")
-        return self.model_copy(update={"columns": columns[:count], "reserve": columns[count:]})

@@ -7,9 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from antsift.answer import legacy
 from antsift.answer.delivery import cut_at, delivered, threshold_class
 from antsift.answer.stored import Expectation, Stored, StoredSelection
+from antsift.api.resizing import resized
 from antsift.api.result import Result
 from antsift.errors import InputError
 from antsift.models.portable import PortableModel
@@ -46,6 +46,7 @@ def apply_result(
     keep: Sequence[str] = (),
     all_columns: bool = False,
     features: int | None = None,
+    training_table: str | Path | None = None,
     threshold: float | None = None,
     positive: str | None = None,
     level: float | None = None,
@@ -55,7 +56,7 @@ def apply_result(
     """Predict the rows of a file, with the options of `antsift apply`."""
     if isinstance(result, PortableModel) and (features, threshold) != (None, None):
         raise InputError("--features and --threshold need a whole result. Name its folder.")
-    model, stored = _with_features(result, features)
+    model, stored = _with_features(result, features, training_table)
     chosen = None if stored is None or threshold is None else threshold_class(stored, positive)
 
     new = NewRows(path, model.inputs.columns, model.inputs.conventions, **reading)
@@ -98,7 +99,7 @@ def apply_result(
 
 
 def _with_features(
-    result: Result | PortableModel, count: int | None
+    result: Result | PortableModel, count: int | None, training_table: str | Path | None
 ) -> tuple[PortableModel, Stored | None]:
     if isinstance(result, PortableModel):
         return result, None
@@ -106,9 +107,8 @@ def _with_features(
         raise InputError("A rule list has no ranking of columns. Drop --features.")
     if count in (None, len(result.selected)):
         return result.model, result.stored
-    assert count and result.folder and isinstance(result.stored, StoredSelection)
-    stored = result.stored.with_features(count)
-    return legacy.refit(result.folder, stored, stored.provenance and result.model), stored
+    assert count
+    return resized(result, count, training_table)
 
 
 def _add_score(

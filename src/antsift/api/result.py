@@ -1,5 +1,6 @@
 """What `select` and `mine_rules` found, in Python."""
 
+import os
 import shutil
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -44,7 +45,7 @@ class Result:
     """
 
     stored: Stored
-    #: A new selection's model and tables; a loaded result has its folder instead.
+    #: A new selection's model and reduced table; a loaded result has its folder instead.
     packed: Packed | None = None
     folder: Path | None = field(default=None, compare=False)
 
@@ -145,16 +146,21 @@ class Result:
         Parameters
         ----------
         folder : str or Path
-            It is made if need be, and must not hold a result yet.
+            It is made if need be. If it has a file with the name of one of the result's, such
+            as `report.html`, nothing is written.
         """
+        names = self._file_names()
+        if taken := [name for name in names if os.path.lexists(Path(folder, name))]:
+            raise InputError(
+                f"{folder} holds {' and '.join(taken)} already, and no file is ever overwritten. "
+                "Name another folder."
+            )
         path = Path(folder, RESULT_FILE)
-        if path.exists():
-            raise InputError(f"{folder} holds a result, which is never overwritten. Name another.")
         if self.folder:
-            files = [file for file in self.folder.iterdir() if file.is_file()]
-            for file in sorted(files, key=lambda file: file.name == RESULT_FILE):
-                with atomic_path(path.with_name(file.name)) as partial:
-                    shutil.copyfile(file, partial)
+            for name in names:
+                if (self.folder / name).is_file():
+                    with atomic_path(path.with_name(name)) as partial:
+                        shutil.copyfile(self.folder / name, partial)
             return
         texts = self.stored.sql_files() if isinstance(self.stored, StoredRules) else {}
         for name, text in (texts | {REPORT_FILE: _printed().page_of(self.stored)}).items():
@@ -164,6 +170,16 @@ class Result:
             self.packed.write(path)
         else:
             write_json(path, self.stored.model_dump())
+
+    def _file_names(self) -> list[str]:
+        """Return the names of the result's own files, with the JSON last."""
+        if isinstance(self.stored, StoredRules):
+            return [*self.stored.sql_files(), REPORT_FILE, RESULT_FILE]
+        assert isinstance(self.stored, StoredSelection)
+        has_rows = self.stored.provenance is None or self.stored.reserve is not None
+        rows = [legacy.TRAINING_FILE, legacy.RESERVE_FILE] if has_rows else []
+        reduced = Path(self.stored.reduced).name
+        return [*rows, MODEL_FILE, reduced, REPORT_FILE, RESULT_FILE]
 
     def __repr__(self) -> str:
         return in_python("\n".join(_printed().lines_of(self.stored)))

@@ -31,6 +31,11 @@ from antsift.tables.names import counted, file_name, table_stem
     help="Predict from the first N columns of a selection's ranking.",
 )
 @click.option(
+    "--training-table",
+    metavar="FILE",
+    help="For --features: where the table that `select` read is now, if it has moved.",
+)
+@click.option(
     "--threshold",
     type=click.FloatRange(0, 1),
     metavar="P",
@@ -73,6 +78,8 @@ def command(
         raise InputError(
             "--positive names the class of a --threshold or of --reasons. Add one, or drop it."
         )
+    if options["training_table"] and options["features"] is None:
+        raise InputError("--training-table is only read for --features. Add that, or drop it.")
     if math.isnan(options["threshold"] or 0):
         raise InputError("--threshold must be a number from 0 to 1, not nan.")
 
@@ -88,10 +95,10 @@ def command(
     origin = getattr(loaded, "folder", result)
     out = out or _unused_name(table)
     check_writable(out)
-    if out.exists():
-        raise InputError(f"{out} exists already, and is never overwritten. Name another --out.")
+    _refuse_to_overwrite(out)
     with Progress("predicting"), one_blas_thread(), parallel_config("threading", n_jobs=-1):
         applied = apply_result(loaded, table, **options, **reading)
+        _refuse_to_overwrite(out)  # predicting may have taken minutes
         write_table(applied.table, out)
 
     rows, target = len(applied.table), applied.target
@@ -106,6 +113,11 @@ def command(
     for note in applied.notes:
         warn(note)
     say(f"Predictions: {out}")
+
+
+def _refuse_to_overwrite(out: Path) -> None:
+    if out.exists():
+        raise InputError(f"{out} exists already, and is never overwritten. Name another --out.")
 
 
 def _unused_name(table: str) -> Path:

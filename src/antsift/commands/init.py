@@ -35,7 +35,8 @@ def command() -> None:
         if package is None:
             with Path("pyproject.toml").open("a", encoding="utf-8") as pyproject:
                 pyproject.write(_KEDRO_SECTION)
-        Path(".telemetry").write_text("consent: false\n", encoding="utf-8")
+        if not Path(".telemetry").exists():
+            Path(".telemetry").write_text("consent: false\n", encoding="utf-8")
     except OSError as error:
         raise InputError(f"Cannot write here: {error.strerror}. Use another folder.") from error
     click.echo("Wrote conf/. Edit conf/base/parameters*.yml, then: kedro run --pipeline aco_fs")

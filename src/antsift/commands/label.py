@@ -40,7 +40,7 @@ def command(
     TABLE is a CSV, Excel, Parquet or other table, and is never changed. Type the labels into
     the list that this writes, or into TABLE, and run the same command again.
     """
-    from antsift.labelling.answers import collect_answers
+    from antsift.labelling.answers import collect_answers, remember_predictions
     from antsift.tables.loading import holds_several
 
     if holds_several(table):
@@ -51,7 +51,7 @@ def command(
         "unused_answers": [each.model_dump() for each in found.unused],
         "sheet_notes": found.notes,
     }
-    _LABEL.run(table, out, as_json, options | reading | answers)
+    remember_predictions(_LABEL.run(table, out, as_json, options | reading | answers))
 
 
 def _json_object(folder: Path) -> dict[str, Any]:

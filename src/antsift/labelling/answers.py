@@ -1,7 +1,6 @@
 """Collecting what was typed into the sheets of a results folder, so that no answer is lost."""
 
-import filecmp
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -24,7 +23,8 @@ from antsift.labelling.sheets import (
     read_as_typed,
 )
 from antsift.labelling.unused import Reason, UnusedAnswer
-from antsift.storage import read_json
+from antsift.result_folders import RUN_FILE, file_hash
+from antsift.storage import read_json, write_json
 from antsift.tables.forms import TEXT
 from antsift.tables.names import match_key, match_name
 from antsift.tables.parsing.labels import label_key
@@ -32,6 +32,8 @@ from antsift.tables.parsing.missing import DeclaredMissing
 from antsift.tables.reading import is_table_name
 
 _QUESTIONS, _PREDICTIONS = "to_label.csv", "predictions.csv"
+# Checksums of what antsift wrote in the predictions, by which typing over them is noticed.
+_WRITTEN = ".written.json"
 _SHEET_NAMES = ("to_label", "predictions")
 _UNREADABLE_SHEETS = (".ods", ".numbers", ".xlsb")
 
@@ -54,6 +56,12 @@ def collect_answers(home: Path, table: str, target: str, reading: dict[str, Any]
     return collector.answers
 
 
+def remember_predictions(folder: Path) -> None:
+    """Store the checksums of a result's predictions, while they are as antsift wrote them."""
+    if not (folder / _WRITTEN).exists() and _is_unchanged_predictions(folder / _PREDICTIONS):
+        write_json(folder / _WRITTEN, _checksums(folder / _PREDICTIONS))
+
+
 class _Collector:
     def __init__(self, home: Path, target: str, finder: RowFinder, reading: dict[str, Any]) -> None:
         self.answers = Answers()
@@ -66,7 +74,6 @@ class _Collector:
         """Return the files that may be sheets, oldest first, but for unchanged predictions."""
         near = [*self._home.glob("*"), *self._home.glob("[!.]*/*")]
         files = {*near, *self._home.glob("result-*/**/*"), *self._originals(_QUESTIONS)}
-        written = self._originals(_PREDICTIONS)
         sheets = [
             path
             for path in files
@@ -74,7 +81,7 @@ class _Collector:
             if path.is_file()
             and not path.name.startswith((".", "~$"))
             and (is_table_name(path) or path.suffix in _UNREADABLE_SHEETS or _is_named_so(path))
-            and not any(filecmp.cmp(path, each, shallow=False) for each in written)
+            and not _is_unchanged_predictions(path)
         ]
         return sorted(sheets, key=lambda p: (p.stat().st_mtime_ns, len(str(p.parent)), str(p)))
 
@@ -145,7 +152,8 @@ class _Collector:
 
     def _misplaced(self, sheet: pd.DataFrame, column: str) -> Iterator[pd.Series]:
         """Yield what was typed over a prediction, or into a new column beside a blank label."""
-        added = sheet.columns.drop([column, *OWN_COLUMNS, *self._written_columns], errors="ignore")
+        known = [column, *OWN_COLUMNS, *self._written["columns"]]
+        added = sheet.columns.drop(known, errors="ignore")
         for name in added:
             if match_name(name, self._finder.cells.columns) is None:
                 yield sheet[name][sheet[column].isna()].dropna().astype(TEXT)
@@ -153,32 +161,25 @@ class _Collector:
             marks = _marks(sheet)
             differs = sheet[LABEL].notna() & (marks[LABEL] != plain_text(sheet[column]))
             if differs.any():
-                unwritten = ~marks[STATUS].isin([GIVEN, PREDICTED]) | (
-                    self._was_written(marks, [KEY, STATUS, CONFIDENCE])
-                    & ~self._was_written(marks, [KEY, STATUS, CONFIDENCE, LABEL])
-                )
+                is_known = _row_sums(marks).isin(self._written["rows"])
+                is_typed_over = is_known & ~_label_sums(marks).isin(self._written["labels"])
+                unwritten = ~marks[STATUS].isin([GIVEN, PREDICTED]) | is_typed_over
                 yield sheet[LABEL][differs & unwritten].astype(TEXT)
 
-    def _was_written(self, marks: pd.DataFrame, columns: Sequence[str]) -> Any:
-        written = pd.MultiIndex.from_frame(self._written_marks[columns])
-        return pd.MultiIndex.from_frame(marks[columns]).isin(written)
-
     @cached_property
-    def _written_marks(self) -> pd.DataFrame:
-        read = self._read_originals(_PREDICTIONS, usecols=lambda name: name in OWN_COLUMNS)
-        return _marks(pd.concat([pd.DataFrame(), *read], ignore_index=True))
-
-    @cached_property
-    def _written_columns(self) -> set[str]:
-        return {name for head in self._read_originals(_QUESTIONS, nrows=0) for name in head}
-
-    def _read_originals(self, name: str, **options: Any) -> Iterator[pd.DataFrame]:
-        for path in self._originals(name):
+    def _written(self) -> dict[str, list[Any]]:
+        """The `_checksums` of every result's predictions together."""
+        written: dict[str, list[Any]] = {"columns": [], "rows": [], "labels": []}
+        for path in [*self._home.glob(f"result-*/{_WRITTEN}"), *self._originals(_PREDICTIONS)]:
             # They only sharpen a warning, so a damaged one is no reason to stop.
-            with suppress(ValueError):
-                yield pd.read_csv(path, dtype=TEXT, keep_default_na=False, **options)
+            with suppress(ValueError, KeyError):
+                sums = read_json(path) if path.name == _WRITTEN else _checksums(path)
+                for name, values in written.items():
+                    values += sums[name]
+        return written
 
     def _originals(self, name: str) -> list[Path]:
+        """Return the sheets in the catalog that `kedro run`, or an earlier release, kept."""
         return sorted(self._home.glob(f"data/08_reporting/*/label/{name}/*/{name}"))
 
     def _result_beside(self, path: Path) -> dict[str, Any]:
@@ -198,6 +199,35 @@ def _typed_labels(sheet: pd.DataFrame, column: str) -> pd.Series:
 def _marks(sheet: pd.DataFrame) -> pd.DataFrame:
     own = sheet.reindex(columns=[KEY, STATUS, CONFIDENCE, LABEL])
     return pd.DataFrame({name: plain_text(column) for name, column in own.items()})
+
+
+def _row_sums(marks: pd.DataFrame) -> pd.Series:
+    return _label_sums(marks.drop(columns=LABEL))
+
+
+def _label_sums(marks: pd.DataFrame) -> pd.Series:
+    # Halved, so that JSON gives them back as signed integers.
+    return (pd.util.hash_pandas_object(marks.astype(object), index=False) // 2).astype("int64")
+
+
+def _checksums(predictions: Path) -> dict[str, list[Any]]:
+    """Return a sheet's columns, and a number for each row's marks without and with its label."""
+    columns = pd.read_csv(predictions, nrows=0).columns.tolist()
+    own = [name for name in columns if name in OWN_COLUMNS]
+    marks = _marks(pd.read_csv(predictions, usecols=own, dtype=TEXT, keep_default_na=False))
+    return {
+        "columns": columns,
+        "rows": _row_sums(marks).tolist(),
+        "labels": _label_sums(marks).tolist(),
+    }
+
+
+def _is_unchanged_predictions(path: Path) -> bool:
+    try:
+        written = read_json(path.with_name(RUN_FILE)).get("files", {})
+    except InputError:
+        return False
+    return file_hash(path) == written.get(_PREDICTIONS)
 
 
 def _is_named_so(path: Path) -> bool:

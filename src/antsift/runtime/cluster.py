@@ -23,7 +23,7 @@ from distributed import Client, Future, KilledWorker, Security, comm
 from joblib import ParallelBackendBase, parallel_config
 from threadpoolctl import threadpool_limits
 
-from antsift.errors import InputError
+from antsift.errors import CutShortError, InputError
 from antsift.versions import installed_packages
 
 _CONNECT_SECONDS = 4
@@ -134,7 +134,7 @@ class Cluster:
 
     def lost(self) -> InputError:
         """Return the error for a connection that broke, or was left without workers."""
-        return InputError(
+        return CutShortError(
             self._failure
             or f"Lost the Dask scheduler at {self.address}. Start it again and resume the run."
         )
@@ -227,7 +227,7 @@ class ClusterBackend(ParallelBackendBase):
         try:
             return [out.result()]
         except KilledWorker as error:
-            raise InputError(
+            raise CutShortError(
                 "Several Dask workers died on the same task. Give them more memory, then resume."
             ) from error
         except CancelledError as error:

@@ -7,7 +7,7 @@ from antsift.runtime.datasets import JSONDataset
 
 
 class SelectionDataset(JSONDataset):
-    """`result.json` with its tables beside it. It loads as the content of `result.json`."""
+    """`result.json` with its model and reduced table beside it. It loads as the JSON."""
 
     def _write(self, data: Packed, path: Path) -> None:  # type: ignore[override]
         data.write(path)
