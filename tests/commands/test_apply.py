@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from sklearn import metrics
 
 from antsift.commands.main import main
+from antsift.evaluation.score_text import format_score
 from tests.tables.saved_forms import SAVERS, members
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
@@ -73,12 +74,14 @@ def test_the_score_on_new_rows_stands_beside_the_promised_one(home):
     said, table = applied(answer["result"], new)
     assert {"day", "ward", "sick"} <= set(table)
     known = table.dropna()
-    assert said["score"] == metrics.accuracy_score(known["sick"], known["prediction"]) > 0.8
+    area = metrics.roc_auc_score(known["sick"], known["probability_yes"])
+    assert (said["metric"], said["score"]) == (answer["metric"], pytest.approx(area))
+    assert area > 0.8
     assert (said["scored_rows"], said["warnings"]) == (90, [])
     assert said["promised"]["value"] == answer["heldout"]["selected"]
     text = antsift("apply", answer["result"], "new.csv").stdout
-    assert f"is {said['score']:.1%}" in text
-    assert f"promised {answer['heldout']['selected']:.1%}" in text
+    assert f"is {format_score('roc_auc', area)}" in text
+    assert f"promised {format_score('roc_auc', answer['heldout']['selected'])}" in text
     assert "score" not in applied(answer["result"], new.drop(columns="sick"))[0]
 
 
