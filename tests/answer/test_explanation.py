@@ -28,8 +28,8 @@ def test_the_keys_have_their_promised_shapes(name):
 
 def test_a_rare_class_is_explained_by_ranking_quality():
     answer = answer_of("churn").model_dump()
-    assert (answer["metric"], answer["explained"]["metric"]) == ("accuracy", "roc_auc")
-    assert answer["leading"]["heldout"]["selected"] == answer["scores"]["roc_auc"]
+    assert (answer["metric"], answer["explained"]["metric"]) == ("roc_auc", "roc_auc")
+    assert answer["heldout"]["selected"] == answer["scores"]["roc_auc"]
     contract = by_name(answer["columns"])["contract"]
     assert contract["importance"]["low"] > 0
     assert "chance of 'left' is highest where contract is 'monthly'" in contract["effect_sentence"]

@@ -14,8 +14,9 @@ from antsift.evaluation.heldout import HeldOut, Predictions
 from antsift.inspection._independence import Dependence
 from antsift.inspection.wording import value_text
 from antsift.tables.encoding import as_numbers, is_categorical
+from antsift.tables.forms import FEWEST_ROWS_NAMED
 from antsift.tables.preprocessing import OTHER_VALUES
-from antsift.tables.rare import FEWEST_ROWS, rare_cells
+from antsift.tables.rare import rare_cells
 
 _MOST_VALUES, _FEWEST_IN_WORST = 20, 30
 _CELLS_SEARCHED = 2_000_000
@@ -52,13 +53,13 @@ def segments_of(column: pd.Series, groups: np.ndarray | None = None) -> dict[obj
             ]
             name = " to ".join(dict.fromkeys(texts))
             # The least and the greatest value may be one person's.
-            if quarter == 0 and (own == ends[0]).sum() < FEWEST_ROWS:
+            if quarter == 0 and (own == ends[0]).sum() < FEWEST_ROWS_NAMED:
                 name = f"up to {texts[1]}"
-            elif ends[1] == column.max() and (own == ends[1]).sum() < FEWEST_ROWS:
+            elif ends[1] == column.max() and (own == ends[1]).sum() < FEWEST_ROWS_NAMED:
                 name = f"from {texts[0]}"
             masks[name] = masks.get(name, False) | mask
     masks["(missing)"] = ~known
-    return {value: mask for value, mask in masks.items() if mask.sum() >= FEWEST_ROWS}
+    return {value: mask for value, mask in masks.items() if mask.sum() >= FEWEST_ROWS_NAMED}
 
 
 def subgroups(

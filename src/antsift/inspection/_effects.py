@@ -19,9 +19,10 @@ from antsift.inspection._inputs import check_rows
 from antsift.inspection.wording import percent, shape_text, value_text
 from antsift.tables.dataset import Dataset
 from antsift.tables.encoding import as_numbers, is_categorical
+from antsift.tables.forms import FEWEST_ROWS_NAMED
 from antsift.tables.names import listing
 from antsift.tables.preprocessing import OTHER_VALUES, TreeEncoder
-from antsift.tables.rare import FEWEST_ROWS, rare_cells
+from antsift.tables.rare import rare_cells
 from antsift.validation import check_count, column_position
 
 # From a table to each row's quantity in one column, or its probabilities in one for each class.
@@ -275,7 +276,9 @@ def binnings(
     column, weights = data.X.iloc[:, position], data.row_weights
     present = np.flatnonzero(column.notna())
     gaps = np.flatnonzero(column.isna())
-    missing = [Bin(None, "missing", gaps)] if len(gaps) >= FEWEST_ROWS or not len(present) else []
+    missing = (
+        [Bin(None, "missing", gaps)] if len(gaps) >= FEWEST_ROWS_NAMED or not len(present) else []
+    )
     if is_categorical(column) or column.dtype.kind == "b" or not len(present):
         names = np.where(rare_cells(column, data.groups), OTHER_VALUES, column.astype("str"))
         levels = _members_by(names[present], present)
@@ -325,17 +328,17 @@ def _members_by(keys: np.ndarray, positions: np.ndarray) -> dict[Any, np.ndarray
 
 def _large_enough(members: dict[Any, np.ndarray]) -> dict[Any, np.ndarray]:
     """Leave out the small sets of rows, unless there are no others."""
-    return {key: rows for key, rows in members.items() if len(rows) >= FEWEST_ROWS} or members
+    return {key: rows for key, rows in members.items() if len(rows) >= FEWEST_ROWS_NAMED} or members
 
 
 def _joined_if_small(in_order: Iterable[np.ndarray]) -> list[np.ndarray]:
     """Join each small set of rows to the next, and a small last one to the one before."""
     joined: list[np.ndarray] = []
     for rows in in_order:
-        if joined and len(joined[-1]) < FEWEST_ROWS:
+        if joined and len(joined[-1]) < FEWEST_ROWS_NAMED:
             rows = np.r_[joined.pop(), rows]
         joined.append(rows)
-    if len(joined) > 1 and len(joined[-1]) < FEWEST_ROWS:
+    if len(joined) > 1 and len(joined[-1]) < FEWEST_ROWS_NAMED:
         joined[-2:] = [np.concatenate(joined[-2:])]
     return joined
 

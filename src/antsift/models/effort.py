@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from antsift.tables.rare import FEWEST_ROWS
+from antsift.tables.forms import FEWEST_ROWS_NAMED
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Effort:
     final_landmarks: int = 0
     threads: int = 1
     #: Categories with fewer rows are pooled. In a fold, the row that is tested makes up the number.
-    category_rows: int = FEWEST_ROWS - 1
+    category_rows: int = FEWEST_ROWS_NAMED - 1
 
 
 # The model that is stored. The held-out score comes from smaller fits, so it errs low.
@@ -32,7 +32,7 @@ FINAL = Effort(
     trees=20,
     landmarks=400,
     final_landmarks=1_500,
-    category_rows=FEWEST_ROWS,
+    category_rows=FEWEST_ROWS_NAMED,
 )
 # The selection and all columns, in each outer fold.
 SCORING = Effort(folds=3, validated_rows=750, trees=12, landmarks=400)

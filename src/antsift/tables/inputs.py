@@ -43,7 +43,7 @@ class Inputs:
             X[name] = pd.Series(None, X.index, TEXT)
         columns = describe_columns(X)
         for each in columns:
-            each["form"] = _without_rare_spellings(data.schema.form(each["name"]), each).stored()
+            each["form"] = _without_rare_labels(data.schema.form(each["name"]), each).stored()
             each["profile"] = (
                 {} if each["name"] in data.free_text else profile_column(X[each["name"]])
             )
@@ -99,12 +99,14 @@ class Inputs:
         return {name: marked for name, marked in marks.items() if marked.any()}
 
 
-def _without_rare_spellings(form: ColumnForm, described: dict[str, Any]) -> ColumnForm:
+def _without_rare_labels(form: ColumnForm, described: dict[str, Any]) -> ColumnForm:
     if described["kind"] != "text":
         return form
     named = set(described["categories"])
     spellings = {cell: label for cell, label in form.spellings.items() if label in named}
-    return form.model_copy(update={"spellings": spellings})
+    order, code_order = ([x for x in each if x in named] for each in (form.order, form.code_order))
+    kept = {"spellings": spellings, "order": order, "code_order": code_order}
+    return form.model_copy(update=kept)
 
 
 def index_of(rows: Any) -> pd.Index | None:

@@ -5,16 +5,16 @@ import pandas as pd
 
 from antsift.tables.dataset import Dataset
 from antsift.tables.encoding import is_categorical
+from antsift.tables.forms import FEWEST_ROWS_NAMED
 from antsift.tables.preprocessing import OTHER_VALUES
 
-FEWEST_ROWS = 5
 # Among a few groups, such as six hospitals, even a common value is in under five of them.
 _RARE_SHARE_OF_GROUPS = 1 / 8
 _MOST_TREATMENTS = 20
 
 
 def rare_cells(
-    column: pd.Series, groups: np.ndarray | None = None, fewest: int = FEWEST_ROWS
+    column: pd.Series, groups: np.ndarray | None = None, fewest: int = FEWEST_ROWS_NAMED
 ) -> np.ndarray:
     """Mark the cells whose value is in under `fewest` rows, or in as few of many `groups`."""
     codes = pd.factorize(column)[0] + 1
@@ -26,7 +26,7 @@ def rare_cells(
     return is_rare[codes] & (codes > 0)
 
 
-def rare_categories(data: Dataset, fewest: int = FEWEST_ROWS) -> dict[str, np.ndarray]:
+def rare_categories(data: Dataset, fewest: int = FEWEST_ROWS_NAMED) -> dict[str, np.ndarray]:
     """Return the `rare_cells` of each column of categories that has any."""
     worded = data.X.iloc[:, [dtype.kind not in "biufmM" for dtype in data.X.dtypes]]
     found = {
@@ -37,7 +37,7 @@ def rare_categories(data: Dataset, fewest: int = FEWEST_ROWS) -> dict[str, np.nd
     return {name: cells for name, cells in found.items() if cells.any()}
 
 
-def with_rare_pooled(data: Dataset, fewest: int = FEWEST_ROWS) -> pd.DataFrame:
+def with_rare_pooled(data: Dataset, fewest: int = FEWEST_ROWS_NAMED) -> pd.DataFrame:
     """Return the columns for a model, with `OTHER_VALUES` in place of each rare category.
 
     A series keeps its values, since the model is asked to forecast each one.
@@ -53,7 +53,7 @@ def _is_small_design(column: pd.Series) -> bool:
     """A trial of eight varieties on four plots each has no rare one, and needs them all."""
     sizes = column.value_counts()
     sizes = sizes[sizes > 0]
-    is_small = len(sizes) <= _MOST_TREATMENTS and sizes.max() < 2 * FEWEST_ROWS
+    is_small = len(sizes) <= _MOST_TREATMENTS and sizes.max() < 2 * FEWEST_ROWS_NAMED
     return bool(is_small and sizes.median() > 1 and sizes.sum() > len(column) / 2)
 
 
