@@ -134,6 +134,26 @@ def test_other_sizes_are_fitted_on_the_table_as_select_would():
     pd.testing.assert_frame_equal(again.predict("new.csv"), result.predict("new.csv"))
 
 
+@pytest.mark.slow
+def test_a_forecast_of_another_size_is_read_alike_and_widens_alike():
+    rng = np.random.default_rng(0)
+    days = visits(300).assign(
+        day=pd.date_range("2020-01-01", periods=300), ward=["Ağrı", "Muş"] * 150
+    )
+    days["sick"] = 3 * days["dose"] + np.arange(300) ** 2 / 3000 + rng.normal(0, 0.3, 300)
+    days.to_csv("days.csv", index=False, encoding="cp1254")
+    options = {"time": "day", "model": "linear", "folds": 2, "encoding": "cp1254", "keep": "ward"}
+    antsift.select("days.csv", "sick", workers=1, progress=False, **options).save("saved")
+    result = antsift.load("saved")
+    assert result.model.widening
+    again = resized(result, len(result.selected), None)[0]
+    assert again.predict(days)["prediction"].equals(result.predict(days)["prediction"])
+    later = days[:2].assign(dose=0, day=pd.to_datetime(["2020-11-01", "2022-11-01"]))
+    for count in (1, 4):
+        found = resized(result, count, None)[0].predict(later)
+        assert (found["prediction_high"] - found["prediction_low"]).diff().iloc[-1] > 0
+
+
 def test_a_table_that_moved_or_changed_is_named():
     expected = predicted("--features", 2)
     Path("t.csv").rename("moved.csv")

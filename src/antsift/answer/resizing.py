@@ -44,11 +44,14 @@ def refit(stored: StoredSelection, data: Dataset, settings: Settings, like: Mode
     smaller = [point for point in answer.curve if point.size <= len(names)]
     larger = [point for point in answer.curve if point.size >= len(names)]
     ranges = tuple(point.range for point in smaller[-1:] + larger[:1] if point.range)
-    needs = like.inputs.columns[len(like.names) :] if like else []
-    columns = stored.columns + [column for column in needs if column["name"] not in names]
+    widening = like.widening if like else None
+    needs = {*data.target.needs, widening and widening.time} - {*names}
+    known = like.inputs.columns if like else []
+    columns = stored.columns + [column for column in known if column["name"] in needs]
     return replace(
         model,
         ranges=ranges,
+        widening=widening,
         inputs=replace(stored.inputs, columns=columns),
         time_column=settings.time,
         target_name=stored.target,

@@ -94,12 +94,13 @@ class TableCommand:
         # Resuming takes a stored file on trust, so if one is damaged the run starts afresh.
         for resume in (True, False):
             run = run_pipeline(self.pipeline, parameters, work, only_missing_outputs=resume)
-            files = self._originals(run.catalog, places)
+            catalog: Any = run.catalog
+            files = self._originals(catalog, places)
             if all(map(is_whole, files.values())):
                 break
         # What `repeat` and `compare` read. Neither file holds a row.
         records = [work / "data" / "runs" / f"{run.version}.json"]
-        records += [run.catalog["summary"].path] if self.summary else []
+        records += [catalog["summary"].path] if self.summary else []
         for record in records:
             copy_file(record, home / record.relative_to(work))
         return files

@@ -28,7 +28,7 @@ from antsift.storage import read_json, write_json
 from antsift.tables.forms import TEXT
 from antsift.tables.names import match_key, match_name
 from antsift.tables.parsing.labels import label_key
-from antsift.tables.parsing.missing import DeclaredMissing
+from antsift.tables.parsing.missing import DeclaredMissing, split_declaration
 from antsift.tables.reading import is_table_name
 
 _QUESTIONS, _PREDICTIONS = "to_label.csv", "predictions.csv"
@@ -66,7 +66,8 @@ class _Collector:
     def __init__(self, home: Path, target: str, finder: RowFinder, reading: dict[str, Any]) -> None:
         self.answers = Answers()
         self._home, self._target, self._finder = home, target, finder
-        self._declared = DeclaredMissing(reading.get("na_values", ()))
+        named = (split_declaration(text, [target]) for text in reading.get("na_values", ()))
+        self._declared = DeclaredMissing(value for _, value in named)
         self._same = str if reading.get("keep_case") else label_key
         self._places: dict[str, str] = {}
 
