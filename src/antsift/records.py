@@ -147,10 +147,11 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
 
 
 def _fields(archive: zipfile.ZipFile, most_bytes: float) -> Fields:
-    """Parse the JSON. Each value counts for 32 more bytes, since it will be a Python object."""
+    """Parse the JSON. Its values count extra, for the memory that parsing and checking take."""
     if archive.getinfo(_FIELDS).file_size <= most_bytes:
         text = _member(archive, _FIELDS)
-        if len(text) + 32 * sum(map(text.count, b",[{")) <= most_bytes:
+        values, objects = text.count(b",") + text.count(b"["), text.count(b"{")
+        if len(text) + 32 * values + 256 * objects <= most_bytes:
             return json.loads(text)
     raise InputError(
         f"{archive.filename} describes far more than such a file can hold. "

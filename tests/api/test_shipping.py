@@ -100,7 +100,9 @@ def test_ranges_have_their_level_and_never_go_below_zero():
 def test_any_number_of_the_first_columns_can_be_used():
     result = result_for("spend")
     result.save("result")
-    said, written = applied("result", "new.csv", "--features", 1, "--level", 0.8)
+    customers().to_parquet("old.parquet")
+    options = ("--features", 1, "--level", 0.8, "--training-table", "old.parquet")
+    said, written = applied("result", "new.csv", *options)
     assert set(KEPT) & set(written) == set(result.to_dict()["ranking"][:1])
     assert said["promised"] is None
     assert "from 1 to 6" in run("apply", "result", "new.csv", "--features", 7).stderr

@@ -21,8 +21,16 @@ from antsift.models.trees import Trees
 from antsift.models.trend import Lines, Trending
 from antsift.tables.forms import ColumnForm, StoredColumn
 from antsift.tables.formulas import OPERATIONS
+from antsift.tables.parsing.dates import digits_to_seconds
 from antsift.tables.parsing.missing import DeclaredMissing
-from antsift.tables.preprocessing import BOUND, DAYS_A_YEAR, LINEAR_UP_TO, MOST_INDICATORS, Scaling
+from antsift.tables.preprocessing import (
+    BOUND,
+    DAYS_A_YEAR,
+    LINEAR_UP_TO,
+    MOST_INDICATORS,
+    OTHER_VALUES,
+    Scaling,
+)
 from antsift.targets import Classes, Grades, Survival
 from antsift.targets.links import Steps
 
@@ -76,25 +84,18 @@ def _cannot(what: str) -> InputError:
 
 
 def _encode(graph: Graph, model: Model, columns: list[StoredColumn]) -> Value:
-    """Do as `Coding`, and as the reader does with other spellings and declared missing values."""
+    """Do as `Coding`, and as the reader does with other spellings."""
     coding = model.coding
     encoded: list[Any] = []
     for source, column in enumerate(columns):
-        cells: Any = Value(graph, column.name).as_column()
-        form = column.form or ColumnForm()
-        missing = DeclaredMissing([*model.inputs.conventions.get("na_values", ()), *form.missing])
-        codes = coding.codes.get(source, {})
+        cells, codes = _cells(graph, model, column), coding.codes.get(source, {})
         if source in coding.words:
             raise _cannot(f"the free text of the column {column.name!r}")
         if column.kind == "text":
-            parts = {"category": _codes(cells, codes, form.spellings)}
+            parts = {"category": _codes(cells, codes, (column.form or ColumnForm()).spellings)}
         elif column.kind == "date":
-            for day in np.array(missing.days, "datetime64[D]").astype(float):
-                cells = np.where(cells // _SECONDS_A_DAY == day, np.nan, cells)
             parts = _calendar(cells)
         else:
-            for number in missing.numbers:
-                cells = np.where(cells == number, np.nan, cells)
             parts = {"number": cells} | ({"category": _number_codes(cells, codes)} if codes else {})
         for part in coding.parts[coding.sources == source].tolist():
             if part == "nothing":
@@ -111,17 +112,37 @@ def _encode(graph: Graph, model: Model, columns: list[StoredColumn]) -> Value:
     return graph.join(encoded)
 
 
+def _cells(graph: Graph, model: Model, column: StoredColumn) -> Any:
+    """Return an input with dates in seconds, and NaN for the values that were declared missing."""
+    cells: Any = Value(graph, column.name).as_column()
+    form = column.form or ColumnForm()
+    missing = DeclaredMissing([*model.inputs.conventions.get("na_values", ()), *form.missing])
+    if column.kind == "number" or form.date_digits:
+        for number in missing.numbers:
+            cells = np.where(cells == number, np.nan, cells)
+    if column.kind == "date":
+        if form.date_digits:
+            cells = digits_to_seconds(cells, form.date_digits)
+        for day in np.array(missing.days, "datetime64[D]").astype(float):
+            cells = np.where(cells // _SECONDS_A_DAY == day, np.nan, cells)
+    return cells
+
+
 def _codes(cells: Value, codes: dict[str, int], spellings: dict[str, str]) -> Value:
-    known = {"": np.nan} | {cell: codes.get(label, np.nan) for cell, label in spellings.items()}
+    unseen = float(codes.get(OTHER_VALUES, np.nan))
+    known = {"": np.nan} | {cell: codes.get(label, unseen) for cell, label in spellings.items()}
     known |= codes
     table = {"keys_strings": list(known), "values_floats": list(map(float, known.values()))}
-    return cells.graph.node("LabelEncoder", cells, **table, default_float=np.nan).astype(float)
+    return cells.graph.node("LabelEncoder", cells, **table, default_float=unseen).astype(float)
 
 
-def _number_codes(cells: Value, codes: dict[str, int]) -> Value:
-    table = {"keys": list(codes), "values": list(codes.values()), "default": [np.nan]}
+def _number_codes(cells: Any, codes: dict[str, int]) -> Any:
+    named = {key: code for key, code in codes.items() if key != OTHER_VALUES}
+    unseen = codes.get(OTHER_VALUES, np.nan)
+    # An encoder needs a key, even where every value is rare.
+    table = {"keys": [*named, np.inf], "values": [*named.values(), unseen], "default": [unseen]}
     tensors = {f"{n}_tensor": numpy_helper.from_array(np.array(v, float)) for n, v in table.items()}
-    return cells.graph.node("LabelEncoder", cells, **tensors)
+    return np.where(np.isnan(cells), np.nan, cells.graph.node("LabelEncoder", cells, **tensors))
 
 
 def _calendar(seconds: Any) -> dict[str, Value]:
@@ -293,6 +314,15 @@ def _tree_of_each_leaf(roots: np.ndarray, children: np.ndarray, n_leaves: int) -
     return found
 
 
+def _widening(graph: Graph, model: Model) -> Any:
+    """Do as `Widening`."""
+    if (widening := model.widening) is None:
+        return 1.0
+    column = StoredColumn(**model.inputs.columns[model.inputs.names.index(widening.time)])
+    times = _cells(graph, model, column) / (_SECONDS_A_DAY if column.kind == "date" else 1)
+    return 1 + widening.rate * np.maximum(_filled(times - widening.latest, 0), 0)
+
+
 def _outputs(model: Model, outputs: Value) -> dict[str, tuple]:
     """Return each output's value and type, and its width if it has several columns."""
     target, graph = model.target, outputs.graph
@@ -317,7 +347,8 @@ def _outputs(model: Model, outputs: Value) -> dict[str, tuple]:
         columns = {"prediction": outputs * Value(graph, exposure).as_column(), "rate": outputs}
 
     def reach(at: Value) -> Value:
-        return graph.node("Max", *(_interpolated(at, r.at, r.half_widths) for r in model.ranges))
+        widths = (_interpolated(at, rule.at, rule.half_widths) for rule in model.ranges)
+        return graph.node("Max", *widths) * _widening(graph, model)
 
     if model.ranges:
         ends = target.range_around(columns["prediction"], reach, model.decision)
