@@ -119,6 +119,27 @@ def test_only_a_column_of_times_is_followed_unasked(name, times, expected):
     assert actions(plan_of(frame)) == expected
 
 
+def test_a_panel_of_places_is_scored_on_later_years():
+    frame = visits("state", as_text)
+    frame.insert(0, "year", np.tile(np.arange(63, 73), 40))
+    plan = plan_of(frame.assign(y=frame["y"] + frame["year"]))
+    assert actions(plan) == {"drift": ["year"]}
+    assert "state" in plan.data.X
+
+
+def test_a_measurement_that_is_named_after_a_subject_is_none():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "YearsAtCompany": rng.integers(0, 30, 900),
+            "fish": rng.geometric(0.15, 900),
+            "subject": rng.choice(["art", "law", "maths", "music", "latin", "drama", "sport"], 900),
+            "x": rng.normal(size=900),
+        }
+    )
+    assert actions(plan_of(frame.assign(y=frame["x"] + rng.normal(size=900)))) == {}
+
+
 def fresh_rows(name):
     fresh = pd.read_csv(FILES / f"{name}_new.csv")
     return fresh, fresh.iloc[:, -1]

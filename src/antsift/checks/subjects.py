@@ -11,6 +11,7 @@ import pandas as pd
 
 from antsift.checks.groups import FEWEST_GROUPS, MANY_GROUPS, group_codes, is_name
 from antsift.checks.quick_model import Suspicion
+from antsift.tables.encoding import is_categorical
 from antsift.tables.names import name_words
 
 _SUBJECTS = {
@@ -46,19 +47,18 @@ def named_subject(
     """
     found, originals = [], np.unique(units, return_index=True)[1]
     for name in frame.columns:
-        if name not in people and not (_names_subject(name) and is_name(frame[name])):
+        if name not in people and not (_names_subject(name) and _holds_subjects(frame[name])):
             continue
         codes = group_codes(frame[name])
-        sizes = np.unique(codes[originals], return_counts=True)[1]
-        enough = frame[name].nunique() >= (FEWEST_GROUPS if name in people else MANY_GROUPS)
-        if enough and len(sizes) <= (1 - _LEAST_REPEATS) * len(originals):
+        distinct = len(np.unique(codes[originals]))
+        if FEWEST_GROUPS <= distinct <= (1 - _LEAST_REPEATS) * len(originals):
             found.append(Suspicion([name], codes, gain=0.0, is_clear=True))
     return max(found, key=lambda each: each.values.max(), default=None)
 
 
 def is_shared(groups: Suspicion) -> bool:
     """Tell whether the groups are places or categories."""
-    return _is_single(groups) and bool(_SHARED & {*name_words(groups.columns[0])})
+    return bool(np.mean([bool(_SHARED & {*name_words(name)}) for name in groups.columns]) >= 0.5)
 
 
 def are_subjects(groups: Suspicion) -> bool:
@@ -67,20 +67,31 @@ def are_subjects(groups: Suspicion) -> bool:
     Without a telling name they must be many, small and about equal in size, as in a study that
     measures each so many times. A category has large groups, or a few large and many rare ones.
     """
-    if _is_single(groups) and _names_subject(groups.columns[0]):
+    if len(groups.columns) == 1 and _names_subject(groups.columns[0]):
         return True
     sizes = np.bincount(groups.values)
-    usual = np.median(sizes)
-    is_even = np.quantile(sizes, 0.95) <= 3 * usual
-    return bool(len(sizes) >= max(MANY_GROUPS, usual) and is_even and not is_shared(groups))
+    are_many = len(sizes) >= max(MANY_GROUPS, np.median(sizes))
+    return bool(are_many and _are_even(sizes) and not is_shared(groups))
 
 
-def _is_single(groups: Suspicion) -> bool:
-    return len(groups.columns) == 1
+def _are_even(sizes: np.ndarray) -> bool:
+    return bool(np.quantile(sizes, 0.95) <= 3 * np.median(sizes))
+
+
+def _holds_subjects(column: pd.Series) -> bool:
+    """A `fish` may be the catch, and a `subject` geography."""
+    if not is_name(column):
+        return False
+    sizes = column.value_counts().loc[lambda sizes: sizes > 0]
+    if len(sizes) < MANY_GROUPS:
+        return _are_even(sizes.to_numpy()) and sizes.index.astype(str).str.contains(r"\d").all()
+    is_label = is_categorical(column) or bool(_LABELS & {*name_words(column.name)})
+    return is_label or len(sizes) > len(column) / MANY_GROUPS or _are_even(sizes.to_numpy())
 
 
 def _names_subject(name: str) -> bool:
-    """`patient`, `PatientID` and `id` do, but `patient_age` and `store_id` do not."""
+    """`patient`, `StudyPatientID` and `id` do, but `patient_age` and `store_id` do not."""
     words = name_words(name)
     own = [word for word in words if word not in _LABELS] or words[:1]
-    return own[-1] in _SUBJECTS and not _SHARED & {*own}
+    is_plain = len(own) == 1 or words[-1] in _LABELS
+    return is_plain and own[-1] in _SUBJECTS and not _SHARED & {*own}

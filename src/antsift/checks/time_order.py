@@ -52,11 +52,10 @@ def find_hidden_time(
         order = times if columns else _without_class_runs(times, y)
         place = np.argsort(np.argsort(order, kind="stable"), kind="stable")
         rows, together = quick_model.sample_groups(place // _RUN, rng), units
-        if (
-            groups
-            and np.count_nonzero(np.diff(groups.values[place.argsort()])) < 2 * groups.values.max()
-        ):
+        if groups and _are_listed_in_turn(groups.values[place.argsort()]):
             together = groups.values
+        if not columns and together.max() < len(y) / 2 and _are_listed_in_turn(together):
+            continue
         if forward:
             splits = later_folds(order[rows], together[rows], quick_model.FOLDS)
         else:
@@ -69,6 +68,10 @@ def find_hidden_time(
                 Suspicion(columns, times, gain, is_clear=_are_mostly_dated(columns, times))
             )
     return max(found, key=lambda each: (bool(each.columns), each.gain), default=None)
+
+
+def _are_listed_in_turn(groups: np.ndarray) -> bool:
+    return bool(np.count_nonzero(np.diff(groups)) < 2 * groups.max())
 
 
 def _are_mostly_dated(columns: list[str], times: np.ndarray) -> bool:
@@ -91,6 +94,9 @@ def _orders(
     events = [name for name in dates if not _is_birth_date(frame[name])]
     for name in sorted(events, key=lambda name: -frame[name].count())[:_DATES_TRIED]:
         yield [name], as_numbers(frame[name]), True
+    for name in frame.columns[frame.columns.astype(str).str.lower() == "year"]:
+        if _runs_up(frame[name]):
+            yield [name], as_numbers(frame[name]), True
     head = ordinal_matrix(frame.iloc[:: len(frame) // 200 + 1])
     maybe = frame.columns[_is_monotonic(head)]
     sorting = maybe[_is_monotonic(ordinal_matrix(frame[maybe]))]
@@ -113,6 +119,14 @@ def _is_birth_date(dates: pd.Series) -> bool:
     steps = np.diff(as_numbers(known))
     unordered = steps.any() and 0.15 < np.mean(steps[steps != 0] > 0) < 0.85
     return bool(unordered and known.max().year - known.min().year > _GENERATION)
+
+
+def _runs_up(column: pd.Series) -> bool:
+    """Tell years that run upwards again and again, once for each country or firm."""
+    if column.dtype.kind not in "iuf":
+        return False
+    steps = np.diff(as_numbers(column.dropna()))
+    return bool((steps < 0).any() and np.mean(steps[steps != 0] > 0) >= 0.75)
 
 
 def _is_monotonic(matrix: np.ndarray) -> np.ndarray:
