@@ -10,7 +10,7 @@ from antsift.checks.findings import Finding
 from antsift.checks.leaks import find_leaks
 from antsift.checks.quick_model import Suspicion
 from antsift.checks.related_rows import relate_rows
-from antsift.checks.roles import PlanOptions, target_of, unused_columns
+from antsift.checks.roles import PlanOptions, check_time, target_of, unused_columns
 from antsift.errors import InputError
 from antsift.evaluation.heldout import HeldOut
 from antsift.evaluation.intervals import effective_rows
@@ -159,6 +159,8 @@ def _safer_roles(table: Table, plan: Plan) -> list[tuple[PlanOptions, list[Findi
         names = suspicion.columns
         if not suspicion.is_clear or (kind == "group" and {*names} & {*options.keep}):
             continue
+        if kind == "time":
+            check_time(table, names[0])
         role = {kind: names[0]} if len(names) == 1 else {"traits": names}
         code = "subjects" if kind == "group" else "drift"
         choices.append((role, [Finding(kind=code, columns=names, undo=undo)]))

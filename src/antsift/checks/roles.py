@@ -85,11 +85,12 @@ def resolve_roles(table: Table, options: PlanOptions) -> PlanOptions:
         reason = table.ignored.get(name, "the target")
         raise InputError(f"Rows cannot be grouped by {name!r} ({reason}). Name another --by.")
     if time := roles.get("time"):
-        _check_time(table, time)
+        check_time(table, time)
     return options.model_copy(update=lists | roles)
 
 
-def _check_time(table: Table, time: str) -> None:
+def check_time(table: Table, time: str) -> None:
+    """Refuse a column that does not put the rows in one order."""
     if is_categorical(table.X[time]) and table.X[time].count():
         raise InputError(
             f"The time column {time!r} holds text such as {table.X[time].dropna().iloc[0]!r}. "
