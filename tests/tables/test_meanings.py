@@ -92,6 +92,8 @@ def test_new_rows_keep_their_genotypes(tmp_path):
     new, table = matched(DEFAULTS / "genotypes.csv", DEFAULTS / "genotypes.csv")
     for rows in (table.X, new.rows):
         assert rows["genotype"].value_counts().to_dict() == {"Aa": 158, "aa": 73, "AA": 69}
+    slipped = ["AA", "Aa", "aa"] * 9 + ["Aa."]
+    assert pair(tmp_path, slipped, ["Aa.", "aa.", "AA."])[0] == ["Aa", "aa", "AA"]
     assert pair(tmp_path, ["AA", "Aa", "BB"], ["aa", "bb", " Aa"])[0] == ["aa", "bb", "Aa"]
 
 
@@ -125,7 +127,12 @@ def test_a_bare_na_among_quoted_words_is_missing_as_in_r(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("classes", "sizes"), [(["HA", "NP", "NA"], SIZES), (["EU", "AS", "NA"], [*SIZES[1:], "NA"])]
+    ("classes", "sizes"),
+    [
+        (["HA", "NP", "NA"], SIZES),
+        (["EU", "Other", "NA"], SIZES),
+        (["EU", "AS", "NA"], [*SIZES[1:], "NA"]),
+    ],
 )
 def test_a_class_that_may_be_missing_stops_until_it_is_settled(tmp_path, classes, sizes):
     path = saved(tmp_path, size=sizes, kind=classes)

@@ -91,7 +91,7 @@ def test_dates_take_the_training_order_with_a_note():
         (["1,500.5", "9,250.25"], ["4,531"], [4531], ""),
         (["1945-01-13", "1999-01-13"], ["13/01/50"], [pd.Timestamp("1950-01-13")], "century"),
         (["2024-01-31T10:00Z"] * 2, ["2024-01-31"], [pd.Timestamp("2024-01-31")], "no zone"),
-        (["Leeds", "York"], ["Hull", "NA"], ["Hull", None], "has not seen"),
+        (["Leeds", "York"] * 5, ["Hull", "NA"], ["Hull", None], "has not seen"),
     ],
 )
 def test_what_is_in_doubt_is_settled_by_the_training_values(tmp_path, old, new, values, mention):

@@ -17,6 +17,7 @@ from antsift.tables.parsing.dates import HOURS
 from antsift.tables.parsing.labels import match_labels
 from antsift.tables.parsing.missing import MISSING_MARKS, DeclaredMissing
 from antsift.tables.parsing.numbers import as_typed, unit_key, with_points
+from antsift.tables.profile import expects_new_categories
 from antsift.tables.reading import open_table
 
 _EMPTY = {"text": TEXT, "number": "float64", "date": "datetime64[us]"}
@@ -125,13 +126,15 @@ class NewRows:
             for cell in present
         }
         text = cells.map(labels).astype(TEXT)
-        if unseen := sorted(set(labels.values()) - categories):
+        unseen = set(labels.values()) - categories
+        if unseen and not expects_new_categories(known.profile):
             rows = text[text.isin(unseen)].value_counts().sort_index()
             named = listing(rows.index[rows >= FEWEST_ROWS_NAMED])
             values = named if rows.min() >= FEWEST_ROWS_NAMED else counted(len(rows), "value")
             self.notes.append(
                 f"{name!r} has {values} in {counted(rows.sum(), 'row')}, "
-                "which the result has not seen; they count as none of the known categories."
+                "which the result has not seen, or too seldom to name; they count as none of the "
+                "known categories."
             )
         return text
 
@@ -154,7 +157,8 @@ class NewRows:
                 f"Column {name!r} holds infinity. Replace it, or pass --na-values inf."
             )
         form = self._file.form(name)
-        if isinstance(column, pa.ChunkedArray) and not (form.unit or form.time_zone):
+        is_recast = form.unit or form.time_zone or form.date_digits
+        if isinstance(column, pa.ChunkedArray) and not is_recast:
             empty = pc.utf8_trim_whitespace(column.filter(pa.array(values.isna()))).unique()
             if {*empty.to_pylist()} <= {*MISSING_MARKS, None, ""}:
                 self._copies[name] = values  # typed, for a format that has types

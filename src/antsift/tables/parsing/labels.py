@@ -1,6 +1,7 @@
 """Categories that were typed in more than one way."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
@@ -25,6 +26,10 @@ def label_key(label: object) -> str:
     return match_key(label).removesuffix(".")
 
 
+def _cased_key(label: str) -> str:
+    return tidy(unicodedata.normalize("NFKC", label)).removesuffix(".")
+
+
 def match_labels(cells: Iterable[str], categories: Collection[str]) -> dict[str, str | None]:
     """Return the one category that each cell means, or None.
 
@@ -36,7 +41,7 @@ def match_labels(cells: Iterable[str], categories: Collection[str]) -> dict[str,
     truths = [_truth(category) for category in known]
     # F alone, or F and M, are not truth values.
     are_truths = None not in truths and (len(known) > 1 or min(map(len, known), default=0) > 1)
-    for key in (tidy, label_key, as_number, *([_truth] if are_truths else [])):
+    for key in (tidy, _cased_key, label_key, as_number, *([_truth] if are_truths else [])):
         if rest := [cell for cell, category in matched.items() if category is None]:
             alike = defaultdict(list)
             for category in known - case_bound(known) if key is label_key else known:
@@ -62,8 +67,8 @@ def usual_spellings(counts: pd.Series) -> dict[str, str]:
     are_genotypes = _are_genotypes(counts)
     spellings = defaultdict(list)
     for label in counts.index:
-        is_exact = are_genotypes and _GENOTYPE.fullmatch(label)
-        spellings[label if is_exact else label_key(label)].append(label)
+        is_exact = are_genotypes and _GENOTYPE.fullmatch(_cased_key(label))
+        spellings[_cased_key(label) if is_exact else label_key(label)].append(label)
     varied = [
         same
         for same in spellings.values()
@@ -76,7 +81,7 @@ def usual_spellings(counts: pd.Series) -> dict[str, str]:
         for other in others
         if is_careless
         or counts[other] < _SLIP_SHARE * counts[usual]
-        or other.removesuffix(".") == usual.removesuffix(".")
+        or _cased_key(other) == _cased_key(usual)
     }
 
 

@@ -57,7 +57,8 @@ def _meaning(
         return "missing"
     if _are_codes(labels) and has_gaps:
         return "label"
-    is_suspect = _are_codes(labels) or (has_gaps and not _are_truths(labels))
+    is_suspect = _are_codes(labels) or _share_of_regions(labels) > 0
+    is_suspect |= has_gaps and not _are_truths(labels)
     return "either" if is_suspect and rows.mean() >= _LEAST_SHARE else "missing"
 
 
@@ -73,7 +74,12 @@ def _are_codes(labels: list[str]) -> bool:
 
 
 def _are_regions(labels: list[str]) -> bool:
-    """Tell whether these are parts of the world, among which North America has no other name."""
+    return _share_of_regions(labels) > 0.5
+
+
+def _share_of_regions(labels: list[str]) -> float:
+    """Return the share that name parts of the world; 0 if North America has another name."""
     keys = [label.lower() for label in labels]
-    regions = sum(bool(_OTHER_REGION.fullmatch(key)) for key in keys)
-    return regions > len(keys) / 2 and not any(map(_NORTH_AMERICA.fullmatch, keys))
+    if not keys or any(map(_NORTH_AMERICA.fullmatch, keys)):
+        return 0.0
+    return sum(bool(_OTHER_REGION.fullmatch(key)) for key in keys) / len(keys)
