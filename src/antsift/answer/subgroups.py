@@ -16,7 +16,7 @@ from antsift.inspection.wording import value_text
 from antsift.tables.encoding import as_numbers, is_categorical
 from antsift.tables.forms import FEWEST_ROWS_NAMED
 from antsift.tables.preprocessing import OTHER_VALUES
-from antsift.tables.rare import rare_cells
+from antsift.tables.rare import groups_for, rare_cells
 
 _MOST_VALUES, _FEWEST_IN_WORST = 20, 30
 _CELLS_SEARCHED = 2_000_000
@@ -94,7 +94,7 @@ def worst_segment(plan: SelectionPlan, selected: Predictions, final: Choice) -> 
     tried = [
         (name, value, mask)
         for name in data.X.columns.drop(data.free_text)
-        for value, mask in segments_of(data.X[name], data.groups).items()
+        for value, mask in segments_of(data.X[name], groups_for(data, name)).items()
         if _FEWEST_IN_WORST <= mask.sum() <= len(mask) / 2
     ]
     if not tried:

@@ -22,7 +22,7 @@ from antsift.tables.encoding import as_numbers, is_categorical
 from antsift.tables.forms import FEWEST_ROWS_NAMED
 from antsift.tables.names import listing
 from antsift.tables.preprocessing import OTHER_VALUES, TreeEncoder
-from antsift.tables.rare import rare_cells
+from antsift.tables.rare import groups_for, rare_cells
 from antsift.validation import check_count, column_position
 
 # From a table to each row's quantity in one column, or its probabilities in one for each class.
@@ -280,7 +280,8 @@ def binnings(
         [Bin(None, "missing", gaps)] if len(gaps) >= FEWEST_ROWS_NAMED or not len(present) else []
     )
     if is_categorical(column) or column.dtype.kind == "b" or not len(present):
-        names = np.where(rare_cells(column, data.groups), OTHER_VALUES, column.astype("str"))
+        is_rare = rare_cells(column, groups_for(data, column.name))
+        names = np.where(is_rare, OTHER_VALUES, column.astype("str"))
         levels = _members_by(names[present], present)
         levels = _large_enough(levels)
         commonest = sorted(levels, key=lambda level: -weights[levels[level]].sum())

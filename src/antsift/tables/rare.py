@@ -26,11 +26,16 @@ def rare_cells(
     return is_rare[codes] & (codes > 0)
 
 
+def groups_for(data: Dataset, name: object) -> np.ndarray | None:
+    """Return the groups that count towards a column's values: in a panel, the series."""
+    return data.groups if data.series_codes is None or name == data.series else data.series_codes
+
+
 def rare_categories(data: Dataset, fewest: int = FEWEST_ROWS_NAMED) -> dict[str, np.ndarray]:
     """Return the `rare_cells` of each column of categories that has any."""
     worded = data.X.iloc[:, [dtype.kind not in "biufmM" for dtype in data.X.dtypes]]
     found = {
-        name: rare_cells(column, data.groups, fewest)
+        name: rare_cells(column, groups_for(data, name), fewest)
         for name, column in worded.items()
         if is_categorical(column) and name not in data.free_text
     }
