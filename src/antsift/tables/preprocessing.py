@@ -21,6 +21,8 @@ MOST_CODES, MOST_INDICATORS = 250, 64
 OTHER_VALUES = "(other values)"
 # Scaled values pass unchanged up to the first, and never exceed the second.
 LINEAR_UP_TO, BOUND = 3.0, 5.0
+# A far cluster: so many values, so many spreads out, and so many times as far as any other.
+_FAR_ROWS, _FAR_SPREADS, _FAR_GAP = 3, 15.0, 3.0
 _SEASONS = ("month", "day_of_year")
 _CALENDAR = ("day_of_week", "hour", *_SEASONS)
 
@@ -132,6 +134,7 @@ class Scaling:
 
     Numbers are centred on the median and divided by a winsorised standard deviation, and squashed
     beyond 3. A missing number becomes the median, with an indicator if the column had gaps.
+    A column with a far cluster comes a second time, on the scale of that cluster.
     Categories, weekdays, hours and months are one-hot, and the day of year is a sine and a cosine.
 
     `numbers`, `days` and `marked` are places in the input. An indicator tells whether a `marked`
@@ -155,14 +158,22 @@ class Scaling:
             codes = np.unique(np.minimum(values[:, place], MOST_INDICATORS))
             marks += [(place, code) for code in codes[~np.isnan(codes)]]
         marked = np.array([place for place, _ in marks], dtype=np.int64)
-        order = np.argsort(np.concatenate([numbers, days, days, marked]), kind="stable")
         centres, spreads = robust_scale(values[:, numbers])
+        at, wider = _far_clusters(np.abs(values[:, numbers] - centres), spreads)
+        numbers, centres = np.insert(numbers, at, numbers[at]), np.insert(centres, at, centres[at])
+        spreads = np.insert(spreads, at, wider)
+        order = np.argsort(np.concatenate([numbers, days, days, marked]), kind="stable")
         return cls(numbers, centres, spreads, days, marked, np.array([m for _, m in marks]), order)
 
     @property
     def places(self) -> np.ndarray:
         """For each output, the place in the input that it came from."""
         return np.concatenate([self.numbers, self.days, self.days, self.marked])[self.order]
+
+    @property
+    def far(self) -> np.ndarray:
+        """Which outputs are on the scale of a far cluster."""
+        return np.isin(self.order, np.flatnonzero(np.diff(self.numbers) == 0))
 
     @property
     def indicators(self) -> np.ndarray:
@@ -217,6 +228,19 @@ class ScaledEncoder(TreeEncoder):
 
     def transform(self, X: Any) -> np.ndarray:
         return self.scaling_(super().transform(X))
+
+
+def _far_clusters(distances: np.ndarray, spreads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the columns with a far cluster, and for each a spread that puts it at `LINEAR_UP_TO`.
+
+    Once squashed, such values could not have an effect of their own.
+    """
+    far = distances > _FAR_SPREADS * spreads
+    columns = np.flatnonzero(far.sum(axis=0) >= _FAR_ROWS)
+    distances, far = np.nan_to_num(distances[:, columns]), far[:, columns]
+    nearest = np.where(far, distances, np.inf).min(axis=0)
+    apart = nearest > _FAR_GAP * np.where(far, 0, distances).max(axis=0)
+    return columns[apart], nearest[apart] / LINEAR_UP_TO
 
 
 def robust_scale(values: np.ndarray, *, tail: float = 0.025) -> tuple[np.ndarray, np.ndarray]:
