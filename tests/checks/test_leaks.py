@@ -274,6 +274,7 @@ def test_a_flag_that_would_be_read_backwards_is_only_left_out(rng):
     assert leaks({"status": 1 - events}, times, "months") == {"status": "event_flag"}
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("size", [1, 1e200])
 def test_odd_columns_give_no_finding_and_no_warning(rng, size):
     columns = {

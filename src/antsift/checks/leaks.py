@@ -213,11 +213,11 @@ def _of_ends(sample: _Sample, y: np.ndarray) -> Iterator[Leak]:
 
 
 def _restatements(sample: _Sample, rows: np.ndarray, y: np.ndarray) -> Iterator[Leak]:
-    matrix, ranks = sample.matrix[:, rows], rankdata(y)
+    matrix = sample.matrix[:, rows]
     # Whatever else grows from row to row keeps step with a running total.
-    is_running = abs(np.corrcoef(ranks, np.arange(len(y)))[0, 1]) > 0.99
-    close = restatements.correlations(rankdata(matrix, axis=1, nan_policy="omit"), ranks) > 0.2
-    for at in np.flatnonzero((close | (sample.kinds == "label")) & (sample.kinds != "date")):
+    is_running = abs(np.corrcoef(rankdata(y), np.arange(len(y)))[0, 1]) > 0.99
+    close = restatements.move_one_way(matrix, y) | (sample.kinds == "label")
+    for at in np.flatnonzero(close & (sample.kinds != "date")):
         known, is_number = ~np.isnan(matrix[at]), sample.kinds[at] == "number"
         pair = matrix[at, known], y[known]
         if known.sum() < LEAST_ROWS:
@@ -231,7 +231,7 @@ def _restatements(sample: _Sample, rows: np.ndarray, y: np.ndarray) -> Iterator[
         elif restatements.is_banded(*pair):
             yield at, {"evidence": "banded"}
     blank = np.isnan(matrix)
-    for at in np.flatnonzero(restatements.correlations(blank * 1.0, ranks) > 0.2):
+    for at in np.flatnonzero(restatements.move_one_way(blank * 1.0, y)):
         if not is_running and restatements.is_banded(blank[at], y):
             yield at, {"evidence": "blank"}
 

@@ -14,14 +14,24 @@ LEAST_ROWS = 20
 SLIPS = 0.02
 _FEW_ROWS = 10
 _PROBED_ROWS = 25
-_PAIRS_PROBED = 200_000
+_PAIRS_PROBED = 20_000
 _CURVES: tuple[Callable[[np.ndarray], np.ndarray], ...] = (np.log, np.log1p, np.sqrt, np.reciprocal)
 # A total or a mean; and a day in seconds, minutes, hours, weeks, months and years.
 NUMBER_SCALES = (1, 1 / 2)
 DATE_SCALES = (1, 86_400, 1_440, 24, 1 / 7, 1 / 30, 1 / 30.44, 1 / 365, 1 / 365.25)
 
 
-def correlations(matrix: np.ndarray, y: np.ndarray) -> np.ndarray:
+def move_one_way(matrix: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Tell which rows of `matrix` hardly ever turn back as `y` rises, and so merit a close look."""
+    order, lag = np.argsort(y, kind="stable"), max(1, len(y) // 25)
+    lower, higher = order[:-lag], order[lag:]
+    differ = y[lower] < y[higher]
+    changes = matrix[:, higher[differ]] - matrix[:, lower[differ]]
+    back, forth = np.sort([(changes > 0).sum(axis=1), (changes < 0).sum(axis=1)], axis=0)
+    return (forth > 0) & (back <= forth / 4) & (back <= 3 * SLIPS * len(y))
+
+
+def _correlations(matrix: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Return the size of each row's correlation with `y`, over the cells that it has."""
     known = ~np.isnan(matrix)
     rows = known.sum(axis=1)
@@ -93,10 +103,11 @@ def find_sums(
 
     Those are rows of `matrix`. The result may be shifted, and multiplied by one of `scales`.
     """
-    closeness = correlations(matrix, y)
+    closeness = _correlations(matrix, y)
     # One of the two must follow `y` closely or move far with it, so wide tables need few probes.
-    movement = closeness * np.nan_to_num(np.nanmax(matrix, axis=1) - np.nanmin(matrix, axis=1))
-    most = max(5, _PAIRS_PROBED // len(matrix) // 10)
+    spans = np.fmax.reduce(matrix, axis=1) - np.fmin.reduce(matrix, axis=1)
+    movement = closeness * np.nan_to_num(spans)
+    most = max(5, _PAIRS_PROBED // len(matrix))
     for at in np.union1d(np.argsort(-closeness)[:most], np.argsort(-movement)[:most]):
         rows = np.flatnonzero(~np.isnan(matrix[at]))
         if len(rows) < LEAST_ROWS:
