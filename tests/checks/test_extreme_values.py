@@ -1,58 +1,35 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from antsift.checks.extreme_values import dominant_row_finding, find_extremes
-from antsift.checks.plan import plan_evaluation
-from antsift.checks.roles import PlanOptions
-from antsift.reports.findings import as_checks, sentence
-from tests.answer.answering import planted, table_of
+import antsift
+from antsift.checks.extreme_values import set_wild_values_aside
+from antsift.errors import InputError
+from antsift.reports.findings import sentence
+from antsift.tables.target import check_magnitudes, check_target
+from antsift.targets import Classes, Quantity
+from tests.answer.answering import planted
 
+FILES = Path(__file__).parents[1] / "fixtures" / "cases" / "defaults"
 RNG = np.random.default_rng(0)
 
 
-def among(values, *extra, times=12):
-    return pd.DataFrame({"a": np.r_[values, np.repeat(extra, times)]})
-
-
-@pytest.mark.parametrize(
-    ("values", "codes"),
-    [
-        (RNG.normal(20, 3, 300), [-999]),
-        (RNG.uniform(2, 900, 300), [-200]),
-        (RNG.lognormal(4, 0.7, 300), [9999]),
-        (RNG.integers(1, 6, 300), [98, 99]),
-        (RNG.normal(0, 1, 300), [-999, 9999]),
-        (RNG.integers(1950, 2020, 300), [0]),
-        (RNG.normal(50, 5, 30), [-32768]),
-    ],
-)
-def test_codes_for_missing_values_are_found_and_are_not_wild(values, codes):
-    found = find_extremes(among(values, *codes))
-    assert (found.codes, found.wild) == ({"a": codes}, {})
-
-
-@pytest.mark.parametrize(
-    ("values", "repeated"),
-    [
-        (RNG.uniform(500, 9_900, 300), 9999),
-        (RNG.uniform(500, 30_000, 300), 9999),
-        (RNG.lognormal(5, 0.5, 300), 0),
-        (RNG.integers(18, 95, 300), 99),
-        (RNG.integers(0, 3, 300), -1),
-        (RNG.choice([199, 499, 999, 1999, 4999], 300), 9999),
-        (RNG.choice([1, 10, 100], 300), 1000),
-        (np.zeros(300), 999),
-    ],
-)
-def test_a_repeated_value_that_belongs_is_no_code(values, repeated):
-    assert find_extremes(among(values, repeated)).codes == {}
+def set_aside(frame, spared=()):
+    """Return the wild cells as (column, position), and the findings. The target comes last."""
+    X, y = frame.iloc[:, :-1], frame.iloc[:, -1]
+    target = (Quantity if y.dtype.kind == "f" else Classes).of(y)
+    blanked, tame, findings = set_wild_values_aside(X, target, spared)
+    cells = [(name, row) for name in X for row in np.flatnonzero(blanked[name].isna())]
+    return cells + [(y.name, row) for row in np.flatnonzero(~tame)], findings
 
 
 @pytest.mark.parametrize("wild", [[999_999], [-400], [5_000, 7_000], [1e300]])
 def test_wild_cells_are_found_however_far_out(wild):
-    found = find_extremes(among(RNG.normal(50, 10, 2000), *wild, times=1))
-    assert found.wild["a"].tolist() == list(range(2000, 2000 + len(wild)))
+    frame = planted(1000)
+    frame.loc[: len(wild) - 1, "x3"] = wild
+    assert set_aside(frame)[0] == [("x3", row) for row in range(len(wild))]
 
 
 @pytest.mark.parametrize(
@@ -66,27 +43,70 @@ def test_wild_cells_are_found_however_far_out(wild):
     ],
 )
 def test_long_tails_are_seldom_wild(draw):
-    X = pd.DataFrame(draw(np.random.default_rng(0), (300, 300)))
-    found = find_extremes(X)
-    assert len(found.wild) + len(found.codes) <= 6
-    assert len(find_extremes(X, target=True).wild) <= 15
+    columns = draw(np.random.default_rng(0), (300, 300)).astype(float)
+    noise = np.random.default_rng(1).normal(size=300)
+    assert sum(bool(set_aside(pd.DataFrame({"a": a, "y": noise}))[0]) for a in columns) <= 6
+    assert sum(bool(set_aside(pd.DataFrame({"a": noise, "y": y}))[0]) for y in columns) <= 15
 
 
 def test_a_wild_target_costs_its_row_and_a_wild_feature_only_its_cell():
     frame = planted(1000, quantity=True)
-    frame.loc[4, "y"], frame.loc[9, "x2"] = 2_500, -1e5
-    plan = plan_evaluation(table_of(frame), PlanOptions(task="regression"))
-    np.testing.assert_array_equal(plan.data.y, frame["y"].drop(4))
-    assert plan.data.X.isna().sum().sum() == 1
-    assert np.isnan(plan.data.X["x2"][8])
-    target, feature = as_checks(plan.warnings).warnings
-    assert "2500 in data row 5 of 'y'" in target.text
-    assert "-100000 in data row 10 of 'x2'" in feature.text
+    frame.loc[4, "y"], frame.loc[9, "x2"] = 2_512, -123_456
+    cells, (target, feature) = set_aside(frame)
+    assert cells == [("x2", 9), ("y", 4)]
+    assert (target.values, feature.values) == ({"cells": [("y", 5)]}, {"cells": [("x2", 10)]})
     assert (target.headline, feature.headline) == (True, False)
-    assert frame["x2"][9] == -1e5
+    assert "512" not in sentence(target)
+    assert frame["x2"][9] == -123_456
+    assert set_aside(frame, [*target.undo["number"], *feature.undo["number"]])[0] == []
+
+
+@pytest.mark.parametrize("file", ["warehouses.csv", "large_frauds.csv"])
+def test_extremes_that_a_column_or_the_target_explains_stay(file):
+    assert set_aside(pd.read_csv(FILES / file)) == ([], [])
+
+
+def test_extremes_in_rows_that_are_like_any_others_are_wild():
+    frame = pd.read_csv(FILES / "warehouses.csv").replace({"kind": {"warehouse": "flat"}})
+    assert set_aside(frame)[0] == [("price", row) for row in (9, 168, 298, 309)]
+
+
+@pytest.mark.parametrize(("row", "typed"), [(20, 999_999), (20, 41_234), (168, 5_603_000)])
+def test_a_typing_error_among_true_extremes_is_set_aside_alone(row, typed):
+    frame = pd.read_csv(FILES / "warehouses.csv")
+    frame.loc[row, "price"] = typed
+    assert set_aside(frame)[0] == [("price", row)]
+
+
+def test_one_row_that_is_extreme_in_two_columns_stays_unless_it_is_filled_with_nines():
+    area = np.r_[4_000, RNG.normal(100, 20, 300)]
+    frame = pd.DataFrame({"area": area, "price": 3 * area + RNG.normal(0, 20, 301)})
+    assert set_aside(frame)[0] == []
+    frame.iloc[0] = 999_999
+    assert set_aside(frame)[0] == [("area", 0), ("price", 0)]
 
 
 def test_a_row_that_holds_most_of_the_variance_is_named():
-    tail = pd.Series(1.0 / np.arange(1, 200), name="y")
-    assert "1 in data row 0" in sentence(dominant_row_finding(tail)[0])
-    assert dominant_row_finding(np.log(tail)) == []
+    frame = pd.DataFrame({"a": RNG.normal(size=199), "y": 1.0 / np.arange(1, 200)})
+    cells, (found,) = set_aside(frame)
+    assert (cells, found.kind, found.values["row"]) == ([], "dominant_row", 1)
+    assert set_aside(frame.assign(y=np.log(frame["y"]))) == ([], [])
+
+
+@pytest.mark.parametrize("factor", [1e200, 1e-200, np.r_[1e200, np.ones(149)]])
+def test_a_target_that_cannot_be_computed_with_is_refused(factor):
+    with pytest.raises(InputError, match="to compute with"):
+        check_target(planted(quantity=True)["y"] * factor, "regression", "t")
+
+
+def test_a_feature_that_cannot_be_computed_with_is_refused():
+    frame = planted()
+    with pytest.raises(InputError, match=r"'x1'.*to compute with"):
+        check_magnitudes(frame.assign(x1=frame["x1"] * 1e200), "t")
+
+
+@pytest.mark.slow
+def test_fresh_large_amounts_are_flagged():
+    result = antsift.select(FILES / "large_frauds.csv", workers=1, progress=False)
+    large = pd.read_csv(FILES / "large_frauds_new.csv").query("amount > 1000")
+    assert (result.model.predict(large)["prediction"] == "yes").mean() > 0.8

@@ -10,9 +10,9 @@ from scipy.stats import hypergeom, rankdata
 from antsift.checks.findings import Finding
 from antsift.tables.encoding import is_categorical
 from antsift.tables.matrices import number_blocks, ordinal_matrix
+from antsift.tables.target import MOST_WILD_CELLS
 from antsift.targets import Target
 
-_MOST_EXTREMES = 5
 _TAIL = 35
 _WIDE_STEP = 0.3
 # How many times further out than the next value a wild cell lies, and how seldom the column's own
@@ -82,7 +82,7 @@ def _extreme_cells(values: np.ndarray, least_ratio: float, significance: float) 
     furthest = np.argsort(-distances, kind="stable")[:size]
     ratios = distances[furthest[:-1]] / distances[furthest[1:]]
     spacings = np.log(ratios) * np.arange(1, size)
-    for cells in range(min(_MOST_EXTREMES, size // 4), 0, -1):
+    for cells in range(min(MOST_WILD_CELLS, size // 4), 0, -1):
         tail = spacings[cells:]
         # Tied values, as small counts have, would make the tail look lighter than it is.
         total = max(tail.sum(), np.count_nonzero(tail == 0) / 4)

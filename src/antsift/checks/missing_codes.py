@@ -20,6 +20,8 @@ _LEAST_REPEATS = 3
 _MOST_CODES = 5
 # 9, 99, 999.9, 9998, 777 and the like, and the limits of 16-bit and 32-bit integers.
 _CUSTOMARY = re.compile(r"9|9+[6-9]|9+\.9+|([678])\1+|3276[78]|65535|214748364[78]")
+# Instruments and maps fill their gaps with the largest numbers that they can store.
+_FILL_VALUES = 1e30
 # So many times the range of the other values away, a customary code needs no other evidence.
 _CERTAIN_RANGES = 3
 _LEAST_Z = 3.0
@@ -113,7 +115,7 @@ def _stand_apart(codes: np.ndarray, innermost: float, rest: np.ndarray, share: f
 
 
 def _is_customary(code: float) -> bool:
-    return bool(_CUSTOMARY.fullmatch(f"{abs(code):.15g}"))
+    return bool(_CUSTOMARY.fullmatch(f"{abs(code):.15g}")) or abs(code) >= _FILL_VALUES
 
 
 def _are_real(

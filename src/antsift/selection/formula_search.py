@@ -147,7 +147,9 @@ def find_formulas(
     trial = _Trial(data, data.splitter(seed).split_for_tuning(data.target, 3), seed)
     # Shuffled, since a chain's bins come from its first rows.
     shuffle = rng.permutation(len(trial.tested))
-    values = np.ascontiguousarray(as_matrix(numbers)[trial.tested[shuffle]].T, dtype=np.float32)
+    largest = np.finfo(np.float32).max
+    values = as_matrix(numbers)[trial.tested[shuffle]].clip(-largest, largest)
+    values = np.ascontiguousarray(values.T, dtype=np.float32)
     formulas: list[Formula] = []
     modelled = known[:_MODELLED]
     residuals, losses = trial.errors(modelled, formulas)

@@ -13,9 +13,11 @@ Task = Literal["classification", "regression", "count", "ordinal", "survival"]
 
 MIN_ROWS = 20
 MAX_CLASSES = 200
+MOST_WILD_CELLS = 5
 _MOST_NUMBERED_CLASSES = 20
-# Scores square the errors, and their intervals square those again.
-LARGEST_NUMBER = 1e60
+# Scores square the target's errors, and their intervals square those again.
+_LARGEST_TARGET = 1e60
+_LARGEST_FEATURE = 1e100
 
 
 def infer_task(y: pd.Series) -> Task:
@@ -59,10 +61,12 @@ def check_target(y: pd.Series, task: Task, source: str, min_rows: int = MIN_ROWS
         )
     if y.dtype.kind in "mM":
         raise InputError(f"{target} holds dates or durations. Turn it into a number of days.")
-    if y.dtype.kind == "f" and values.abs().median() > LARGEST_NUMBER:
+    if y.dtype.kind == "f" and values.abs().max() > _LARGEST_TARGET:
+        raise InputError(_too_large(target, _LARGEST_TARGET))
+    if y.dtype.kind == "f" and np.ptp(values) < 1 / _LARGEST_TARGET:
         raise InputError(
-            f"{target} holds numbers beyond {LARGEST_NUMBER:g}, too large to compute with. "
-            "Write it in larger units, or as a logarithm."
+            f"{target} varies by under {1 / _LARGEST_TARGET:g}, too little to compute with. "
+            "Write it in smaller units, or as a logarithm."
         )
     if task == "regression" and is_categorical(y):
         words = values[pd.to_numeric(values, errors="coerce").isna()]
@@ -76,3 +80,17 @@ def check_target(y: pd.Series, task: Task, source: str, min_rows: int = MIN_ROWS
             f"{target} has {len(counts):,} different values in {len(values):,} rows: "
             f"too many to be classes. {fix}."
         )
+
+
+def check_magnitudes(X: pd.DataFrame, source: str) -> None:
+    """Refuse a column with more huge numbers than can be set aside as wild."""
+    huge = (X.select_dtypes("floating").abs() > _LARGEST_FEATURE).sum()
+    for name in huge.index[huge > MOST_WILD_CELLS]:
+        raise InputError(_too_large(f"Column {name!r} of {source}", _LARGEST_FEATURE))
+
+
+def _too_large(what: str, limit: float) -> str:
+    return (
+        f"{what} holds numbers beyond {limit:g}, too large to compute with. Correct them, or write "
+        "the column in larger units or as a logarithm."
+    )
