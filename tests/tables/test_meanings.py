@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from antsift.errors import InputError
+from antsift.labelling.sheets import tidy_labels
 from antsift.tables.loading import load_table
 from antsift.tables.loading_options import LoadingOptions
 from antsift.tables.new_rows import NewRows
@@ -86,6 +87,11 @@ def test_a_code_for_an_unknown_column_is_refused_but_a_value_may_hold_the_sign(t
 )
 def test_cases_are_joined_only_if_they_spell_one_label(tmp_path, cells, distinct):
     assert read_table(saved(tmp_path, x=cells))["x"].nunique() == distinct
+
+
+def test_typed_answers_are_joined_in_any_case_unless_they_are_genotypes():
+    assert tidy_labels(pd.Series(list("AAaBBb")), False).tolist() == list("AAABBB")
+    assert tidy_labels(pd.Series(["AA", "Aa", "aa"]), False).nunique() == 3
 
 
 def test_new_rows_keep_their_genotypes(tmp_path):
@@ -198,6 +204,15 @@ def test_numbers_above_the_names_are_no_part_of_them(tmp_path, target):
     (tmp_path / "t.csv").write_text("1,2,3\nage,size,state\n" + "5,2.5,1\n7,1.5,0\n" * 5)
     frame = read_table(tmp_path / "t.csv", target=target)
     assert (list(frame), len(frame)) == (["age", "size", "state"], 10)
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "rows"),
+    [("7", "```", 5), ("ok", "```", 5), ("7", "Source: a survey", 5), ("ok", "not so good", 6)],
+)
+def test_a_footnote_of_two_columns_is_told_from_a_row(tmp_path, first, last, rows):
+    (tmp_path / "t.csv").write_text("x,y\n" + f"{first},1\n" * 5 + last)
+    assert len(read_table(tmp_path / "t.csv")) == rows
 
 
 def test_copied_numbers_have_the_predictions_decimal_mark(tmp_path):

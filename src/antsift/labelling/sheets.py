@@ -26,7 +26,7 @@ def read_as_typed(path: str | Path, target: str | None, **reading: Any) -> pd.Da
 def tidy_labels(labels: pd.Series, keep_case: bool) -> pd.Series:
     """Return labels as text, with one spelling for 1 and 1.0, and for "ill" and "Ill"."""
     text = labels.astype(TEXT).str.replace(r"^(-?\d+)[.,]0$", r"\1", regex=True)
-    return text if keep_case else text.replace(usual_spellings(text.value_counts()))
+    return text if keep_case else text.replace(usual_spellings(text.value_counts(), by_hand=True))
 
 
 def stands_for_blank(labels: pd.Series) -> pd.Series:

@@ -57,11 +57,12 @@ def _truth(label: str) -> float | None:
     return TRUTHS.get(label_key(label).removesuffix(".0"))
 
 
-def usual_spellings(counts: pd.Series) -> dict[str, str]:
+def usual_spellings(counts: pd.Series, by_hand: bool = False) -> dict[str, str]:
     """Map each other spelling of a label to its commonest, given the rows of each.
 
     A word means the same in any case. In a short code the case may be the meaning, so its
-    spellings are joined only if one is a rare slip, or the column shows careless typing.
+    spellings are joined only if one is a rare slip, or the column shows careless typing, or is
+    known to be typed `by_hand`.
     """
     counts = counts.sort_index(ascending=False).sort_values(ascending=False, kind="stable")
     are_genotypes = _are_genotypes(counts)
@@ -74,7 +75,7 @@ def usual_spellings(counts: pd.Series) -> dict[str, str]:
         for same in spellings.values()
         if len(same) > 1 and not any(map(_DELIBERATE_CASE.fullmatch, same))
     ]
-    is_careless = _is_careless([same[0] for same in varied], spellings.keys())
+    is_careless = by_hand or _is_careless([same[0] for same in varied], spellings.keys())
     return {
         other: usual
         for usual, *others in varied

@@ -80,11 +80,21 @@ def _closing_row(cells: pd.DataFrame, decimal: str) -> str | None:
             others = last.drop(name)
             if name == last.index[0] and parse_numbers(others, decimal).notna().all():
                 return "totals row"
-    if len(last) == 1 and cells.shape[1] > 2 and last.index[0] == cells.columns[0]:
+    if len(last) == 1 and last.index[0] == cells.columns[0]:
         remark = last.iloc[0]
-        if remark.startswith(("```", "#", "*")) or len(remark.split()) > 2 or ": " in remark:
+        is_remark = (
+            remark.startswith(("```", "#", "*")) or len(remark.split()) > 2 or ": " in remark
+        )
+        # In a narrow table, a text beside a blank may well be a row, unless it is below numbers.
+        if is_remark and (
+            cells.shape[1] > 2 or remark == "```" or _is_below_numbers(cells, decimal)
+        ):
             return "footnote"
     return "totals row" if _sums_the_rest(cells, last, decimal) else None
+
+
+def _is_below_numbers(cells: pd.DataFrame, decimal: str) -> bool:
+    return bool(parse_numbers(cells.iloc[-_ROWS_COMPARED:-1, 0], decimal).notna().all())
 
 
 def _sums_the_rest(cells: pd.DataFrame, last: pd.Series, decimal: str) -> bool:
