@@ -140,7 +140,8 @@ def test_the_json_keeps_its_keys(antsift, case):
     shutil.copy(pinned / "table.csv", "table.csv")
     printed = antsift(f"{(pinned / 'command.txt').read_text()} --workers 1 --json").stdout
     before = set(key_paths(json.loads((pinned / "printed.json").read_text())))
-    assert before - set(key_paths(json.loads(printed))) == set()
+    # `metric` and `heldout` are the headline's now, which `leading` was.
+    assert before - set(key_paths(json.loads(printed))) <= {"leading"}
 
 
 def key_paths(content):

@@ -93,7 +93,7 @@ def test_only_the_reduced_table_holds_rows(finished):
     own = contents(OUT / "result-1")
     assert set(own) == {"result.json", "run.json", "model.antsift", "report.html", "reduced.csv"}
     assert {Path(name).suffix for name in contents(OUT / "data")} == {".json", ".csv"}
-    assert sorted(os.listdir(OUT)) == ["data", "result-1"]
+    assert sorted(path.name for path in OUT.iterdir()) == ["data", "result-1"]
     for name, content in contents(OUT).items():
         assert b"unusedA" not in content and b"ignored1" not in content, name
     assert not any(finished.name.encode() in content for content in own.values())

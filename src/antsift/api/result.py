@@ -152,7 +152,7 @@ class Result:
         names = self._file_names()
         if taken := [name for name in names if os.path.lexists(Path(folder, name))]:
             raise InputError(
-                f"{folder} holds {' and '.join(taken)} already, and no file is ever overwritten. "
+                f"{Path(folder, taken[-1])} exists already, and is never overwritten. "
                 "Name another folder."
             )
         path = Path(folder, RESULT_FILE)

@@ -5,6 +5,7 @@ from typing import Any
 from antsift.answer.rules import RuleOptions, RuleScores, StoredRules
 from antsift.api.mining import describe_rules, with_provenance
 from antsift.checks.plan import Plan
+from antsift.migrations import upgrade_result
 from antsift.reports.rules import rules_page
 from antsift.rules.stored import stored_sql
 from antsift.runtime.sources import Source
@@ -39,4 +40,4 @@ def write_probability_sql(result: Json) -> str:
 
 def write_page(result: Json) -> str:
     """Render the list and its scores as one HTML page."""
-    return rules_page(StoredRules(**result))
+    return rules_page(StoredRules(**upgrade_result(result)))
