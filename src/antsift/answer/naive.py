@@ -15,7 +15,7 @@ def naive_forecasts(plan: SelectionPlan) -> dict[str, Predictions]:
     data, time = plan.data, plan.settings.time
     if data.times is None or plan.settings.task != "regression":
         return {}
-    series = 0 if plan.series is None else plan.series
+    series = 0 if data.series_codes is None else data.series_codes
     rows = pd.DataFrame({"series": series, "time": data.times, "y": data.y})
     forecasts = {"last_value": _carried(plan, rows, ["series"])}
     if data.X[time].dtype.kind == "M":

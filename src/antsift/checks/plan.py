@@ -63,8 +63,6 @@ class Plan:
     notes: list[Finding]
     #: The columns by whose values the scores are broken down, candidates or not.
     by: Frame
-    #: Each row's series, by number, since its column may be a person's name.
-    series: Array | None = field(default=None, kw_only=True)
     #: The rows left out because their target is wild.
     wild_rows: Dataset | None = field(default=None, kw_only=True)
     #: If subjects or a time were assumed, the plan without them.
@@ -198,9 +196,10 @@ def _lay_out(table: Table, options: PlanOptions, found: list[Finding]) -> Plan:
     times = as_numbers(frame[options.time]) if options.time else None
     trend_free = tuple(X.columns[X.columns.isin([options.time])])
     schema = Schema(table.conventions, table.forms)
-    data = Dataset(
-        X, target, weights, relations.together, times, trend_free, schema, series=options.series
-    )
+    data = Dataset(X, target, weights, relations.together, times, trend_free, schema)
+    if options.series:
+        codes = frame[options.series].factorize(use_na_sentinel=False)[0]
+        data = replace(data, series=options.series, series_codes=codes)
 
     found, events = [*found, *extremes], _event(target, options)
     suspected = {"group": relations.groups, "time": relations.time}
@@ -226,7 +225,6 @@ def _lay_out(table: Table, options: PlanOptions, found: list[Finding]) -> Plan:
             *_rare_classes(target, options.folds),
             *(each for each in events if not each.undo),
         ],
-        series=frame[options.series].factorize()[0] if options.series else None,
         wild_rows=None if tame.all() else Dataset(wild[X.columns], wild_target, wild_weights),
     )
 

@@ -13,7 +13,7 @@ from antsift.tables.encoding import as_numbers, is_categorical
 from antsift.tables.names import counted, find_column, find_columns
 from antsift.tables.screening import personal_reason, screen_columns, subject_columns
 from antsift.tables.table import Table
-from antsift.tables.target import Task
+from antsift.tables.target import Task, check_magnitudes
 from antsift.targets import KINDS, Target, TargetOptions
 
 _MIN_CLASS_ROWS = 5
@@ -143,7 +143,10 @@ def without_zero_weights(table: Table, options: PlanOptions) -> Table:
 
 def without_codes(table: Table, options: PlanOptions) -> tuple[Table, list[Finding]]:
     """Blank the far-off codes for missing values, in the target and the candidate columns."""
-    return without_missing_codes(table, {*unused_columns(table, options), options.time or ""})
+    spared = {*unused_columns(table, options), options.time or ""}
+    table, found = without_missing_codes(table, spared)
+    check_magnitudes(table.X.loc[:, ~table.X.columns.isin(spared)], table.label)
+    return table, found
 
 
 def without_unusable_rows(table: Table, options: PlanOptions) -> Table:
