@@ -32,6 +32,7 @@ def test_wild_cells_are_found_however_far_out(wild):
     assert set_aside(frame)[0] == [("x3", row) for row in range(len(wild))]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "draw",
     [

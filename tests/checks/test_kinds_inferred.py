@@ -30,6 +30,7 @@ def kind_of(table):
         pytest.param(RNG.poisson(np.exp(2 + SIGNAL)), "count", id="many events"),
         pytest.param(RNG.poisson(np.exp(0.5 * SIGNAL**2).clip(0, 9)), "count", id="at both ends"),
         pytest.param((SIGNAL > 0.5) * RNG.lognormal(5, 1, 600), "count", id="often zero"),
+        pytest.param(np.repeat([0, 1, 2], [530, 65, 5]), "count", id="rare events"),
         pytest.param(np.exp(10 + SIGNAL).round(), "regression", id="prices"),
         pytest.param((40 + 10 * SIGNAL).round(), "regression", id="ages"),
         pytest.param(np.r_[999_999, RNG.integers(0, 90, 599)], "regression", id="one typing error"),

@@ -5,9 +5,11 @@ import pandas as pd
 import pytest
 
 import antsift
+from antsift.api.exporting import export
 from antsift.checks.missing_codes import without_missing_codes
 from antsift.tables.loading import load_table
 from tests.answer.answering import table_of
+from tests.rules.databases import in_sqlite
 
 FILES = Path(__file__).parents[1] / "fixtures" / "cases" / "defaults"
 RNG = np.random.default_rng(0)
@@ -114,7 +116,16 @@ def test_the_code_is_missing_in_new_rows_and_in_onnx(tmp_path):
     for rows in (new, tmp_path / "new.csv"):
         coded, blank, highest = result.model.predict(rows)["prediction"]
         assert coded == blank < highest
-    result.export(tmp_path / "model.onnx")
+    export(result, tmp_path / "model.onnx")
     session = runtime.InferenceSession(tmp_path / "model.onnx")
     inputs = {each.name: new[each.name].to_numpy() for each in session.get_inputs()}
     assert session.run(["prediction"], inputs)[0].ravel() == pytest.approx([coded, blank, highest])
+
+
+@pytest.mark.slow
+def test_the_code_is_missing_in_sql(tmp_path):
+    frame = pd.read_csv(FILES / "code_in_one_column.csv")
+    frame = frame.assign(score=np.where(frame["mood"].isin([4, 5]), "high", "low"))
+    export(antsift.mine_rules(frame, folds=2, workers=1, progress=False), tmp_path / "rules.sql")
+    new = pd.DataFrame({"age": 50, "mood": [9, None, 5], "visits": 9})
+    assert in_sqlite((tmp_path / "rules.sql").read_text(), new) == ["low", "low", "high"]

@@ -63,9 +63,10 @@ def infer_kind(
     count = assumed("count", whole=not (values % 1).any())
     if plain == "regression":
         return ("count", [], count) if _has_long_tail_from_zero(values) else (plain, [], [])
-    if y.nunique() < 4:
-        return plain, [], []
     is_count = _thins_out_like_a_count(values)
+    # Any three classes lie roughly in some order.
+    if y.nunique() == 3 and not is_count:
+        return plain, [], []
     margin = _COUNT_MARGIN if is_count and y.nunique() >= _LONG_TAIL else 0.0
     is_ordered = _fits_in_order(X, Grades.of(y), margin, rng)
     if is_ordered is False:
@@ -108,8 +109,10 @@ def _thins_out_like_a_count(values: np.ndarray) -> bool:
     distinct, sizes = np.unique(values, return_counts=True)
     if distinct[0] < 0 or np.count_nonzero(values) < LEAST_EVENTS or stats.skew(values) < 0.1:
         return False
-    if not _are_mostly_consecutive(distinct) or sizes[-1] > max(2, len(values) / 50):
+    if not _are_mostly_consecutive(distinct[:_LONG_TAIL]) or sizes[-1] > max(2, len(values) / 50):
         return False
+    if len(distinct) == 3:
+        return bool(distinct.tolist() == [0, 1, 2] and sizes[0] > sizes[1] > sizes[2])
     # Scales run from 1 to 10 at most, and a count's variance is about its mean, or more.
     is_spread = distinct[-1] > 10 and values.var() > values.mean() / 2
     return bool(distinct[0] == 0 or (is_spread and _have_one_peak(sizes)))

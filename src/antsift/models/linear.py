@@ -11,6 +11,8 @@ from antsift.targets import Target
 from antsift.targets.links import Softmax, through
 from antsift.targets.rates import LOG_LINK
 
+_FAR_LIFT = 10.0
+
 
 def _least_squares_path(
     X: np.ndarray, target: Target, weights: np.ndarray, penalty: np.ndarray, alphas: np.ndarray
@@ -33,7 +35,9 @@ def fit_linear(training: Training) -> tuple[Fit, list[Linear]]:
     Also return each split's own fit, before the link, for boosting to start from.
     """
     centre, target = training.X.scaled.mean(axis=0), training.target
-    axes = principal_axes(training.X.scaled - centre, training.seed)
+    # The penalty that suits the other rows would all but silence the few of a far cluster.
+    lift = np.where(training.X.scaling.far, _FAR_LIFT, 1.0)
+    axes = lift[:, None] * principal_axes(lift * (training.X.scaled - centre), training.seed)
     X = np.column_stack([(training.X.scaled - centre) @ axes, np.ones(len(target))])
     splits = [split for split in training.splits if len(split[1])]
     trained = [np.bincount(train, minlength=len(X)) for train, _ in splits]

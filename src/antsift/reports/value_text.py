@@ -53,9 +53,7 @@ def _count(finding: Finding, whole: bool) -> str:
     name = finding.columns[0]
     if whole:
         return f"Took {name!r} for a count: its whole numbers start low and thin out as they rise."
-    return (
-        f"Took {name!r} for an amount that is often zero: never negative, with a long tail."
-    )
+    return f"Took {name!r} for an amount that is often zero: never negative, with a long tail."
 
 
 def _rating(finding: Finding, evidence: str) -> str:
