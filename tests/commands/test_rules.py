@@ -133,7 +133,7 @@ def segments(tmp_path_factory):
     return arguments, rules(*arguments)
 
 
-def test_risk_segments_lead_with_ranking_and_lift(segments, browser_page, monkeypatch):
+def test_risk_segments_give_their_metric_then_ranking_and_lift(segments, browser_page, monkeypatch):
     arguments, answer = segments
     heldout = answer["heldout"]
     assert (answer["positive"], answer["warnings"], heldout["beats_trivial"]) == ("yes", [], True)
@@ -142,12 +142,13 @@ def test_risk_segments_lead_with_ranking_and_lift(segments, browser_page, monkey
     lift = next(row["lift"] for row in heldout["decisions"]["lift"] if row["share"] == 0.1)
     assert lift > 3
     printed = antsift("rules", *arguments, "--folds", 3, "--workers", 1).stdout.splitlines()
-    assert printed[1].startswith(f"Held-out ROC AUC: {heldout['scores']['roc_auc']['value']:.3f}")
-    assert printed[1].endswith(f"a lift of {lift:.1f}.")
+    assert printed[1].startswith(f"Held-out log loss: {heldout['score']:.3f}")
+    assert printed[2].startswith(f"Held-out ROC AUC: {heldout['scores']['roc_auc']['value']:.3f}")
+    assert printed[2].endswith(f"a lift of {lift:.1f}.")
     monkeypatch.setattr("antsift.reports.rules.decision_views", decision_views)
     html = nodes.write_page(read_json(Path(answer["result"], "result.json")))
     check_page(browser_page, html)
-    assert '<p class="lead">Held-out ROC AUC' in html
+    assert '<p class="lead">Held-out log loss' in html
     riskiest = max(answer["rules"], key=lambda rule: rule["probability_yes"])
     for text in (printed[0], html):
         assert f"The riskiest segment is {riskiest['rule']}, where" in text
@@ -208,25 +209,23 @@ def test_the_sql_agrees_with_apply_on_other_spellings_and_missing_marks(cases):
         assert found == dict.fromkeys(found, expected["prediction"].tolist())
 
 
-def test_rules_that_list_people_are_also_scored_on_new_people(cases):
+def test_rules_that_list_people_are_scored_on_new_people(cases):
     answer = rules(cases / "misleading" / "repeated_people.csv")
-    (warning,) = (each for each in answer["checks"]["warnings"] if each["option"] == "--group")
-    assert warning["score"]["score"] < 0.7 < answer["heldout"]["score"]
-    assert warning["text"] == answer["warnings"][0] == answer["notes"][0]
-    assert (
-        warning["text"]
-        in antsift("apply", answer["result"], cases / "misleading" / "repeated_people.csv").output
-    )
+    (assumed,) = answer["assumed"]
+    assert (assumed["code"], assumed["columns"]) == ("subjects", ["name"])
+    assert answer["heldout"]["score"] < 0.7 < assumed["score"]["score"]
+    said = antsift("apply", answer["result"], cases / "misleading" / "repeated_people.csv").output
+    assert "Warning:" in said
 
 
-def test_rules_that_follow_a_random_walk_are_also_scored_on_later_rows(cases):
+def test_rules_that_follow_a_random_walk_are_scored_on_later_rows(cases):
     frame = pd.read_csv(cases / "misleading" / "random_walk.csv")
     target = frame.pop(frame.columns[-1])
     frame.assign(high=target > target.median()).to_csv("t.csv", index=False)
     answer = through_nodes("t.csv")
-    (warning,) = (each for each in answer["checks"]["warnings"] if each["option"] == "--time")
-    assert warning["score"]["score"] < answer["heldout"]["score"]
-    assert warning["text"] in answer["warnings"]
+    (assumed,) = answer["assumed"]
+    assert (assumed["code"], assumed["columns"]) == ("drift", ["date"])
+    assert answer["heldout"]["score"] < 0.7 < assumed["score"]["score"]
 
 
 def test_near_copies_do_not_flatter_the_rules(cases):
@@ -242,14 +241,15 @@ def test_a_tick_or_a_sorted_measurement_gets_its_rule(cases, case, column):
     assert answer["heldout"]["beats_trivial"]
 
 
-def test_a_wild_cell_is_named_and_a_code_for_missing_values_can_be_declared(cases):
+def test_a_wild_cell_and_a_missing_code_are_read_as_missing(cases):
     frame = pd.read_csv(cases / "misleading" / "one_wild_cell.csv")
     frame.iloc[100::10, 1] = -999
     frame.to_csv("t.csv", index=False)
-    notes = " ".join(through_nodes("t.csv")["notes"])
-    assert all(word in notes for word in ("999999", "-999", "--na-values"))
-    declared = through_nodes("t.csv", na_values=["-999"])
-    assert all(each["option"] != "--na-values" for each in declared["checks"]["warnings"])
+    found, declared = through_nodes("t.csv"), through_nodes("t.csv", na_values=["-999"])
+    assumed = {each["code"]: each["columns"] for each in found["assumed"]}
+    assert assumed == {"missing_code": ["x1"], "wild_value": ["x0"]}
+    assert [each["code"] for each in declared["assumed"]] == ["wild_value"]
+    assert found["heldout"]["score"] == declared["heldout"]["score"] > 0.8
 
 
 def test_a_result_of_format_1_still_opens():
@@ -293,7 +293,8 @@ def test_a_group_is_never_scored_by_rules_that_saw_it():
     people = noise(40).rename_axis("person").reset_index()
     visits = pd.concat([people] * 10)
     visits.assign(x2=np.random.default_rng(1).random(400)).to_csv("t.csv", index=False)
-    mixed, apart = through_nodes("t.csv"), rules("t.csv", "--group", "person")
+    mixed = through_nodes("t.csv", independent_rows=True)
+    apart = rules("t.csv", "--group", "person")
     assert mixed["heldout"]["score"] > 0.9
     assert apart["heldout"]["score"] < 0.7
 

@@ -11,14 +11,12 @@ from click.testing import CliRunner
 import antsift
 from antsift.answer.planning import plan_selection
 from antsift.api.calling import SelectParameters, read_with_options
-from antsift.checks.kinds import other_kind
 from antsift.commands.main import main
 from antsift.errors import InputError
 from antsift.inspection._relevance import q_values
 from antsift.models.effort import SCORING
 from antsift.models.learner import Learner
 from antsift.models.onnx import to_onnx
-from antsift.reports.findings import sentence
 from antsift.tables.bins import Features
 from antsift.targets.events import event_values
 from tests.models.test_onnx import assert_agrees, run
@@ -211,33 +209,10 @@ def test_bad_input_gets_one_message(table, options, message):
         planned(table, **options)
 
 
-def stars(table):
-    return table.assign(verdict=table["verdict"].map(GRADES.index) + 1)
-
-
-@pytest.mark.parametrize(
-    ("table", "target", "option"),
-    [
-        (cohort(400), "died", "--target months --event died"),
-        (policies(400), "claims", "--task count"),
-        (reviews(400), "verdict", "--task ordinal --order poor,fair,good,excellent"),
-        (stars(reviews(400)), "verdict", "--task ordinal."),
-        (stars(reviews(400)).replace({"verdict": {1: 3, 3: 1}}), "verdict", None),
-        (cohort(400).drop(columns="months"), "died", None),
-        (cohort(400), "arm", None),
-        (cohort(400), "dose", None),
-    ],
-)
-def test_a_target_that_looks_like_another_kind_gets_the_option(table, target, option):
-    said = [sentence(finding) for finding in other_kind(planned(table, target).data)]
-    assert [option in each for each in said] == [True] * bool(option)
-
-
 @pytest.mark.slow
-def test_the_warning_comes_first_and_no_rare_class_leads():
+def test_no_rare_class_leads():
     table = policies(400)[["dose"]].sort_values("dose").reset_index(drop=True)
     table = table.assign(claims=np.repeat(range(4), [330, 34, 30, 6])).sample(400, random_state=0)
-    answer = antsift.select(table, folds=2, model="linear", workers=1, progress=False).to_dict()
-    assert answer["task"] == "classification"
-    assert "task='count'" in answer["warnings"][0]
+    options = {"task": "classification", "folds": 2, "model": "linear", "workers": 1}
+    answer = antsift.select(table, progress=False, **options).to_dict()
     assert (table["claims"] == answer["decisions"][0]["class"]).sum() >= 25
