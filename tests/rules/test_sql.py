@@ -70,7 +70,11 @@ COLUMNS = {
     "declared": (mixed(map(str, AMOUNTS), "-999", "-999.0"), ["-999.00"], {"na_values": ["-999"]}),
     "declared label": (mixed("abc", "Unknown"), ["UNKNOWN"], {"na_values": ["unknown"]}),
     "declared for it": (mixed(map(str, AMOUNTS)), ["9", "9.0"], {"na_values": {"when": 9}}),
-    "label declared for it": (mixed("abc", "Unknown"), ["UNKNOWN"], {"na_values": ["when=unknown"]}),
+    "label declared for it": (
+        mixed("abc", "Unknown"),
+        ["UNKNOWN"],
+        {"na_values": ["when=unknown"]},
+    ),
     "genotypes": (mixed(["AABB", "AaBB", "AABb", "aabb", "AAbb"]), ["aaBB", " AaBB"]),
     "one pair of genes": (mixed(["AA", "Aa", "BB"]), ["aa", "bb"]),
     "days in digits": (
