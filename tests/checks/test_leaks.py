@@ -246,7 +246,7 @@ def test_the_less_the_names_say_the_more_the_values_must(rng, time, outcome, fir
 
 def test_a_name_alone_is_no_follow_up(rng):
     times, events = watched(rng, first=1)
-    assert leaks({"futime": rng.permutation(times)}, events, "died") == {}
+    assert leaks({"futime": np.sort(times)}, np.arange(ROWS) % 2, "died") == {}
     assert leaks({"time": times}, 1 - events, "died") == {}
     assert leaks({"time": times}, np.where(events, "good", "bad"), "status") == {}
     assert leaks({"futime": times, "status": events ^ (times < 2)}, events, "treated") == {}
@@ -265,7 +265,7 @@ def test_an_event_flag_needs_both_names_and_the_values(rng):
     assert flag_of({"smoker": events}, times, "months") is None
     assert flag_of({"died": events}, times, "price") is None
     assert flag_of({"status": np.where(events, "single", "married")}, times, "years") is None
-    assert flag_of({"died": events}, rng.permutation(np.arange(ROWS) + 500), "days") is None
+    assert flag_of({"died": np.arange(ROWS) % 2}, np.arange(ROWS) + 500, "days") is None
 
 
 def test_a_flag_that_would_be_read_backwards_is_only_left_out(rng):

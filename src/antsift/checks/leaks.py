@@ -261,7 +261,8 @@ def _lateness(pair: np.ndarray, names: list[str], kind: str, sign: int) -> list[
     by_words = [bool(_LATER.search(each)) - bool(_EARLIER.search(each)) for each in words]
     if sign > 0 or by_words[0] != by_words[1]:
         return by_words
-    if words[0] == words[1]:  # as weight_2030 and weight_2031
-        return [list(map(int, re.findall("[0-9]+", name))) for name in names]
+    numbers = [list(map(int, re.findall("[0-9]+", name))) for name in names]
+    if words[0] == words[1] and all(numbers):  # as weight_2030 and weight_2031
+        return numbers
     # The one that is subtracted from is the total of the target and the other.
     return [1, 0]
