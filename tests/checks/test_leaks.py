@@ -7,6 +7,7 @@ import pytest
 from sklearn.datasets import load_breast_cancer, load_diabetes, load_iris, load_wine
 
 from antsift.checks.leaks import find_event_flag, find_leaks
+from antsift.errors import InputError
 from antsift.reports.leak_text import WORDING
 from antsift.tables.loading import load_table
 from antsift.tables.target import infer_task
@@ -79,6 +80,7 @@ def test_what_is_filled_in_after_a_class(rng):
         "reason": np.where(y, reason, None),
         "sometimes": np.where(y & (chance < 0.6), reason, None),
         "renewed": pd.Series(pd.date_range("2030", periods=ROWS)).mask(y),
+        "last_visit": np.where(y & (chance < 0.6), np.nan, amount),
         "worded": np.where(y, reason, "None"),
         "refund": np.where(y, amount, 0),
         "leaning": np.where(chance < 0.1 + 0.8 * y, np.nan, amount),
@@ -86,7 +88,7 @@ def test_what_is_filled_in_after_a_class(rng):
         "colour": np.where(y, reason, "red"),
     }
     assert leaks(columns, y) == {
-        **dict.fromkeys(["reason", "sometimes", "renewed"], "blank"),
+        **dict.fromkeys(["reason", "sometimes", "renewed", "last_visit"], "blank"),
         **dict.fromkeys(["worded", "refund"], "placeholder"),
     }
 
@@ -242,6 +244,26 @@ def test_a_difference_is_found_among_thousands_of_columns(rng):
 def test_the_less_the_names_say_the_more_the_values_must(rng, time, outcome, first, is_leak):
     times, events = watched(rng, first)
     assert leaks({time: times}, events, outcome) == ({time: "follow_up"} if is_leak else {})
+
+
+def test_the_date_on_which_follow_up_ended_goes(rng):
+    months, died = watched(rng)
+    start = pd.Timestamp("2030") + pd.to_timedelta(rng.integers(0, 900, ROWS), "D")
+    columns = {"enrolled": start, "last_seen": start + pd.to_timedelta(months * 30, "D")}
+    assert leaks(columns, died, "died") == {"last_seen": "follow_up_end"}
+
+
+def test_two_events_in_one_table(rng):
+    months, died = watched(rng)
+    relapse = rng.exponential(30, ROWS)
+    flags = {"died": died, "relapsed": relapse < months}
+    until_relapse = np.minimum(relapse, months)
+    assert flag_of(flags, until_relapse, "months_until_relapsed") == "relapsed"
+    with pytest.raises(InputError, match="--event"):
+        flag_of(flags, until_relapse, "months")
+    columns = {"died": died, "months_followed": months + rng.random(ROWS)}
+    found = leaks(columns, until_relapse, "months", task="survival", event="died")
+    assert found == {"months_followed": "follow_up"}
 
 
 def test_a_name_alone_is_no_follow_up(rng):

@@ -5,6 +5,7 @@ to test. The less they say, the more the values must.
 """
 
 import re
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -47,6 +48,7 @@ _FLAG = re.compile(
 )
 _LEFT = re.compile(rf"^((is|has) )?{_LEAVING}( flag)?$")
 _ABOUT_EVENT = re.compile(rf"\b{_ENDING}\b|^{_STATUS}$")
+_LAST_DATE = re.compile(rf"\b(end(ed)?|exit|left|stop|last|{_WATCHED}|{_ENDING}|{_CENSORING})\b")
 _LEAST_ROWS = 5
 _MOST_ENDINGS = 4
 
@@ -70,6 +72,24 @@ def follow_up_times(X: pd.DataFrame, outcome: pd.Series) -> list[str]:
         is_watched = "tenure" not in name_words(name) and _is_watched_to_end(times, longest)
         if _matches(_FOLLOW_UP, name) or is_bare or is_watched:
             found.append(name)
+    return found
+
+
+def follow_up_ends(X: pd.DataFrame, outcome: pd.Series) -> list[str]:
+    """Return the dates up to which rows were watched, counting from another date."""
+    if not _matches(_ABOUT_EVENT, outcome.name) or outcome.nunique() > _MOST_ENDINGS:
+        return []
+    dates = X.columns[[dtype.kind == "M" for dtype in X.dtypes]]
+    ends = [name for name in dates if _matches(_LAST_DATE, name)]
+    found = []
+    for end, start in product(ends, dates.difference(ends)):
+        days = pd.Series(as_numbers(X[end]) - as_numbers(X[start]))
+        if not _is_time(days):
+            continue
+        times, ending = _known(days, outcome)
+        longest = _longest_lasting(times, ending)
+        if _lasts_longer(times, longest) and _is_censoring(longest, ending):
+            found.append(end)
     return found
 
 

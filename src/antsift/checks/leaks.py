@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,10 @@ from scipy.stats import entropy, rankdata
 from antsift.checks import follow_up, restatements
 from antsift.checks.findings import Finding
 from antsift.checks.restatements import LEAST_ROWS
+from antsift.errors import InputError
 from antsift.tables.encoding import is_categorical
 from antsift.tables.matrices import ordinal_matrix
-from antsift.tables.names import match_key, name_words
+from antsift.tables.names import listing, match_key, name_words
 from antsift.targets import Counts, Grades, Survival, Target
 
 _CELLS_EXAMINED = 5_000_000
@@ -82,22 +84,29 @@ def find_leaks(X: pd.DataFrame, target: Target, rng: np.random.Generator) -> lis
 
 
 def find_event_flag(X: pd.DataFrame, y: pd.Series) -> Finding | None:
-    """Find the two-valued column that says whether each of the times `y` ended in the event."""
-    for name in sorted(follow_up.event_flags(X, y)):
-        if follow_up.can_be_event(X[name], y):
-            values = {"target": str(y.name)}
-            return Finding(kind="event_flag", columns=[name], values=values, undo={"keep": [name]})
-    return None
+    """Find the two-valued column that says whether each of the times `y` ended in the event.
+
+    Of several, it is the one that shares a word with `y`, as "os_status" does with "os_months".
+    """
+    flags = [name for name in follow_up.event_flags(X, y) if follow_up.can_be_event(X[name], y)]
+    flags = [name for name in flags if {*name_words(name)} & {*name_words(y.name)}] or flags
+    if not flags:
+        return None
+    if len(flags) > 1:
+        raise InputError(
+            f"The target {y.name!r} looks like the time to an event, which one of {listing(flags)} "
+            "marks. Name that column with --event, or pass --task regression."
+        )
+    return Finding(
+        kind="event_flag", columns=flags, values={"target": str(y.name)}, undo={"keep": flags}
+    )
 
 
 def _leaks(sample: _Sample, target: Target, rng: np.random.Generator) -> Iterator[Leak]:
-    if isinstance(target, Survival):
-        for at, facts in _of_classes(sample, target.events.astype(int), []):
-            yield at, facts | {"target": target.companion}
     if target.labels:
         yield from _of_classes(sample, target.values, target.labels)
         outcome = pd.Series(np.array(target.labels, object)[target.values], name=target.name)
-        yield from _named(sample, follow_up.follow_up_times(sample.X, outcome), "follow_up")
+        yield from _follow_up(sample.X, outcome)
     y = _as_quantity(target)
     if y is None:
         return
@@ -109,13 +118,22 @@ def _leaks(sample: _Sample, target: Target, rng: np.random.Generator) -> Iterato
     if isinstance(target, Counts) and target.exposures is not None:
         yield from _restatements(sample, rows, (y / target.exposures)[rows])
     yield from _sums(sample, rows, y[rows], without=[at for at, _ in restated])
-    if not isinstance(target, Survival):
+    if isinstance(target, Survival):
+        events = pd.Series(target.events.astype(int), name="event")
+        leaks = chain(_of_classes(sample, events.to_numpy(), []), _follow_up(sample.X, events))
+        yield from ((at, facts | {"target": target.companion}) for at, facts in leaks)
+    else:
         flags = follow_up.event_flags(sample.X, pd.Series(y, name=target.name))
-        yield from _named(sample, flags, "event_flag")
+        yield from _named(sample.X, flags, "event_flag")
 
 
-def _named(sample: _Sample, names: list[str], evidence: str) -> Iterator[Leak]:
-    for at in np.flatnonzero(sample.X.columns.isin(names)):
+def _follow_up(X: pd.DataFrame, outcome: pd.Series) -> Iterator[Leak]:
+    yield from _named(X, follow_up.follow_up_times(X, outcome), "follow_up")
+    yield from _named(X, follow_up.follow_up_ends(X, outcome), "follow_up_end")
+
+
+def _named(X: pd.DataFrame, names: list[str], evidence: str) -> Iterator[Leak]:
+    for at in np.flatnonzero(X.columns.isin(names)):
         yield at, {"evidence": evidence}
 
 
@@ -170,18 +188,19 @@ def _exact_pattern(empty: np.ndarray, sizes: np.ndarray, slips: float) -> dict[s
 
 
 def _blank_pattern(blank: np.ndarray, sizes: np.ndarray, varied: bool) -> dict[str, Any] | None:
-    """Like `_exact_pattern`, or else describe a column that only one class ever has filled in."""
+    """Like `_exact_pattern`, or else describe a column that only one class fills in, or skips."""
     if exact := _exact_pattern(blank, sizes, slips=0.05 if varied else 0.01):
         return exact
-    filled = sizes - blank
-    code = filled.argmax()
-    strays = filled.sum() - filled[code]
-    expected = filled[code] / sizes[code] * (sizes.sum() - sizes[code])
     # A lone tick that implies a class may be a symptom. Details of it are a record of the outcome.
-    is_record = varied and len(sizes) <= 4
-    support = min(filled[code], expected)
-    if is_record and support >= LEAST_ROWS and strays <= 0.01 * support:
-        return {"code": code, "filled": True, "exactly": False, "always": not strays}
+    if not varied or len(sizes) > 4:
+        return None
+    for filled, rows in (True, sizes - blank), (False, blank):
+        code = rows.argmax()
+        strays = rows.sum() - rows[code]
+        expected = rows[code] / sizes[code] * (sizes.sum() - sizes[code])
+        support = min(rows[code], expected)
+        if support >= LEAST_ROWS and strays <= 0.01 * support:
+            return {"code": code, "filled": filled, "exactly": False, "always": not strays}
     return None
 
 

@@ -12,6 +12,9 @@ _REASONS = {
     "follow_up": (
         "it looks like the follow-up time of {target!r}, which is known only once the outcome is"
     ),
+    "follow_up_end": (
+        "it looks like the last day of follow-up for {target!r}, which is known only afterwards"
+    ),
     "event_flag": (
         "it looks like the record of how the time {target!r} ended, which is known only afterwards"
     ),
