@@ -70,7 +70,7 @@ def test_no_point_of_an_effect_is_of_under_five_rows():
 def test_coarsened_values_are_close_but_no_ones_own(offset):
     values = offset + np.random.default_rng(0).lognormal(size=500)
     gaps = np.abs(coarsened(values) - values)
-    assert 0 < gaps.min() and gaps.max() < np.ptp(values) / 50
+    assert gaps.min() > 0 and gaps.max() < np.ptp(values) / 50
 
 
 def test_a_small_experiment_keeps_its_treatments():
