@@ -33,7 +33,7 @@ _EARLIER = re.compile(
 _LATER = re.compile(r"\b(end\w*|stop|after|post|final|exit|closing)\b")
 
 #: A column's position, and the facts against it.
-Leak = tuple[int, dict[str, Any]]
+Leak = tuple[int | np.integer, dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -255,7 +255,7 @@ def _restatements(sample: _Sample, rows: np.ndarray, y: np.ndarray) -> Iterator[
             yield at, {"evidence": "blank"}
 
 
-def _sums(sample: _Sample, rows: np.ndarray, y: np.ndarray, without: list[int]) -> Iterator[Leak]:
+def _sums(sample: _Sample, rows: np.ndarray, y: np.ndarray, without: list[Any]) -> Iterator[Leak]:
     """Find both parts of a total, and the later of two columns whose difference is the target."""
     scales = {"number": restatements.NUMBER_SCALES, "date": restatements.DATE_SCALES}
     for kind in scales:
