@@ -66,6 +66,14 @@ def test_counts_with_a_heavy_tail_get_no_interval(metric):
     assert not heldout.is_reliable(Predictions(rng.uniform(1, 3, 1_000)))
 
 
+def test_rare_counts_get_an_interval_unless_a_few_rows_hold_the_weight():
+    rng, rows = np.random.default_rng(0), np.arange(600)
+    heldout = HeldOut(Counts(1.0 * (rows % 30 == 1)), [(rows[:0], rows)], "poisson_deviance")
+    predicted = Predictions(rng.uniform(0.01, 0.06, 600))
+    assert heldout.is_reliable(predicted)
+    assert not replace(heldout, weights=np.where(rows % 20, 1.0, 100.0)).is_reliable(predicted)
+
+
 @pytest.mark.parametrize("name", COUNTED)
 @pytest.mark.parametrize("positive", [None, 1, 3])
 def test_counting_once_is_the_plain_jackknife(name, positive):

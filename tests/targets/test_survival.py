@@ -12,6 +12,7 @@ import antsift
 from antsift.commands.main import main
 from antsift.errors import InputError
 from antsift.targets import Survival, TargetOptions
+from tests.targets.cohorts import cohort
 
 CASES = Path(__file__).parents[1] / "fixtures" / "cases"
 QUICK = {"folds": 2, "workers": 1, "progress": False}
@@ -110,3 +111,10 @@ def test_a_trial_that_ends_at_the_horizon_keeps_its_survivors(tmp_path):
     found = run("select", table, *options.split(), "--workers", 1, "--out", tmp_path)
     assert found["heldout"]["selected"] == pytest.approx(0.207, abs=0.008)
     assert found["heldout"]["trivial"] == pytest.approx(0.241, abs=0.001)
+
+
+def test_a_horizon_beyond_the_tested_rows_is_refused():
+    table = cohort(200).assign(joined=np.arange(200))
+    table.loc[0, "months"] = 500
+    with pytest.raises(InputError, match="outside the follow-up"):
+        antsift.select(table, "months", event="died", horizon=400, time="joined", **QUICK)

@@ -28,6 +28,9 @@ from antsift.evaluation.splits import Split
 from antsift.records import Array
 from antsift.targets import Target, as_target
 
+# Where fewer counts above zero are expected, over one sample in twenty has none.
+_FEWEST_COUNTS = 3
+
 
 @dataclass(frozen=True)
 class Predictions:
@@ -331,8 +334,12 @@ class HeldOut:
         """Return what cases too rare to be among the tested rows may add to the `loss`."""
         if self.measure.row_losses:
             losses = self.measure.row_losses(self.truth, predictions.values)
-            # Beside the small losses of many zeros, those of any other counts would look huge.
-            among = self.truth[:, 0] > 0 if self.measure.task == "count" else slice(None)
+            among: np.ndarray | slice = slice(None)
+            if self.measure.task == "count":
+                # Beside the small losses of many zeros, those of any other counts would look huge.
+                among = self.truth[:, 0] > 0
+                if np.mean(among) * self.effective_rows < _FEWEST_COUNTS:
+                    return np.inf
             unseen = unseen_tail(losses, self.effective_rows, among)
             return loss * ((1 + unseen) ** self.measure.power - 1)
         shares = self.baseline.probabilities if self.measure.needs == "probabilities" else None
