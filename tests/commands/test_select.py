@@ -76,7 +76,7 @@ def test_apply_matches_columns_by_name_and_copes_with_a_new_category(answered):
     messy = new.drop(columns="outcome").iloc[:, ::-1].rename(columns=str.upper)
     messy.assign(CITY=messy.CITY.str.lower()).to_csv("new.csv", sep=";", decimal=",", index=False)
     result = antsift("apply", answered[0] / "out", "new.csv")
-    assert "'van' in 1 row" in result.stderr
+    assert "1 value in 1 row" in result.stderr and "van" not in result.stderr.lower()
     assert "1 row had a gap" in result.stderr
     predicted = pd.read_csv("new-predictions.csv", dtype={"CHART": str})
     assert list(predicted)[:4] == ["CHART", "CITY", "DOSE", "prediction"]
