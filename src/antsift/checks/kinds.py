@@ -51,7 +51,7 @@ def infer_kind(
     if y.nunique() < 3 or y.dtype.kind in "mM":
         return plain, [], []
     if stored := table.form(str(y.name)).order:
-        present = match_labels(stored, map(str, y.unique()))
+        present = match_labels(stored, [str(label) for label in y.unique()])
         order = [label for label in present.values() if label]
         if len(order) == y.nunique():
             return "ordinal", order, assumed("rating", evidence="stored")

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 from antsift.checks.findings import Finding
-from antsift.evaluation.metrics import METRICS
-from antsift.evaluation.score_text import format_score
 from antsift.tables.names import counted, listing
 
 _CELLS_NAMED = 5
@@ -26,7 +24,7 @@ def _missing_code(finding: Finding, codes: list[float], cells: int, in_target: b
     return f"Read {written} as missing in {columns} ({counted(cells, 'cell')}): {why}."
 
 
-def _wild_value(finding: Finding, cells: list[tuple[str, int]], **scored: Any) -> str:
+def _wild_value(finding: Finding, cells: list[tuple[str, int]], **_: Any) -> str:
     places = [f"data row {row} of {name!r}" for name, row in cells[:_CELLS_NAMED]]
     if len(cells) > _CELLS_NAMED:
         places.append(f"{len(cells) - _CELLS_NAMED:,} more")
@@ -34,10 +32,7 @@ def _wild_value(finding: Finding, cells: list[tuple[str, int]], **scored: Any) -
     why = "far beyond the rest of the column, and explained by no other column"
     if not finding.headline:
         return f"Read {wild} as missing: {why}."
-    rows, them = ("row", "it") if len(cells) == 1 else ("rows", "them")
-    if metric := scored.get("metric"):
-        score = format_score(metric, scored["second"]["score"])
-        why += f"; with {them} the {METRICS[metric].label} is {score}"
+    rows = "row" if len(cells) == 1 else "rows"
     return f"Left out the {rows} with {wild}: {why}."
 
 

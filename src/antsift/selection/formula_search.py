@@ -147,7 +147,8 @@ def find_formulas(
     trial = _Trial(data, data.splitter(seed).split_for_tuning(data.target, 3), seed)
     # Shuffled, since a chain's bins come from its first rows.
     shuffle = rng.permutation(len(trial.tested))
-    largest = np.finfo(np.float32).max
+    # The search multiplies and subtracts these in single precision.
+    largest = np.sqrt(np.finfo(np.float32).max)
     values = as_matrix(numbers)[trial.tested[shuffle]].clip(-largest, largest)
     values = np.ascontiguousarray(values.T, dtype=np.float32)
     formulas: list[Formula] = []
