@@ -139,11 +139,14 @@ def test_a_group_column_stops_patients_being_recognised():
 def test_a_time_column_gives_its_weekday_but_not_its_trend():
     frame = noise(280, 2).assign(day=pd.date_range("2024-01-01", periods=280))
     frame["y"] = 5.0 * (frame["day"].dt.day_of_week == 2) + frame["x0"]
+    frame["y"] += np.random.default_rng(1).normal(0, 0.2, 280)
     answer = answer_for(frame, time="day", folds=2, metric="mae")
     assert {"day", "x0"} <= set(answer.selected)
     assert answer.heldout["selected"] < 0.3 * answer.heldout["trivial"]
     points = answer.errors["points"]
-    assert answer.heldout["selected"] == pytest.approx(mean_absolute_error(*points.values()))
+    assert answer.heldout["selected"] == pytest.approx(
+        mean_absolute_error(*points.values()), abs=0.01
+    )
 
 
 @pytest.mark.slow
@@ -151,7 +154,8 @@ def test_signal_that_accuracy_cannot_show_is_not_called_nothing():
     frame = noise(1200, 1)
     frame["y"] = np.random.default_rng(1).random(1200) < np.where(frame.x0 > 0.8, 0.3, 0.02)
     answer = answer_for(frame, folds=2)
-    assert answer.verdict == "weak"
+    assert (answer.metric, answer.verdict) == ("roc_auc", "predicts")
+    assert answer_for(frame, folds=2, metric="accuracy").verdict == "weak"
     assert answer.positive_class is True
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from antsift.answer.legacy import refit
+from antsift.answer.legacy import refit, with_features
 from antsift.answer.stored import StoredSelection
 from antsift.errors import InputError
 from antsift.storage import read_json
@@ -30,4 +30,4 @@ def test_a_result_of_format_1_predicts_as_it_did(case):
 
 def test_format_1_has_no_other_sizes():
     with pytest.raises(InputError, match="run antsift select again"):
-        StoredSelection(**read_json(FORMAT_1 / "result.json")).with_features(1)
+        with_features(StoredSelection(**read_json(FORMAT_1 / "result.json")), 1)

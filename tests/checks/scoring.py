@@ -1,4 +1,4 @@
-"""The checks of a table whose rows are taken for independent, with a decision tree as the procedure."""
+"""The checks of a table whose rows are taken for independent, by a decision tree."""
 
 from functools import partial
 

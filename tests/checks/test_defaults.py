@@ -154,7 +154,7 @@ def test_the_score_and_the_ranges_hold_for_new_patients():
     assert truth.between(predicted["prediction_low"], predicted["prediction_high"]).mean() > 0.8
     (other,) = answer["other_scores"]
     assert other["score"] > 0.9
-    assert answer["assumed"][0]["text"] in str(result).splitlines()[3]
+    assert str(result).splitlines()[3].endswith("independent_rows=True.")
 
 
 @pytest.mark.slow

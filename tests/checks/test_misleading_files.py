@@ -47,7 +47,7 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
         ("one_wild_cell_regression.csv", ["x0"], 0.94, ["wild_value"]),
         ("tick_or_blank.csv", ["has_garden"], 0.89, []),
         ("sorted_by_income.csv", ["income"], 0.85, []),
-        ("gap_code.csv", ["flow"], 0.9, ["missing_code"]),
+        ("gap_code.csv", ["flow"], 0.9, ["missing_code"] * 2),
     ],
 )
 def test_the_plan_lets_a_plain_linear_model_use_the_true_columns(name, columns, least, actions):
@@ -88,9 +88,7 @@ def test_a_declared_code_is_missing_in_training_and_in_new_rows():
 @pytest.mark.slow
 def test_people_taken_for_independent_are_warned_of_in_the_terminal_the_page_and_apply():
     table = FILES / "repeated_people.csv"
-    printed = antsift(
-        "select", table, "--model", "linear", "--independent-rows", "--out", "out", *QUICK
-    ).stdout
+    printed = antsift("select", table, "--independent-rows", "--out", "out", *QUICK).stdout
     result = next(Path("out").glob("*/result.json"))
     (warning,) = json.loads(result.read_text())["checks"]["warnings"]
     assert warning["score"]["low"] < 0.55

@@ -95,7 +95,7 @@ def test_large_values_left_out_get_a_score_of_their_own():
     (other,) = answer.other_scores
     assert answer.heldout["selected"] > 0.9
     assert abs(other["score"]) < 0.1
-    assert f"with them the R² is {other['score']:.3f}" in answer.warnings[0]
+    assert answer.assumed[0].score.score == other["score"]
 
 
 @pytest.mark.slow

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from antsift.answer.facts import Answer
+from antsift.migrations import upgrade_result
 from antsift.reports.answer_figures import curve_figure
 from antsift.reports.answer_page import answer_page
 from antsift.reports.answer_terminal import terminal_lines
@@ -15,14 +16,13 @@ from tests.reports.pages import check_page
 
 RELEASED = Path(__file__).parents[1] / "fixtures/format-1/selection/result.json"
 PEOPLE = {
-    "kind": "group",
-    "column": "name",
     "rows": "new values of 'name'",
     "usual_rows": "new rows of known values of 'name'",
+    "metric": "r2",
     "score": 0.031,
     "low": -0.102,
     "high": 0.164,
-    "trivial": 0.0,
+    "baseline": 0.0,
 }
 
 
@@ -39,7 +39,11 @@ def released():
 def warned():
     warning = "Rows with the same 'name' are alike: run again with --group name."
     notes = [warning, "A plain note."]
-    return changed(answer_of("prices"), other_scores=[PEOPLE], warnings=[warning], notes=notes)
+    checks = {"warnings": [{"kind": "group", "text": warning, "score": PEOPLE}]}
+    others = [PEOPLE | {"trivial": 0.0}]
+    return changed(
+        answer_of("prices"), checks=checks, other_scores=others, warnings=[warning], notes=notes
+    )
 
 
 @pytest.mark.slow
@@ -100,7 +104,7 @@ def test_a_rare_class_leads_with_ranking_quality_and_lift():
     assert "ccuracy" not in headline(answer)
     lift, accuracy = follow_up(answer)
     assert lift.startswith("Of the 10% of rows rated highest")
-    assert accuracy.startswith(f"Accuracy is {answer.heldout['selected']:.1%}")
+    assert accuracy.startswith(f"Accuracy is {answer.scores['accuracy']:.1%}")
 
 
 def test_a_warning_follows_the_headline_and_is_said_once(warned):
@@ -115,8 +119,10 @@ def test_a_warning_follows_the_headline_and_is_said_once(warned):
     assert html.index("--group name") < html.index("<table")
 
 
-def test_an_answer_of_format_1_keeps_its_warning(released):
-    lines = terminal_lines(changed(released, suspicious={"dose": "it predicts every row"}))
+def test_an_answer_of_format_1_keeps_its_warning():
+    content = json.loads(RELEASED.read_text(encoding="utf-8"))
+    content["answer"]["suspicious"] = {"dose": "it predicts every row"}
+    lines = terminal_lines(Answer(**upgrade_result(content)["answer"]))
     assert lines[3].startswith("Warning: Column 'dose' is suspicious")
 
 

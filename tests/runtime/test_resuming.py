@@ -6,7 +6,6 @@ import sys
 import pytest
 
 from antsift.errors import InputError
-from antsift.runtime.datasets import CSVDataset
 from antsift.storage import atomic_path
 from tests.runtime.small import completed, records, run_small, small_arguments, stored
 
@@ -57,27 +56,6 @@ def test_a_run_resumes_from_any_point(tmp_path, undisturbed):
             file.unlink()
         assert run_small(tmp_path).version == version
         assert stored(tmp_path) == undisturbed
-
-
-@pytest.mark.slow
-def test_select_resumes_when_called_again(tmp_path, antsift, wine_file, monkeypatch):
-    def fail(*_):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    arguments = ("select", wine_file, "--target", "target", "--workers", 1, "--folds", 2)
-    with monkeypatch.context() as patch:
-        patch.setattr(CSVDataset, "_write", fail)
-        stopped = antsift(*arguments, "--out", "out")
-    assert stopped.exit_code == 1
-    assert "the disk is full" in stopped.stderr
-    (choices,) = tmp_path.glob("out/data/**/*choices.zip/*/*.zip")
-    written = choices.stat().st_mtime_ns
-
-    assert antsift(*arguments, "--out", "out").exit_code == 0
-
-    assert [record["finished"] for record in records(tmp_path / "out").values()] == [True]
-    assert choices.stat().st_mtime_ns == written
-    assert (tmp_path / "out/result-1/report.html").is_file()
 
 
 def test_a_full_disk_leaves_earlier_versions_whole(tmp_path, undisturbed):

@@ -74,7 +74,7 @@ SPELLINGS = {
     "trailing separators in rows": (lines(HEADER, *(line + "," for line in LINES)), None),
     "empty rows": (lines(HEADER, "", *LINES[:9], ",,,,,,", "  ", *LINES[9:], ""), None),
     "title": (lines("Ward 3, spring", "Target,outcome", "", HEADER, *LINES), "header is row 4"),
-    "label case": (TEXT.replace(",ill", ",ILL ", 2), "'ILL' was read as 'ill'"),
+    "label case": (TEXT.replace(",ill", ",ILL ", 2), "--keep-case"),
     "day first": (csv_of(date_format="%d/%m/%Y"), None),
     "month first": (csv_of(date_format="%m/%d/%y"), None),
     "dotted dates": (csv_of(date_format="%d.%m.%Y"), None),

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterable
+from itertools import groupby
 from typing import Any
 
 from antsift.answer.facts import Answer
@@ -25,6 +26,7 @@ MODEL_LABELS = {
     "svm": "a support vector machine",
     "points": "a points score",
 }
+_ACTIONS_SHOWN = 4
 
 
 def answer_in_words(plan: SelectionPlan, answer: Answer, findings: list[Finding]) -> Answer:
@@ -97,7 +99,11 @@ def as_assumptions(findings: Iterable[Finding]) -> list[Assumption]:
 
 def assumed_lines(assumed: list[Assumption]) -> list[str]:
     """Return the lines that stand under the headline: each action, then the score without it."""
-    lines = [each.text for each in assumed]
+    lines = [each.text for each in assumed[:_ACTIONS_SHOWN]]
+    for _, alike in groupby(assumed[_ACTIONS_SHOWN:], lambda each: each.code):
+        first, *others = alike
+        also = listing([name for each in others for name in each.columns], _ACTIONS_SHOWN)
+        lines.append(first.text + f" Likewise for {also}." * bool(others))
     for each in assumed:
         if other := each.score:
             score = f"{METRICS[other.metric].label} is {format_score(other.metric, other.score)}"

@@ -63,6 +63,12 @@ def target_codes(y: pd.Series, task: Task) -> tuple[np.ndarray, np.ndarray]:
     codes, classes = encode_labels(y)
     if len(classes) > max(MAX_CLASSES, len(y) / 2):
         raise InputError(f"y has {len(classes)} classes in {len(y)} rows. Use task='regression'.")
+    return codes, classes
+
+
+def warn_of_tiny_classes(y: pd.Series) -> None:
+    """Name the classes of one row or two."""
+    codes, classes = encode_labels(y)
     counts = np.bincount(codes)
     for size, rows in {1: "one row", 2: "two rows"}.items():
         if size in counts:
@@ -71,7 +77,6 @@ def target_codes(y: pd.Series, task: Task) -> tuple[np.ndarray, np.ndarray]:
                 f"{classes[counts == size].tolist()[:10]}",
                 stacklevel=3,
             )
-    return codes, classes
 
 
 def scorer_of(scoring: Any, classes: np.ndarray) -> Any:

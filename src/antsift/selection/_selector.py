@@ -219,7 +219,10 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
         target = check_y(y, table.shape[0])
         own_table = X if frames.is_frame(X) else table
         given = _Input(with_types(table), own_table, target, groups, weights, self.cv, task)
-        return self._fit(given)
+        self._fit(given)
+        if self.task_ == "classification":
+            _arguments.warn_of_tiny_classes(target[given.rows])
+        return self
 
     def _as_rates(self, y: np.ndarray, weights: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
         """Return events and times in the plain form that the ants take, and its weights."""

@@ -10,7 +10,8 @@ from antsift.tables.preprocessing import OTHER_VALUES
 
 # Among a few groups, such as six hospitals, even a common value is in under five of them.
 _RARE_SHARE_OF_GROUPS = 1 / 8
-_MOST_TREATMENTS = 20
+# Pooling more of a column's rows than this would lose what the column tells.
+_MOST_POOLED = 0.1
 
 
 def rare_cells(
@@ -45,21 +46,16 @@ def rare_categories(data: Dataset, fewest: int = FEWEST_ROWS_NAMED) -> dict[str,
 def with_rare_pooled(data: Dataset, fewest: int = FEWEST_ROWS_NAMED) -> pd.DataFrame:
     """Return the columns for a model, with `OTHER_VALUES` in place of each rare category.
 
-    A series keeps its values, since the model is asked to forecast each one.
+    A series keeps its values, since the model is asked to forecast each one. Where many categories
+    are small, as with varieties on four plots each, only those of one row or group are pooled.
     """
     X = data.X.copy(deep=False)
     for name, cells in rare_categories(data, fewest).items():
-        if name != data.series and not _is_small_design(X[name]):
+        if rare_cells(X[name]).mean() > _MOST_POOLED:
+            cells = rare_cells(X[name], groups_for(data, name), fewest=2)
+        if name != data.series:
             X[name] = X[name].astype(object).mask(cells, OTHER_VALUES)
     return X
-
-
-def _is_small_design(column: pd.Series) -> bool:
-    """A trial of eight varieties on four plots each has no rare one, and needs them all."""
-    sizes = column.value_counts()
-    sizes = sizes[sizes > 0]
-    is_small = len(sizes) <= _MOST_TREATMENTS and sizes.max() < 2 * FEWEST_ROWS_NAMED
-    return bool(is_small and sizes.median() > 1 and sizes.sum() > len(column) / 2)
 
 
 def with_rare_unnamed(data: Dataset) -> pd.DataFrame:
