@@ -19,7 +19,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
 from antsift import CoTrainingActiveLearner
-from antsift.active_learning._learner import DEFAULT_TREES
+from antsift.active_learning.learner import DEFAULT_TREES
 from antsift.evaluation.ranking import compare_methods
 from antsift.evaluation.splits import holdout_splits
 from antsift.semi_supervised import ObliqueForestClassifier

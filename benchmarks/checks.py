@@ -14,11 +14,11 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 import antsift
-from antsift.answer.options import SelectOptions
-from antsift.answer.planning import plan_selection
 from antsift.evaluation.metrics import METRICS
+from antsift.results.options import SelectOptions
 from antsift.tables.screening import screen_columns
 from antsift.tables.table import Table
+from antsift.workflows.select.planning import plan_selection
 from benchmarks import misleading_tables as invented
 from benchmarks.timing import RESULTS, cpu_seconds
 

@@ -18,8 +18,8 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
-from antsift.evaluation.heldout import HeldOut, Predictions
 from antsift.evaluation.metrics import METRICS
+from antsift.learning.heldout import HeldOut, Predictions
 from antsift.targets import Classes, Quantity, Target
 from antsift.targets.counts import Amounts, Counts
 from antsift.targets.grades import Grades

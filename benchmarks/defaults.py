@@ -32,11 +32,11 @@ def real_tables(data: Path, everyday: Path) -> Iterator[tuple[str, Any, str | No
         yield name, data / "modern" / f"{name}.parquet", target
 
 
-def outcomes(table: Any, target: str | None) -> list[Row]:
+def outcomes(table: Any, target: str | None, folds: int) -> list[Row]:
     """Return each action, warning, Python warning or stop; one empty row if there is none."""
     with warnings.catch_warnings(record=True) as caught:
         try:
-            answer = antsift.select(table, target, workers=1, progress=False).to_dict()
+            answer = antsift.select(table, target, folds=folds, workers=1, progress=False).to_dict()
         except InputError as error:
             return [{"outcome": "stop", "text": str(error)}]
     found = [
@@ -53,9 +53,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--everyday", type=Path, default=Path("../shared/everyday.csv"))
+    parser.add_argument("--folds", type=int, default=5)
     arguments, rows = parser.parse_args(), []
     for place, (name, table, target) in enumerate(real_tables(arguments.data, arguments.everyday)):
-        found, seconds = cpu_seconds(partial(outcomes, table, target))
+        found, seconds = cpu_seconds(partial(outcomes, table, target, arguments.folds))
         about = {"table": name, "cpu_seconds": round(seconds)}
         rows += [about | each for each in found]
         columns = [*about, "outcome", "code", "text"]

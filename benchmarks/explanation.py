@@ -13,11 +13,17 @@ import numpy as np
 import pandas as pd
 
 import antsift
-from antsift.api import selecting
+from antsift.learning.dataset import Dataset
 from antsift.models.learner import Learner
-from antsift.tables.dataset import Dataset
+from antsift.workflows.select import workflow as selecting
 from benchmarks.timing import RESULTS, cpu_seconds
-from tests.answer.planted_importance import KINDS, draw, exact_shares, refitted_losses, shuffled
+from tests.workflows.select.planted_importance import (
+    KINDS,
+    draw,
+    exact_shares,
+    refitted_losses,
+    shuffled,
+)
 
 select = partial(antsift.select, workers=1, progress=False)
 

@@ -18,11 +18,11 @@ from fasterrisk.fasterrisk import RiskScoreOptimizer
 from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
+from antsift.learning.dataset import Dataset
 from antsift.models.effort import FINAL
 from antsift.models.learner import Learner
 from antsift.models.points import candidate_lines
 from antsift.models.training import Training
-from antsift.tables.dataset import Dataset
 from antsift.targets import as_target
 from benchmarks.modern.protocol import KEPT_ASIDE, UNTARGETED, Fold, modern_folds
 from benchmarks.timing import RESULTS

@@ -22,7 +22,7 @@ from antsift.evaluation.ranking import compare_methods
 from antsift.selection import GuidedColony, stages
 from antsift.selection.feedback.base import tally_evaluations
 from antsift.selection.searches import SEARCHES
-from antsift.studies.rivals import against_reference
+from antsift.studies.comparison.rivals import against_reference
 from benchmarks.modern.protocol import KEPT_ASIDE, UNTARGETED, Fold, boosting_skill, modern_folds
 from benchmarks.timing import RESULTS
 

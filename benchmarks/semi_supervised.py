@@ -18,7 +18,7 @@ from sklearn.semi_supervised import LabelSpreading, SelfTrainingClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from antsift.evaluation.ranking import compare_methods
-from antsift.semi_supervised._labels import NO_LABEL
+from antsift.semi_supervised.labels import NO_LABEL
 from antsift.studies.few_labels import Fold
 from antsift.studies.self_training.findings import gains_by_share
 from antsift.studies.self_training.protocol import (

@@ -19,13 +19,13 @@ from sklearn.model_selection import StratifiedKFold
 from tqdm import tqdm
 
 import antsift
-from antsift.answer.folds import select_and_fit
-from antsift.answer.options import Settings
-from antsift.answer.selection import select_columns
 from antsift.evaluation import censored, deviances
+from antsift.learning.dataset import Dataset
 from antsift.models.effort import FINAL
-from antsift.tables.dataset import Dataset
+from antsift.results.options import Settings
 from antsift.targets import Classes, Counts, Grades, Survival, Target, TargetOptions
+from antsift.workflows.select.folds import select_and_fit
+from antsift.workflows.select.selection import select_columns
 from benchmarks.timing import RESULTS, cpu_seconds
 
 SURVIVAL = (

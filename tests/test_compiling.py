@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-KERNEL = "from antsift.compiling import kernel\n{}\n@kernel\ndef value():\n    return {}\n"
+KERNEL = "from antsift._utils.compiling import kernel\n{}\n@kernel\ndef value():\n    return {}\n"
 
 
 @pytest.mark.slow

@@ -20,7 +20,8 @@ from sklearn.utils import estimator_checks
 from sklearn.utils.estimator_checks import check_estimator
 
 import antsift
-from antsift import frames, semi_supervised
+from antsift import semi_supervised
+from antsift._utils import frames
 from antsift.errors import InputError
 from antsift.selection import GuidedColony, filters
 from antsift.semi_supervised import ObliqueForestClassifier, PrunedTreeClassifier

@@ -13,9 +13,10 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from antsift import AntColonySelector, frames
+from antsift import AntColonySelector
+from antsift._utils import frames
 from antsift.errors import InputError
-from antsift.fitting import fit_weighted, repeated_rows
+from antsift.learning.fitting import fit_weighted, repeated_rows
 from antsift.selection.feedback.metric import call_scorer
 
 RNG = np.random.default_rng(0)

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from antsift.errors import InputError
-from antsift.records import read_record, record_bytes, unzipped
-from antsift.tables.dataset import Dataset
+from antsift.learning.dataset import Dataset
+from antsift.storage.records import read_record, record_bytes, unzipped
 from antsift.targets import Classes
 
 

@@ -18,7 +18,7 @@ from sklearn.datasets import load_iris
 from antsift.commands.main import main
 from antsift.runtime.configuration import ConfigLoader
 from antsift.runtime.datasets import StoredDataset
-from antsift.runtime.plan import Plan
+from antsift.runtime.registry import Plan
 
 FIXTURES = Path(__file__).parent / "fixtures"
 NAMES = {

@@ -9,9 +9,9 @@ import pytest
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-from antsift import frames
+from antsift._utils import frames
 from antsift.errors import InputError
-from antsift.validation import (
+from antsift.learning.validation import (
     check_classes,
     check_feature_count,
     check_weights,

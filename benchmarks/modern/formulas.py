@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from antsift import AntColonySelector
+from antsift.learning.dataset import Dataset
 from antsift.selection.formula_search import Chain, Residuals, find_formulas, walk_ants
-from antsift.tables.dataset import Dataset
 from antsift.targets import as_target
 from benchmarks.timing import RESULTS, cpu_seconds
 

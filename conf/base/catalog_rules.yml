@@ -13,7 +13,7 @@
 
 "{name}.rules_scores":
   type: antsift.runtime.datasets.RecordDataset
-  record: antsift.answer.rules.RuleScores
+  record: antsift.workflows.rules.steps.RuleScores
   filepath: data/07_model_output/{name}/rules_scores.zip
   versioned: true
   metadata: {kedro-viz: {layer: model_output}}

@@ -1,20 +1,20 @@
 "{name}.selection_plan":
   type: antsift.runtime.datasets.RecordDataset
-  record: antsift.answer.planning.SelectionPlan
+  record: antsift.workflows.select.planning.SelectionPlan
   filepath: data/05_model_input/{name}/selection_plan.zip
   versioned: true
   metadata: {kedro-viz: {layer: model_input}}
 
 "{name}.selection_choices":
   type: antsift.runtime.datasets.RecordDataset
-  record: antsift.answer.selection.Choices
+  record: antsift.workflows.select.selection.Choices
   filepath: data/06_models/{name}/selection_choices.zip
   versioned: true
   metadata: {kedro-viz: {layer: models}}
 
 "{name}.fold_fit_{fold}":
   type: antsift.runtime.datasets.RecordDataset
-  record: antsift.answer.folds.FoldFit
+  record: antsift.workflows.select.folds.FoldFit
   filepath: data/07_model_output/{name}/fold_fit_{fold}.zip
   versioned: true
   metadata: {kedro-viz: {layer: model_output}}

@@ -7,14 +7,14 @@ __version__ = "0.4.0"
 
 # Resolved on first use, so that `antsift --help` does not wait for scikit-learn and numba.
 _HOMES = {
-    "select": "antsift.api.selecting",
-    "mine_rules": "antsift.api.mining",
-    "load": "antsift.api.result",
-    "load_model": "antsift.api.result",
-    "Result": "antsift.api.result",
-    "AntSiftClassifier": "antsift.api.estimators",
-    "AntSiftRegressor": "antsift.api.estimators",
-    "FeatureConstructor": "antsift.api.constructing",
+    "select": "antsift.workflows.select.workflow",
+    "mine_rules": "antsift.workflows.rules.workflow",
+    "load": "antsift.workflows.result",
+    "load_model": "antsift.workflows.result",
+    "Result": "antsift.workflows.result",
+    "AntSiftClassifier": "antsift.workflows.estimators",
+    "AntSiftRegressor": "antsift.workflows.estimators",
+    "FeatureConstructor": "antsift.workflows.feature_constructor",
     "AntColonySelector": "antsift.selection",
     "SubsetVotingClassifier": "antsift.selection",
     "prefix_scores": "antsift.evaluation.prefixes",

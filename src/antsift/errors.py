@@ -2,10 +2,37 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Self
+
+if TYPE_CHECKING:
+    from antsift.findings import Finding
 
 
 class InputError(ValueError):
-    """Bad input. The message is one line that names the cause and the fix."""
+    """Bad input. It reads as one line that names the cause and the fix.
+
+    Attributes
+    ----------
+    finding : Finding or None
+        The cause as data. A fault in an estimator's argument or in `conf/` has only its sentence.
+    """
+
+    @classmethod
+    def of(cls, code: str, /, *columns: str, **values: Any) -> Self:
+        """Return the error that carries ``Finding.of(code, *columns, **values)``."""
+        from antsift.findings import Finding  # pydantic is slow to import, and --help needs none
+
+        return cls(Finding.of(code, *columns, **values))
+
+    @property
+    def finding(self) -> "Finding | None":
+        return None if isinstance(self.args[0], str) else self.args[0]
+
+    def __str__(self) -> str:
+        # Worded only when shown, since until then the reader's way of naming options is unknown.
+        finding = self.finding
+        return import_module("antsift.reports.wording").words(finding) if finding else self.args[0]
 
 
 class CutShortError(InputError):

@@ -8,7 +8,7 @@ from kedro.utils import find_kedro_project
 
 from antsift.runtime.configuration import project_plan
 from antsift.runtime.failures import plain_errors
-from antsift.runtime.plan import Plan
+from antsift.runtime.registry import Plan
 
 
 def register_pipelines() -> Mapping[str, Pipeline]:

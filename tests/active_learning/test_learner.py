@@ -11,7 +11,7 @@ from sklearn.naive_bayes import GaussianNB
 from antsift import CoTrainingActiveLearner
 from antsift.active_learning import _contribution as contribution
 from antsift.active_learning._committee import split_views
-from antsift.active_learning._learner import STRATEGIES
+from antsift.active_learning.learner import STRATEGIES
 from antsift.errors import InputError
 from antsift.evaluation.splits import holdout_splits
 from antsift.studies.co_training.simulation import area, learning_curves, prepare_simulation

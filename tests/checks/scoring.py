@@ -7,10 +7,10 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from antsift.checks.plan import plan_evaluation
 from antsift.checks.rescoring import run_checks
 from antsift.checks.roles import PlanOptions
-from antsift.evaluation.heldout import Predictions
+from antsift.learning.heldout import Predictions
 from antsift.reports.findings import as_checks
 from antsift.tables.matrices import ordinal_matrix
-from tests.answer.answering import table_of
+from tests.workflows.select.answering import table_of
 
 
 def tree(plan, calls, train, test):

@@ -8,9 +8,9 @@ import pytest
 from sklearn.metrics import r2_score
 
 import antsift
-from antsift.answer.options import SelectOptions
-from antsift.answer.planning import plan_selection
+from antsift.results.options import SelectOptions
 from antsift.tables.loading import load_table
+from antsift.workflows.select.planning import plan_selection
 from benchmarks import misleading_tables as invented
 
 FILES = Path(__file__).parents[1] / "fixtures" / "cases" / "defaults"
@@ -24,7 +24,7 @@ def plan_of(table, target=None, **options):
 
 
 def actions(plan):
-    return {each.kind: each.columns for each in plan.assumed}
+    return {each.code: each.columns for each in plan.assumed}
 
 
 def visits(name, values=None):
@@ -62,7 +62,7 @@ def test_each_action_is_undone_by_the_options_that_it_names(file, options, expec
         reading = {"number": undo.pop("number", [])}
         kept = undo.get("keep", [])
         table = load_table(FILES / file, options.get("target"), keep=kept, **reading)
-        assert finding.kind not in actions(plan_selection(table, SelectOptions(**undo), 0))
+        assert finding.code not in actions(plan_selection(table, SelectOptions(**undo), 0))
 
 
 @pytest.mark.parametrize("shuffled", [False, True])

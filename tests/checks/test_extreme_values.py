@@ -10,7 +10,7 @@ from antsift.errors import InputError
 from antsift.reports.findings import sentence
 from antsift.tables.target import check_magnitudes, check_target
 from antsift.targets import Classes, Quantity
-from tests.answer.answering import planted
+from tests.workflows.select.answering import planted
 
 FILES = Path(__file__).parents[1] / "fixtures" / "cases" / "defaults"
 RNG = np.random.default_rng(0)
@@ -90,7 +90,7 @@ def test_one_row_that_is_extreme_in_two_columns_stays_unless_it_is_filled_with_n
 def test_a_row_that_holds_most_of_the_variance_is_named():
     frame = pd.DataFrame({"a": RNG.normal(size=199), "y": 1.0 / np.arange(1, 200)})
     cells, (found,) = set_aside(frame)
-    assert (cells, found.kind, found.values["row"]) == ([], "dominant_row", 1)
+    assert (cells, found.code, found.values["row"]) == ([], "dominant_row", 1)
     assert set_aside(frame.assign(y=np.log(frame["y"]))) == ([], [])
 
 

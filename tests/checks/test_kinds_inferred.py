@@ -8,7 +8,7 @@ from sklearn.datasets import load_digits
 from antsift.checks.kinds import infer_kind
 from antsift.reports.findings import sentence
 from antsift.tables.loading import load_table
-from tests.answer.answering import table_of
+from tests.workflows.select.answering import table_of
 
 FILES = Path(__file__).parents[1] / "fixtures" / "cases"
 RNG = np.random.default_rng(0)

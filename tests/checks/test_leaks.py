@@ -8,7 +8,7 @@ from sklearn.datasets import load_breast_cancer, load_diabetes, load_iris, load_
 
 from antsift.checks.leaks import find_event_flag, find_leaks
 from antsift.errors import InputError
-from antsift.reports.leak_text import WORDING
+from antsift.reports.messages.leaks import WORDING
 from antsift.tables.loading import load_table
 from antsift.tables.target import infer_task
 from antsift.targets import KINDS, TargetOptions

@@ -14,11 +14,11 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from antsift.answer.options import SelectOptions
-from antsift.answer.planning import plan_selection
 from antsift.commands.main import main
+from antsift.results.options import SelectOptions
 from antsift.tables.loading import load_table
 from antsift.tables.reading import read_table
+from antsift.workflows.select.planning import plan_selection
 from tests.checks.scoring import checked
 
 FILES = Path(__file__).parents[1] / "fixtures" / "misleading"
@@ -57,7 +57,7 @@ def test_the_plan_lets_a_plain_linear_model_use_the_true_columns(name, columns, 
     )
     scores = cross_val_score(model, plan.data.X[columns].fillna(0), plan.data.y, cv=plan.splits)
     assert scores.mean() > least
-    assert [each.kind for each in plan.assumed] == actions
+    assert [each.code for each in plan.assumed] == actions
     assert plan.hidden == {}
 
 

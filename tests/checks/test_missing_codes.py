@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 import antsift
-from antsift.api.exporting import export
 from antsift.checks.missing_codes import without_missing_codes
 from antsift.tables.loading import load_table
-from tests.answer.answering import table_of
+from antsift.workflows.export import export
 from tests.rules.databases import in_sqlite
+from tests.workflows.select.answering import table_of
 
 FILES = Path(__file__).parents[1] / "fixtures" / "cases" / "defaults"
 RNG = np.random.default_rng(0)

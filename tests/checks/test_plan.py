@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from antsift.answer.options import SelectOptions
-from antsift.answer.planning import plan_selection
 from antsift.errors import InputError
 from antsift.reports.findings import table_notes
+from antsift.results.options import SelectOptions
 from antsift.runtime.datasets import RecordDataset
 from antsift.tables.preprocessing import TreeEncoder
-from tests.answer.answering import noise, planted, table_of
+from antsift.workflows.select.planning import plan_selection
+from tests.workflows.select.answering import noise, planted, table_of
 
 
 def plan_for(frame, **options):
@@ -134,12 +134,12 @@ def test_a_plan_survives_its_catalog_entries(tmp_path):
     frame = noise().assign(day=pd.date_range("2024-01-01", periods=120), w=[1, 2] * 60)
     frame.loc[3, "x0"] = 1e6
     plan = plan_for(frame, time="day", weight="w")
-    kind = "antsift.answer.planning.SelectionPlan"
+    kind = "antsift.workflows.select.planning.SelectionPlan"
     entry = RecordDataset(filepath=str(tmp_path / "plan.zip"), record=kind)
     entry.save(plan)
     loaded = entry.load()
     assert loaded.settings == plan.settings
-    assert [(each.kind, each.undo) for each in loaded.assumed] == [
+    assert [(each.code, each.undo) for each in loaded.assumed] == [
         ("wild_value", {"number": ["x0"]})
     ]
     assert loaded.data.trend_free == ("day",)

@@ -13,16 +13,16 @@ from antsift.checks.near_copies import find_loose_copies
 from antsift.checks.plan import plan_evaluation
 from antsift.checks.rescoring import _falls_short
 from antsift.checks.roles import PlanOptions
-from antsift.evaluation.heldout import HeldOut, Predictions
 from antsift.evaluation.intervals import Estimate
 from antsift.evaluation.splits import forward_folds, shuffled_folds
 from antsift.inspection import relevance_q_values
+from antsift.learning.heldout import HeldOut, Predictions
 from antsift.reports.answer_text import headline
 from antsift.reports.findings import sentence, table_notes
 from antsift.targets import as_target
 from benchmarks import misleading_tables as invented
-from tests.answer.answering import answer_for, planted, table_of
 from tests.checks.scoring import checked
+from tests.workflows.select.answering import answer_for, planted, table_of
 
 FILES = Path(__file__).parents[1] / "fixtures" / "cases" / "promising"
 
@@ -85,7 +85,7 @@ def test_rows_of_different_times_are_no_duplicates():
 
 def test_a_wild_value_is_named_behind_a_long_tail():
     (found,) = plan_of(pd.read_csv(FILES / "wild_behind_tail.csv")).assumed
-    assert (found.kind, found.columns) == ("wild_value", ["level"])
+    assert (found.code, found.columns) == ("wild_value", ["level"])
     assert "401" in sentence(found)
 
 

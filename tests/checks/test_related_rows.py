@@ -10,7 +10,7 @@ from antsift.checks.roles import PlanOptions
 from antsift.checks.time_order import find_hidden_time
 from antsift.tables.target import encode_labels
 from benchmarks import misleading_tables as invented
-from tests.answer.answering import planted, table_of
+from tests.workflows.select.answering import planted, table_of
 
 
 def made(make, seed):

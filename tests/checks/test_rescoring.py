@@ -4,8 +4,8 @@ import pytest
 from antsift.checks.findings import DataChecks
 from antsift.reports.findings import other_scores
 from benchmarks import misleading_tables as invented
-from tests.answer.answering import planted
 from tests.checks.scoring import checked
+from tests.workflows.select.answering import planted
 
 
 @pytest.mark.parametrize("metric", ["error_rate", "roc_auc"])

@@ -7,8 +7,8 @@ import pytest
 from click.testing import CliRunner
 from sklearn import metrics
 
+from antsift._utils.score_text import format_score
 from antsift.commands.main import main
-from antsift.evaluation.score_text import format_score
 from tests.tables.saved_forms import SAVERS, members
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"

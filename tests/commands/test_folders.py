@@ -15,13 +15,13 @@ import pytest
 from click.testing import CliRunner
 
 import antsift
-from antsift.answer.stored import StoredSelection
-from antsift.api.resizing import resized
 from antsift.commands import table_command
 from antsift.commands.main import main
 from antsift.errors import InputError
 from antsift.pipelines.select import nodes
-from antsift.result_folders import unfinished_runs
+from antsift.results.stored import StoredSelection
+from antsift.storage.folders import unfinished_runs
+from antsift.workflows.apply.features import resized
 
 FORMAT_3 = Path(__file__).parents[1] / "fixtures" / "format-3"
 QUICK = ("--target", "sick", "--out", "out", "--workers", 1, "--json")

@@ -1,7 +1,7 @@
 import pytest
 
 from antsift.commands.publishing import publish
-from antsift.storage import is_whole
+from antsift.storage.files import is_whole
 
 FILES = {
     "report.html": b"<html>an answer</html>",

@@ -7,16 +7,16 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from antsift.answer import rules as steps
-from antsift.api.mining import describe_rules
 from antsift.commands.main import main
 from antsift.pipelines.rules import Parameters, nodes
 from antsift.reports.decisions import decision_views
 from antsift.reports.rules import warnings_about
 from antsift.rules import RuleList
 from antsift.rules.stored import stored_rules
-from antsift.storage import read_json
+from antsift.storage.files import read_json
 from antsift.tables.loading import load_table
+from antsift.workflows.rules import steps
+from antsift.workflows.rules.workflow import describe_rules
 from tests.reports.pages import check_page
 from tests.rules.databases import everywhere, in_sqlite
 from tests.rules.samples import planted, risky

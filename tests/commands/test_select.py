@@ -12,8 +12,8 @@ from antsift.commands.main import main
 from antsift.commands.running import run_pipeline
 from antsift.pipelines.select import nodes
 from antsift.tables.reading import read_table
-from tests.answer.answering import noise, planted
 from tests.tables.patients import patients
+from tests.workflows.select.answering import noise, planted
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1" / "selection"
 

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from antsift.evaluation.heldout import HeldOut, Predictions
+from antsift.evaluation.class_rates import COUNTED, counts_without_blocks
 from antsift.evaluation.intervals import jackknife, pareto_fit, unseen_tail
 from antsift.evaluation.metrics import METRICS
-from antsift.evaluation.shares import COUNTED, counts_without_blocks
 from antsift.evaluation.splits import shuffled_folds
+from antsift.learning.heldout import HeldOut, Predictions
 from antsift.runtime.comparing import paired_interval
 from antsift.targets import Counts
 from benchmarks.coverage import Line, Rates, TwoClasses, misses

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from antsift.evaluation.heldout import HeldOut, Predictions
 from antsift.evaluation.metrics import METRICS
 from antsift.evaluation.splits import holdout_splits, shuffled_folds
+from antsift.learning.heldout import HeldOut, Predictions
 
 
 def guesses(y, right, rng):

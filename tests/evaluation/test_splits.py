@@ -2,7 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from antsift.evaluation.splits import forward_folds, join_units, sample_rows, shuffled_folds
+from antsift.evaluation.splits import forward_folds, sample_rows, shuffled_folds
+from antsift.tables.row_groups import join_units
 
 
 def test_units_join_through_a_chain_of_links():

@@ -5,8 +5,8 @@ from scipy import stats
 
 from antsift.errors import InputError
 from antsift.inspection import relevance_q_values
-from antsift.inspection._independence import Dependence
-from antsift.inspection._relevance import _adjusted_p
+from antsift.inspection.independence import Dependence
+from antsift.inspection.relevance import _adjusted_p
 from tests.inspection import planted
 from tests.inspection.planted import KINDS
 

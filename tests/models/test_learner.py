@@ -7,12 +7,12 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import balanced_accuracy_score, f1_score, r2_score
 from threadpoolctl import threadpool_limits
 
+from antsift.learning.dataset import Dataset
 from antsift.models.effort import FINAL
 from antsift.models.learner import Learner
 from antsift.models.ranges import fit_range, half_widths
 from antsift.models.solvers import logistic_path, principal_axes, ridge_path
 from antsift.models.training import Training
-from antsift.tables.dataset import Dataset
 from antsift.targets import Classes, Quantity
 from antsift.targets.calibration import fit_temperature
 

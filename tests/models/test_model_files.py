@@ -13,10 +13,10 @@ import pandas as pd
 import pytest
 
 import antsift
-from antsift import records
 from antsift.errors import InputError
 from antsift.models.migrations import upgrade_model
 from antsift.models.predictors import Linear, Mix
+from antsift.storage import records
 from antsift.tables.words import WordScores
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

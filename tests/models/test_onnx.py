@@ -12,20 +12,20 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from antsift.answer.treatment import Treatment
 from antsift.commands.main import main
 from antsift.errors import InputError
+from antsift.learning.dataset import Dataset, Schema, Trend
+from antsift.learning.inputs import Inputs
 from antsift.models.effort import SCORING
 from antsift.models.learner import Learner
 from antsift.models.onnx import to_onnx
 from antsift.models.points import lines_of
 from antsift.models.predictors import Linear
-from antsift.tables.dataset import Dataset, Schema, Trend
 from antsift.tables.forms import ColumnForm
 from antsift.tables.formulas import Formula
-from antsift.tables.inputs import Inputs
 from antsift.targets import Classes, Quantity
 from antsift.targets.links import Step
+from antsift.workflows.select.treatment import Treatment
 
 
 def run(content, frame):

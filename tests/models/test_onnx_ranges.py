@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from antsift.learning.dataset import Dataset, Schema
+from antsift.learning.inputs import Inputs
 from antsift.models.onnx import to_onnx
 from antsift.models.ranges import RangeRule, Widening
-from antsift.tables.dataset import Dataset, Schema
 from antsift.tables.encoding import as_numbers
 from antsift.tables.forms import ColumnForm
-from antsift.tables.inputs import Inputs
 from antsift.targets import Quantity
 from tests.models.test_onnx import assert_agrees, fitted, run
 

@@ -7,10 +7,10 @@ import pytest
 
 import antsift
 from antsift.errors import InputError
+from antsift.learning.dataset import Dataset
+from antsift.learning.inputs import Inputs
 from antsift.models.learner import Learner
 from antsift.models.reasons import Background, Explainer
-from antsift.tables.dataset import Dataset
-from antsift.tables.inputs import Inputs
 from antsift.tables.preprocessing import Coding
 from antsift.targets import Classes, Quantity
 

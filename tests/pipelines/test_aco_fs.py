@@ -9,7 +9,7 @@ from antsift import AntColonySelector
 from antsift.commands.running import run_pipeline
 from antsift.errors import InputError
 from antsift.evaluation.splits import shuffled_folds
-from antsift.reports.aco_fs import FIGURES, cautions
+from antsift.studies.aco_fs.page import FIGURES, cautions
 from tests.reports.pages import check_page
 from tests.runtime.previews import check_previews
 

@@ -6,11 +6,11 @@ import pytest
 
 from antsift.commands.running import run_pipeline
 from antsift.errors import InputError
-from antsift.evaluation.heldout import HeldOut, Predictions
 from antsift.evaluation.splits import shuffled_folds
+from antsift.learning.heldout import HeldOut, Predictions
 from antsift.pipelines.mepar import DEFAULT_DATASETS, Parameters, nodes
 from antsift.rules.stored import stored_rules
-from antsift.studies.mepar import judge_claim, printed_accuracy
+from antsift.studies.mepar.claims import judge_claim, printed_accuracy
 from antsift.tables.builtin import load_builtin
 from tests.reports.pages import check_page
 from tests.rules.samples import planted

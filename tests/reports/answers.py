@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from tests.answer.answering import answer_for, noise
+from tests.workflows.select.answering import answer_for, noise
 
 AWKWARD = ["<script>alert(1)</script>", 'a "b" & $c$', "年齢 " + "long" * 20]
 

@@ -4,13 +4,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from antsift.answer.facts import Answer
-from antsift.migrations import upgrade_result
 from antsift.reports.answer_figures import curve_figure
 from antsift.reports.answer_page import answer_page
 from antsift.reports.answer_terminal import terminal_lines
 from antsift.reports.answer_text import follow_up, headline, score_text
 from antsift.reports.page import told_apart
+from antsift.results.selection import Answer
+from antsift.storage.migrations import upgrade_result
 from tests.reports.answers import AWKWARD, answer_of
 from tests.reports.pages import check_page
 

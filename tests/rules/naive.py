@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from antsift.rules._chromosomes import AND_GENE, NOT_GENE, TERMINAL
-from antsift.rules._expressions import AND, AT_MOST, EQUALS, MISSING, Condition
 from antsift.rules._fitness import NET_GAIN, SENSITIVITY_SPECIFICITY
 from antsift.rules._local_search import AND_TOKEN, OR_TOKEN
+from antsift.rules.expressions import AND, AT_MOST, EQUALS, MISSING, Condition
 
 
 def holds(expression, row):

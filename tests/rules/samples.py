@@ -5,7 +5,7 @@ import pandas as pd
 from hypothesis import strategies as st
 
 from antsift import MeparClassifier
-from antsift.rules._expressions import (
+from antsift.rules.expressions import (
     AND,
     AT_LEAST,
     AT_MOST,

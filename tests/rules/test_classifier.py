@@ -10,8 +10,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from antsift import MeparClassifier
 from antsift.errors import InputError
-from antsift.evaluation.heldout import HeldOut
 from antsift.evaluation.splits import shuffled_folds
+from antsift.learning.heldout import HeldOut
 from antsift.rules.heldout import predict_splits
 from antsift.tables.builtin import load_builtin
 from tests.rules import naive

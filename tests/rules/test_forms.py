@@ -11,8 +11,11 @@ from hypothesis import strategies as st
 
 from antsift.errors import InputError
 from antsift.rules import RuleList
-from antsift.rules._columns import Cells, describe_columns
-from antsift.rules._expressions import (
+from antsift.rules._json import Line
+from antsift.rules._simplification import simplify
+from antsift.rules._thresholds import round_between
+from antsift.rules.columns import Cells, describe_columns
+from antsift.rules.expressions import (
     ALWAYS,
     AND,
     AT_LEAST,
@@ -26,10 +29,7 @@ from antsift.rules._expressions import (
     length,
     negate,
 )
-from antsift.rules._formatting import TextFormatter
-from antsift.rules._json import Line
-from antsift.rules._simplification import simplify
-from antsift.rules._thresholds import round_between
+from antsift.rules.formatting import TextFormatter
 from tests.rules import naive
 from tests.rules.databases import in_sqlite
 from tests.rules.samples import (

@@ -21,8 +21,6 @@ from antsift.rules._chromosomes import (
     UNIFORM,
     Breeding,
 )
-from antsift.rules._columns import Cells
-from antsift.rules._expressions import AT_LEAST, AT_MOST, EQUALS, length
 from antsift.rules._fitness import (
     LIKELIHOOD,
     NET_GAIN,
@@ -33,6 +31,8 @@ from antsift.rules._fitness import (
 )
 from antsift.rules._search import Search, decode
 from antsift.rules._terminals import Terminals
+from antsift.rules.columns import Cells
+from antsift.rules.expressions import AT_LEAST, AT_MOST, EQUALS, length
 from antsift.rules.settings import CoveringSettings
 from tests.rules import naive
 from tests.rules.samples import awkward

@@ -9,10 +9,10 @@ from scipy.stats import binomtest
 
 from antsift.rules import RuleList, _segments
 from antsift.rules._candidate_lists import LearntRules
-from antsift.rules._columns import Cells
-from antsift.rules._expressions import Condition, Junction
 from antsift.rules._probabilities import describe_rules
 from antsift.rules._weights import quantise
+from antsift.rules.columns import Cells
+from antsift.rules.expressions import Condition, Junction
 from tests.rules.databases import in_sqlite
 from tests.rules.samples import awkward, planted, quick, risky
 

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from antsift.learning.dataset import Dataset, Schema
+from antsift.learning.inputs import Inputs
 from antsift.rules import RuleList
-from antsift.rules._columns import Cells
-from antsift.rules._expressions import ALWAYS, MISSING, Condition, negate
 from antsift.rules._json import Line
 from antsift.rules._terminals import Terminals
+from antsift.rules.columns import Cells
+from antsift.rules.expressions import ALWAYS, MISSING, Condition, negate
 from antsift.rules.stored import predict_rules, sql_limits, stored_rules, stored_sql
-from antsift.tables.dataset import Dataset, Schema
-from antsift.tables.inputs import Inputs
 from antsift.tables.loading import load_table
 from antsift.tables.new_rows import NewRows
 from antsift.targets import Classes

@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 from kedro.io import Version
 
-from antsift import storage
 from antsift.errors import InputError
 from antsift.reports.page import new_figure
 from antsift.runtime import datasets
 from antsift.runtime.records import read_record
+from antsift.storage import files as storage
 from antsift.tables.table import Table
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "format-1" / "catalog"

@@ -10,7 +10,7 @@ import yaml
 from sklearn.datasets import load_iris
 
 from antsift.errors import InputError
-from antsift.runtime.plan import Plan
+from antsift.runtime.registry import Plan
 from tests.runtime.small import SMALL, records, run_small
 
 COLONY = """

@@ -9,7 +9,7 @@ from antsift.runtime.configuration import ConfigLoader
 from antsift.runtime.datasets import StoredDataset
 from antsift.runtime.installation import packaged_conf
 from antsift.runtime.parameters import SharedParameters
-from antsift.runtime.plan import PIPELINE_NAMES, Plan
+from antsift.runtime.registry import PIPELINE_NAMES, Plan
 from antsift.runtime.slicing import asked_nodes
 from tests.runtime.small import LAYERS
 

@@ -18,8 +18,8 @@ from numba.core import event
 
 from antsift.__main__ import main as as_module
 from antsift.pipeline_registry import register_pipelines
-from antsift.runtime.plan import Plan
 from antsift.runtime.progress import Progress
+from antsift.runtime.registry import Plan
 from tests.runtime.small import (
     LAYERS,
     SMALL,

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from antsift.errors import InputError
-from antsift.storage import atomic_path
+from antsift.storage.files import atomic_path
 from tests.runtime.small import completed, records, run_small, small_arguments, stored
 
 KILLED_WHILE_SAVING = """

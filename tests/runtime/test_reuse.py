@@ -7,11 +7,11 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from antsift._utils.versions import installed_packages, source_hash
 from antsift.errors import InputError
 from antsift.runtime import run as run_module
 from antsift.runtime.datasets import ArraysDataset
 from antsift.runtime.records import RecordFolder
-from antsift.versions import installed_packages, source_hash
 from tests.runtime.small import SWEEP_AGAIN, records, run_small, small_arguments, stored
 
 FREQUENCY_LIST = "data/06_models/wine/cosine/frequency_list.parquet"

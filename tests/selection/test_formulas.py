@@ -9,8 +9,8 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import antsift
 from antsift import AntSiftRegressor, FeatureConstructor
+from antsift.learning.dataset import Dataset
 from antsift.selection.formula_search import binned_chi_squares, find_formulas, formula_of
-from antsift.tables.dataset import Dataset
 from antsift.tables.formulas import Formula
 from antsift.targets import as_target
 

@@ -14,8 +14,8 @@ from sklearn.model_selection import GroupKFold, TimeSeriesSplit
 from sklearn.tree import DecisionTreeClassifier
 
 from antsift import AntColonySelector
+from antsift.learning.dataset import Dataset
 from antsift.selection.diagnostics import stability
-from antsift.tables.dataset import Dataset
 from antsift.targets import as_target
 
 # Set it to try every test on other tables.

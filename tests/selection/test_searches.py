@@ -12,7 +12,8 @@ from antsift.selection.feedback.families import feedback_for
 from antsift.selection.feedback.linear import LinearFeedback
 from antsift.selection.searches import SEARCHES
 from antsift.selection.searches._genetic import crowding_distances, nondominated_ranks, offspring
-from antsift.studies import nested, rivals
+from antsift.studies import nested
+from antsift.studies.comparison import rivals
 
 each_search = pytest.mark.parametrize("name", SEARCHES)
 

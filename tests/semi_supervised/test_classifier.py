@@ -8,8 +8,8 @@ from sklearn.svm import SVC
 from antsift import CoTrainingActiveLearner, EnsembleSelfTrainingClassifier
 from antsift.errors import InputError
 from antsift.semi_supervised import ObliqueForestClassifier
-from antsift.semi_supervised._self_training import PUBLISHED
-from antsift.semi_supervised._voting import vote_shares
+from antsift.semi_supervised.self_training import PUBLISHED
+from antsift.semi_supervised.voting import vote_shares
 from tests.tables.patients import patients
 
 published = EnsembleSelfTrainingClassifier.published

@@ -10,11 +10,11 @@ from sklearn.preprocessing import StandardScaler
 from antsift.evaluation.splits import holdout_splits
 from antsift.selection.cosine import CosineColony
 from antsift.selection.guided import GuidedColony
-from antsift.studies import rivals
 from antsift.studies.anova import analyse
-from antsift.studies.factorial import run_factorial
+from antsift.studies.comparison import rivals
 from antsift.studies.replication import experiments
 from antsift.studies.replication.boundaries import decision_regions
+from antsift.studies.tuning.factorial import run_factorial
 from antsift.tables.builtin import load_builtin
 
 KNN = KNeighborsClassifier()

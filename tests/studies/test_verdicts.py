@@ -10,15 +10,15 @@ import pytest
 from scipy import stats
 
 from antsift.evaluation.ranking import FAILS, HOLDS, UNCLEAR
-from antsift.reports.replication import main_findings
 from antsift.studies import published
-from antsift.studies.factorial import THESIS_LEVELS, cells_of
 from antsift.studies.replication import setting_claims
 from antsift.studies.replication.cells import published_cells
 from antsift.studies.replication.claims import judge
 from antsift.studies.replication.controls import run_controls
 from antsift.studies.replication.experiments import Measurements
 from antsift.studies.replication.gains import gain
+from antsift.studies.replication.page import main_findings
+from antsift.studies.tuning.factorial import THESIS_LEVELS, cells_of
 
 SETS = list(published.fixed_sizes())
 

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pytest
 
 from antsift.errors import InputError
-from antsift.tables.dataset import Dataset, Schema
-from antsift.tables.inputs import Inputs
+from antsift.learning.dataset import Dataset, Schema
+from antsift.learning.inputs import Inputs
 from antsift.tables.loading import load_table
 from antsift.tables.new_rows import NewRows
 from antsift.tables.reading import read_table

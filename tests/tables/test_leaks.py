@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from antsift.tables.leaks import repeats_are_chance, row_patterns
+from antsift.tables.row_groups import repeats_are_chance, row_patterns
 
 
 def test_patterns_match_the_plain_comparison_of_rows():

@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 from antsift.errors import InputError
-from antsift.labelling.sheets import tidy_labels
 from antsift.tables.loading import load_table
 from antsift.tables.loading_options import LoadingOptions
 from antsift.tables.new_rows import NewRows
 from antsift.tables.parsing.dates import digits_to_seconds, from_digits
 from antsift.tables.reading import read_table
+from antsift.workflows.label.sheets import tidy_labels
 from tests.tables.test_layouts import CASES
 from tests.tables.test_new_rows import matched, pair
 

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from antsift.errors import InputError
-from antsift.tables.dataset import Dataset, Schema
-from antsift.tables.inputs import Inputs
+from antsift.learning.dataset import Dataset, Schema
+from antsift.learning.inputs import Inputs
 from antsift.tables.loading import load_table
 from antsift.tables.new_rows import NewRows
 from antsift.tables.parsing.labels import match_labels

@@ -6,11 +6,11 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 from antsift.inspection import column_effects
+from antsift.learning.dataset import Dataset
+from antsift.learning.inputs import Inputs
+from antsift.learning.rare import coarsened, rare_cells
 from antsift.models.learner import Learner
-from antsift.tables.dataset import Dataset
-from antsift.tables.inputs import Inputs
 from antsift.tables.profile import moved_columns
-from antsift.tables.rare import coarsened, rare_cells
 from antsift.targets import Quantity
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import antsift
-from antsift.tables.dataset import Dataset
+from antsift.learning.dataset import Dataset
 from antsift.tables.words import spaced_words
 from antsift.targets import Classes
 

@@ -9,16 +9,16 @@ import pytest
 from click.testing import CliRunner
 
 import antsift
-from antsift.answer.planning import plan_selection
-from antsift.api.calling import SelectParameters, read_with_options
 from antsift.commands.main import main
 from antsift.errors import InputError
-from antsift.inspection._relevance import q_values
+from antsift.inspection.relevance import q_values
 from antsift.models.effort import SCORING
 from antsift.models.learner import Learner
 from antsift.models.onnx import to_onnx
 from antsift.tables.bins import Features
 from antsift.targets.events import event_values
+from antsift.workflows.calling import SelectParameters, read_with_options
+from antsift.workflows.select.planning import plan_selection
 from tests.models.test_onnx import assert_agrees, run
 from tests.targets.cohorts import GRADES, cohort, policies, reviews
 

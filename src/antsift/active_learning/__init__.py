@@ -1,5 +1,5 @@
 """Choosing which rows are worth labelling."""
 
-from antsift.active_learning._learner import CoTrainingActiveLearner
+from antsift.active_learning.learner import CoTrainingActiveLearner
 
 __all__ = ["CoTrainingActiveLearner"]

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from antsift import frames
-from antsift.fitting import held_constant
-from antsift.semi_supervised._labels import NO_LABEL
-from antsift.semi_supervised._self_training import EnsembleSelfTrainingClassifier
-from antsift.semi_supervised._voting import class_probabilities, fit_copy
+from antsift._utils import frames
+from antsift.learning.fitting import held_constant
+from antsift.semi_supervised.labels import NO_LABEL
+from antsift.semi_supervised.self_training import EnsembleSelfTrainingClassifier
+from antsift.semi_supervised.voting import class_probabilities, fit_copy
 
 Views = tuple[np.ndarray, np.ndarray]
 

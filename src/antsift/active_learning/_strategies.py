@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from antsift import frames
+from antsift._utils import frames
 from antsift.active_learning import _batches
 from antsift.active_learning._committee import Committee
 from antsift.active_learning._contribution import (
@@ -15,7 +15,7 @@ from antsift.active_learning._contribution import (
 )
 from antsift.active_learning._pool import Pool
 from antsift.errors import InputError
-from antsift.semi_supervised._labels import NO_LABEL
+from antsift.semi_supervised.labels import NO_LABEL
 
 Contribution = str | Callable[..., np.ndarray]
 

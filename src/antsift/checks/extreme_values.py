@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import hypergeom, rankdata
 
-from antsift.checks.findings import Finding
+from antsift.findings import Finding
 from antsift.tables.encoding import is_categorical
 from antsift.tables.matrices import number_blocks, ordinal_matrix
 from antsift.tables.target import MOST_WILD_CELLS
@@ -148,7 +148,7 @@ def _stand_out(others: pd.DataFrame, rows: np.ndarray, significance: float) -> n
 def _wild_finding(index: pd.Index, wild: dict[str, np.ndarray], *, in_target: bool) -> Finding:
     cells = [(name, int(index[row]) + 1) for name, rows in wild.items() for row in rows]
     return Finding(
-        kind="wild_value",
+        code="wild_value",
         columns=list(wild),
         headline=in_target,
         values={"cells": cells},
@@ -165,5 +165,5 @@ def _dominant_row(y: pd.Series) -> list[Finding]:
     values = {"row": int(y.index[row]) + 1, "share": float(squares[row] / squares.sum())}
     about = [str(y.name)]
     return [
-        Finding(kind="dominant_row", columns=about, option="--metric", headline=True, values=values)
+        Finding(code="dominant_row", columns=about, option="metric", headline=True, values=values)
     ]

@@ -1,7 +1,5 @@
 """What the checks found: as facts, and as stored once `reports/` has put those into words."""
 
-from typing import Any
-
 from pydantic import BaseModel, ConfigDict
 
 
@@ -27,23 +25,6 @@ class OtherScore(_Stored):
     vague: bool = False
 
 
-class _About(_Stored):
-    kind: str
-    columns: list[str] = []
-    #: The option that settles it.
-    option: str | None = None
-    #: Whether it changes what to expect, and so belongs beside the score.
-    headline: bool = False
-
-
-class Finding(_About):
-    """One thing about a table that could mislead, or that was done to it."""
-
-    values: dict[str, Any] = {}
-    #: If something was done unasked, the options that undo it, such as ``{"keep": ["reason"]}``.
-    undo: dict[str, Any] = {}
-
-
 class Assumption(_Stored):
     """Something that was done unasked, in words, with the options that undo it."""
 
@@ -55,9 +36,13 @@ class Assumption(_Stored):
     score: OtherScore | None = None
 
 
-class DataWarning(_About):
+class DataWarning(_Stored):
     """A finding in words, with the extra score for hidden groups and time."""
 
+    kind: str
+    columns: list[str] = []
+    option: str | None = None
+    headline: bool = False
     text: str
     score: OtherScore | None = None
 

@@ -9,11 +9,10 @@ from scipy.sparse import csr_array
 
 from antsift.checks import quick_model
 from antsift.checks.quick_model import Suspicion
-from antsift.evaluation.splits import join_units
-from antsift.evaluation.splitter import Splitter
+from antsift.learning.splitter import Splitter
 from antsift.tables.encoding import is_categorical
-from antsift.tables.leaks import row_patterns
 from antsift.tables.matrices import ordinal_matrix
+from antsift.tables.row_groups import join_units, row_patterns
 from antsift.targets import Quantity, Target, as_target
 
 _ROWS = 50_000

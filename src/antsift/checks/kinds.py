@@ -7,9 +7,9 @@ import pandas as pd
 from scipy import stats
 from sklearn.linear_model import LogisticRegression, RidgeCV
 
-from antsift.checks.findings import Finding
 from antsift.checks.quick_model import FOLDS, ROWS
-from antsift.evaluation.splitter import Splitter, draw_rows
+from antsift.findings import Finding
+from antsift.learning.splitter import Splitter, draw_rows
 from antsift.tables.encoding import is_categorical
 from antsift.tables.names import match_key
 from antsift.tables.parsing.labels import match_labels
@@ -46,7 +46,7 @@ def infer_kind(
     y, plain = table.y, infer_task(table.y)
 
     def assumed(kind: str, **values: object) -> list[Finding]:
-        return [Finding(kind=kind, columns=[str(y.name)], values=values, undo={"task": plain})]
+        return [Finding(code=kind, columns=[str(y.name)], values=values, undo={"task": plain})]
 
     if y.nunique() < 3 or y.dtype.kind in "mM":
         return plain, [], []

@@ -15,9 +15,9 @@ import pandas as pd
 from scipy.stats import entropy, rankdata
 
 from antsift.checks import follow_up, restatements
-from antsift.checks.findings import Finding
 from antsift.checks.restatements import LEAST_ROWS
 from antsift.errors import InputError
+from antsift.findings import Finding
 from antsift.tables.encoding import is_categorical
 from antsift.tables.matrices import ordinal_matrix
 from antsift.tables.names import listing, match_key, name_words
@@ -78,7 +78,7 @@ def find_leaks(X: pd.DataFrame, target: Target, rng: np.random.Generator) -> lis
             found.setdefault(int(at), {"target": target.name} | facts)
     names = {at: str(X.columns[at]) for at in sorted(found)}
     return [
-        Finding(kind="leak", columns=[name], values=found[at], undo={"keep": [name]})
+        Finding(code="leak", columns=[name], values=found[at], undo={"keep": [name]})
         for at, name in names.items()
     ]
 
@@ -98,7 +98,7 @@ def find_event_flag(X: pd.DataFrame, y: pd.Series) -> Finding | None:
             "marks. Name that column with --event, or pass --task regression."
         )
     return Finding(
-        kind="event_flag", columns=flags, values={"target": str(y.name)}, undo={"keep": flags}
+        code="event_flag", columns=flags, values={"target": str(y.name)}, undo={"keep": flags}
     )
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from antsift.checks.extreme_values import widest_steps
-from antsift.checks.findings import Finding
 from antsift.checks.quick_model import rank_matrix
+from antsift.findings import Finding
 from antsift.tables.encoding import as_numbers
 from antsift.tables.matrices import number_blocks
 from antsift.tables.parsing.numbers import as_typed
@@ -163,7 +163,7 @@ def _findings(frame: pd.DataFrame, codes: dict[str, list[float]], target: str) -
         holders.setdefault((name == target, tuple(found)), []).append(name)
     return [
         Finding(
-            kind="missing_code",
+            code="missing_code",
             columns=names,
             values={
                 "codes": list(found),

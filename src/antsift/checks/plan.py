@@ -6,18 +6,18 @@ import numpy as np
 import pandas as pd
 
 from antsift.checks.extreme_values import set_wild_values_aside
-from antsift.checks.findings import Finding
 from antsift.checks.leaks import find_leaks
 from antsift.checks.quick_model import Suspicion
 from antsift.checks.related_rows import relate_rows
 from antsift.checks.roles import PlanOptions, check_time, target_of, unused_columns
 from antsift.errors import InputError
-from antsift.evaluation.heldout import HeldOut
 from antsift.evaluation.intervals import effective_rows
 from antsift.evaluation.splits import Split, forward_folds
-from antsift.evaluation.splitter import MIN_TRAINING_ROWS, can_learn, draw_rows, sampling_weights
-from antsift.records import Array
-from antsift.tables.dataset import Dataset, Schema
+from antsift.findings import Finding
+from antsift.learning.dataset import Dataset, Schema
+from antsift.learning.heldout import HeldOut
+from antsift.learning.splitter import MIN_TRAINING_ROWS, can_learn, draw_rows, sampling_weights
+from antsift.storage.records import Array
 from antsift.tables.encoding import as_numbers
 from antsift.tables.matrices import ordinal_matrix
 from antsift.tables.names import listing
@@ -72,7 +72,7 @@ class Plan:
     def suspicious(self) -> dict[str, str]:
         """The columns that give the target away, whether they were left out or kept on request."""
         found = [*self.assumed, *self.warnings]
-        return {each.columns[0]: _GIVES_AWAY for each in found if each.kind.endswith("leak")}
+        return {each.columns[0]: _GIVES_AWAY for each in found if each.code.endswith("leak")}
 
     def held_out(self, metric: str, positive: int | None = None) -> HeldOut:
         """Return what scores predictions for the test rows of `splits`."""
@@ -131,7 +131,7 @@ def _without_leaks(table: Table, options: PlanOptions) -> tuple[Table, list[Find
     leaks = [each for each in found if each.columns[0] not in options.keep]
     names = [each.columns[0] for each in leaks]
     kept = [
-        Finding(kind="kept_leak", columns=each.columns, option="--keep", headline=True)
+        Finding(code="kept_leak", columns=each.columns, option="keep", headline=True)
         for each in found
         if each not in leaks
     ]
@@ -161,7 +161,7 @@ def _safer_roles(table: Table, plan: Plan) -> list[tuple[PlanOptions, list[Findi
             check_time(table, names[0])
         role = {kind: names[0]} if len(names) == 1 else {"traits": names}
         code = "subjects" if kind == "group" else "drift"
-        choices.append((role, [Finding(kind=code, columns=names, undo=undo)]))
+        choices.append((role, [Finding(code=code, columns=names, undo=undo)]))
     if len(choices) == 2:
         (subjects, about_subjects), (time, about_time) = choices
         choices.insert(0, (subjects | time, about_subjects + about_time))
@@ -172,7 +172,7 @@ def _safer_roles(table: Table, plan: Plan) -> list[tuple[PlanOptions, list[Findi
         if roles.series and not options.time:
             continue  # a series is a known subject, which is safe only for those who ask for it
         if roles.series and not options.series:
-            found = [Finding(kind="series", columns=[roles.series], undo=undo)]
+            found = [Finding(code="series", columns=[roles.series], undo=undo)]
         safer.append((roles, found))
     return safer
 
@@ -237,7 +237,7 @@ def _choose_rows(
     if options.time:
         times = as_numbers(X[options.time])
         if undated := int(np.isnan(times).sum()):
-            notes.append(Finding(kind="undated", columns=[options.time], values={"rows": undated}))
+            notes.append(Finding(code="undated", columns=[options.time], values={"rows": undated}))
         rows = np.argsort(times, kind="stable")[: len(target) - undated]
         if len(rows) < MIN_TRAINING_ROWS + MIN_TESTED_ROWS:
             raise InputError(
@@ -247,7 +247,7 @@ def _choose_rows(
         rng = np.random.default_rng(options.seed)
         drawn = np.sort(draw_rows(target.take(rows), options.max_rows, rng, least_of_class=25))
         values = {"drawn": len(drawn), "rows": len(rows)}
-        notes.append(Finding(kind="sampled", option="--max-rows", values=values))
+        notes.append(Finding(code="sampled", option="max_rows", values=values))
         rows, weights = rows[drawn], sampling_weights(target.take(rows), drawn)
     return rows, weights, notes
 
@@ -295,7 +295,7 @@ def _uneven(weights: np.ndarray | None, options: PlanOptions) -> list[Finding]:
     ):
         return []
     values = {"rows": len(weights), "effective": effective}
-    return [Finding(kind="few_effective_rows", columns=[str(options.weight)], values=values)]
+    return [Finding(code="few_effective_rows", columns=[str(options.weight)], values=values)]
 
 
 def _event(target: Target, options: PlanOptions) -> list[Finding]:
@@ -305,12 +305,12 @@ def _event(target: Target, options: PlanOptions) -> list[Finding]:
     columns = [str(target.companion)]
     if target.is_reversed and options.positive is None:
         return [
-            Finding(kind="reversed_event", columns=columns, values=values, undo={"positive": 1})
+            Finding(code="reversed_event", columns=columns, values=values, undo={"positive": 1})
         ]
-    return [Finding(kind="event", columns=columns, option="--positive", values=values)]
+    return [Finding(code="event", columns=columns, option="positive", values=values)]
 
 
 def _rare_classes(target: Target, folds: int) -> list[Finding]:
     counts = target.matrix.sum(axis=0)
     rare = [label for label, rows in zip(target.labels, counts, strict=False) if rows < folds]
-    return [Finding(kind="rare_class", values={"classes": rare, "rows": folds})] * bool(rare)
+    return [Finding(code="rare_class", values={"classes": rare, "rows": folds})] * bool(rare)

@@ -8,7 +8,7 @@ from scipy.stats import rankdata
 from sklearn.tree import ExtraTreeRegressor
 
 from antsift.evaluation.splits import Split
-from antsift.records import Array
+from antsift.storage.records import Array
 from antsift.tables.matrices import ordinal_matrix
 from antsift.targets import Target
 

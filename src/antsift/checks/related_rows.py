@@ -5,15 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from antsift.checks.findings import Finding
 from antsift.checks.groups import find_hidden_groups, group_codes, is_name
 from antsift.checks.near_copies import find_loose_copies, find_near_copies
 from antsift.checks.quick_model import Suspicion
 from antsift.checks.roles import PlanOptions
 from antsift.checks.subjects import are_subjects, is_shared, named_subject
 from antsift.checks.time_order import find_hidden_time
-from antsift.evaluation.splits import join_units
-from antsift.tables.leaks import repeats_are_chance, row_patterns
+from antsift.findings import Finding
+from antsift.tables.row_groups import join_units, repeats_are_chance, row_patterns
 from antsift.targets import Target
 
 # Copies always share a fold. Fewer than this share of the rows call for no action, and get no note.
@@ -50,11 +49,11 @@ def relate_rows(
     originals = np.unique(copies, return_index=True)[1]
     repeats = len(X) - len(originals)
     if repeats and repeats_are_chance(compared, copies, rng):
-        findings.append(Finding(kind="chance_repeats", option="--group", values={"rows": repeats}))
+        findings.append(Finding(code="chance_repeats", option="group", values={"rows": repeats}))
         near = copies = originals = np.arange(len(X))
     else:
         if repeats >= _NOTED_SHARE * len(X):
-            findings.append(Finding(kind="duplicates", values={"rows": repeats}))
+            findings.append(Finding(code="duplicates", values={"rows": repeats}))
         near = find_near_copies(timeless.iloc[originals], target.take(originals), rng)[copies]
 
     together = copies
@@ -73,7 +72,7 @@ def relate_rows(
     groups = hidden_groups(together)
     if near.max() < copies.max() and not _names_the_copies(groups, near, X, keys):
         if (joined := int(copies.max() - near.max())) >= _NOTED_SHARE * len(X):
-            findings.append(Finding(kind="near_copies", values={"rows": joined}))
+            findings.append(Finding(code="near_copies", values={"rows": joined}))
         together = join_units(together, near)
         groups = groups and hidden_groups(together)
     time = None if options.time else find_hidden_time(X, keys, target, together, groups, rng)
@@ -83,10 +82,10 @@ def relate_rows(
         clusters = find_loose_copies(X.iloc[firsts], target.take(firsts), rng)
         if clusters.max() < together.max():
             together = clusters[together]
-            findings = [each for each in findings if each.kind != "near_copies"]
-            findings.append(Finding(kind="loose_copies"))
+            findings = [each for each in findings if each.code != "near_copies"]
+            findings.append(Finding(code="loose_copies"))
     if groups and is_shared(groups):
-        findings.append(Finding(kind="shared_values", columns=groups.columns, option="--group"))
+        findings.append(Finding(code="shared_values", columns=groups.columns, option="group"))
         groups = None
     return Relations(together, originals, groups, time, findings)
 

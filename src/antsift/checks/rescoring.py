@@ -9,13 +9,13 @@ import pandas as pd
 from joblib import Parallel, delayed
 from scipy import stats
 
-from antsift.checks.findings import Finding
 from antsift.checks.plan import MIN_TESTED_ROWS, Plan
 from antsift.checks.time_order import later_folds
-from antsift.evaluation.heldout import HeldOut, Predictions
 from antsift.evaluation.intervals import CONFIDENCE, Estimate
 from antsift.evaluation.splits import Split
-from antsift.evaluation.splitter import Splitter, can_learn
+from antsift.findings import Finding
+from antsift.learning.heldout import HeldOut, Predictions
+from antsift.learning.splitter import Splitter, can_learn
 
 FitPredict = Callable[[np.ndarray, np.ndarray], Predictions]
 
@@ -49,7 +49,7 @@ def run_checks(
             facts = {"second": second}
             columns, option = suspicion.columns, f"--{kind}"
             found.append(
-                Finding(kind=kind, columns=columns, option=option, headline=True, values=facts)
+                Finding(code=kind, columns=columns, option=option, headline=True, values=facts)
             )
     return sorted([*found, *plan.warnings], key=lambda warning: not warning.headline)
 
@@ -93,13 +93,13 @@ def check_tails(
         }
         found = [
             each.model_copy(update={"values": each.values | facts})
-            if each.kind == "wild_value" and each.headline
+            if each.code == "wild_value" and each.headline
             else each
             for each in found
         ]
     if not usual.is_reliable(predicted):
         values = {"metric": usual.metric}
-        found = [*found, Finding(kind="no_interval", option="--metric", values=values)]
+        found = [*found, Finding(code="no_interval", option="metric", values=values)]
     return found
 
 

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from antsift.checks.findings import Finding
 from antsift.checks.missing_codes import without_missing_codes
 from antsift.errors import InputError
+from antsift.findings import Finding
 from antsift.tables.encoding import as_numbers, is_categorical
 from antsift.tables.names import counted, find_column, find_columns
 from antsift.tables.screening import personal_reason, screen_columns, subject_columns

@@ -9,7 +9,7 @@ import pandas as pd
 from antsift.checks import quick_model
 from antsift.checks.quick_model import Suspicion
 from antsift.evaluation.splits import Split
-from antsift.evaluation.splitter import Splitter
+from antsift.learning.splitter import Splitter
 from antsift.tables.encoding import as_numbers
 from antsift.tables.matrices import ordinal_matrix
 from antsift.tables.names import name_words

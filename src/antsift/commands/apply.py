@@ -85,11 +85,11 @@ def command(
 
     from joblib import parallel_config
 
-    from antsift.api.applying import apply_result
-    from antsift.api.result import load, load_model
+    from antsift._utils.threads import one_blas_thread
     from antsift.runtime.progress import Progress
     from antsift.tables.writing import check_writable, write_table
-    from antsift.threads import one_blas_thread
+    from antsift.workflows.apply.workflow import apply_result
+    from antsift.workflows.result import load, load_model
 
     loaded = load_model(result) if result.suffix == ".antsift" else load(result)
     origin = getattr(loaded, "folder", result)

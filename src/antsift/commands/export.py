@@ -22,8 +22,8 @@ def command(result: Path, out: Path) -> None:
     `antsift.load_model` and `antsift apply` take a .antsift file. An .onnx file includes the
     preprocessing. Rules and a points score can also be written as .sql.
     """
-    from antsift.api.exporting import export
-    from antsift.api.result import load
+    from antsift.workflows.export import export
+    from antsift.workflows.result import load
 
     loaded = load(result)
     export(loaded, out)

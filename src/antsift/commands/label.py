@@ -9,8 +9,8 @@ from antsift.commands.options import column_options, reading_options, say, warn
 from antsift.commands.running import worker_options
 from antsift.commands.table_command import TableCommand
 from antsift.errors import InputError
-from antsift.result_folders import RESULT_FILE
-from antsift.storage import read_json
+from antsift.storage.files import read_json
+from antsift.storage.folders import RESULT_FILE
 
 _QUESTIONS, _PREDICTIONS = Path("to_label.csv"), Path("predictions.csv")
 _FILES = {
@@ -40,8 +40,8 @@ def command(
     TABLE is a CSV, Excel, Parquet or other table, and is never changed. Type the labels into
     the list that this writes, or into TABLE, and run the same command again.
     """
-    from antsift.labelling.answers import collect_answers, remember_predictions
     from antsift.tables.loading import holds_several
+    from antsift.workflows.label.answers import collect_answers, remember_predictions
 
     if holds_several(table):
         raise InputError(f"{table} is a folder. Name the one table to label.")

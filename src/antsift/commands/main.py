@@ -10,6 +10,7 @@ import click
 
 from antsift import __version__
 from antsift.errors import InputError
+from antsift.reports.options import for_terminal
 
 # Each is a module here with a `command`, and imports what is slow only once it runs.
 _COMMANDS = ("select", "apply", "export", "rules", "label", "run", "repeat", "compare", "init")
@@ -27,10 +28,11 @@ class _Commands(click.Group):
         return import_module(f"antsift.commands.{cmd_name}").command
 
     def invoke(self, ctx: click.Context) -> Any:
-        try:
-            return super().invoke(ctx)
-        except InputError as error:
-            raise click.ClickException(str(error)) from None
+        with for_terminal():
+            try:
+                return super().invoke(ctx)
+            except InputError as error:
+                raise click.ClickException(str(error)) from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from antsift.errors import InputError
-from antsift.result_folders import RESULT_FILE, RUN_FILE, file_hash, fresh_folder, numbered_results
-from antsift.storage import atomic_path, is_whole, read_json, write_json
+from antsift.storage.files import atomic_path, is_whole, read_json, write_json
+from antsift.storage.folders import RESULT_FILE, RUN_FILE, file_hash, fresh_folder, numbered_results
 
 #: The original of each file of a result, by its path inside the folder, in the order to copy.
 Files = dict[str, Path]

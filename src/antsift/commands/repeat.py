@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
+from antsift._utils.versions import installed_packages
 from antsift.commands.run import own_conf
 from antsift.commands.running import open_session, quieten_kedro, scheduler_option
 from antsift.errors import InputError
-from antsift.versions import installed_packages
 
 
 @click.command("repeat")
@@ -19,8 +19,8 @@ def command(record_path: Path, table: str | None, scheduler: str | None) -> None
     """Run again what a record in data/runs describes, as a new version."""
     quieten_kedro()
     from antsift.runtime.failures import catalog_errors
-    from antsift.runtime.plan import Plan
     from antsift.runtime.records import read_record
+    from antsift.runtime.registry import Plan
     from antsift.runtime.slicing import asked_nodes
 
     record = read_record(record_path)

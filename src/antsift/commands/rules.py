@@ -9,7 +9,7 @@ import click
 from antsift.commands.options import column_options, reading_options, say, warn
 from antsift.commands.running import worker_options
 from antsift.commands.table_command import TableCommand
-from antsift.result_folders import RESULT_FILE
+from antsift.storage.folders import RESULT_FILE
 
 _PATHS = {"report": "report.html", "sql": "rules.sql", "probability_sql": "probability.sql"}
 _FILES = {
@@ -70,17 +70,17 @@ def command(
 
 
 def _json_object(folder: Path) -> dict[str, Any]:
-    from antsift.api.result import load
     from antsift.reports.printed import json_of
+    from antsift.workflows.result import load
 
     paths = {key: str((folder / file).absolute()) for key, file in _PATHS.items()}
     return json_of(load(folder).stored) | paths | {"result": str(folder.absolute())}
 
 
 def _print_result(folder: Path) -> None:
-    from antsift.api.result import load
     from antsift.reports.printed import lines_of
     from antsift.reports.rules import notes_about
+    from antsift.workflows.result import load
 
     result: Any = load(folder).stored
     for note in notes_about(result):

@@ -10,7 +10,7 @@ from antsift.commands.options import column_options, reading_options, say
 from antsift.commands.running import worker_options
 from antsift.commands.table_command import TableCommand
 from antsift.errors import InputError
-from antsift.result_folders import REPORT_FILE, RESULT_FILE
+from antsift.storage.folders import REPORT_FILE, RESULT_FILE
 
 
 @click.command("select")
@@ -134,8 +134,8 @@ def _as_cost(text: Any) -> float | None:
 
 
 def _json_object(folder: Path) -> dict[str, Any]:
-    from antsift.api.result import load
     from antsift.reports.printed import json_of
+    from antsift.workflows.result import load
 
     stored: Any = load(folder).stored
     paths = {"report": folder / REPORT_FILE, "reduced": folder / stored.reduced, "result": folder}
@@ -143,8 +143,8 @@ def _json_object(folder: Path) -> dict[str, Any]:
 
 
 def _print_answer(folder: Path) -> None:
-    from antsift.api.result import load
     from antsift.reports.printed import lines_of
+    from antsift.workflows.result import load
 
     stored: Any = load(folder).stored
     for line in lines_of(stored):
@@ -162,5 +162,5 @@ _SELECT = TableCommand(
     _json_object,
     _print_answer,
     summary=True,
-    worker_module="antsift.api.selecting",
+    worker_module="antsift.workflows.select.workflow",
 )

@@ -11,15 +11,15 @@ from typing import Any
 
 import click
 
+from antsift._utils.versions import installed_packages
 from antsift.commands.options import say
 from antsift.commands.publishing import Files, copy_file, finished_result, publish
 from antsift.commands.running import run_pipeline
 from antsift.commands.unfinished import working_folder
 from antsift.errors import InputError
-from antsift.result_folders import RESULT_FILE, file_hash
-from antsift.storage import is_whole
+from antsift.storage.files import is_whole
+from antsift.storage.folders import RESULT_FILE, file_hash
 from antsift.tables.names import file_name, table_stem
-from antsift.versions import installed_packages
 
 # These options are top-level parameters; the others belong to the pipeline's own section.
 _SHARED = ("target", "encoding", "seed", "n_jobs", "scheduler")

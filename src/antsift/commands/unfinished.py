@@ -10,8 +10,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from antsift.errors import CutShortError, InputError
-from antsift.result_folders import UNFINISHED, cannot_write_in, unfinished_runs
-from antsift.storage import is_disk_full
+from antsift.storage.files import is_disk_full
+from antsift.storage.folders import UNFINISHED, cannot_write_in, unfinished_runs
 
 _LOCK_FILE, _CHECKPOINTS = "lock", "checkpoints"
 _POLL_SECONDS = 0.2

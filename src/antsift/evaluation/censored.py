@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from antsift.compiling import kernel
+from antsift._utils.compiling import kernel
 from antsift.evaluation.intervals import effective_rows
 
 Weights = np.ndarray | None

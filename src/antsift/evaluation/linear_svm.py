@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from antsift.compiling import kernel
+from antsift._utils.compiling import kernel
 from antsift.errors import InputError
 
 _MAX_STEPS = 1000

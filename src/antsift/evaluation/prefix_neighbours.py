@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from antsift.compiling import kernel
+from antsift._utils.compiling import kernel
 
 _BLOCK = 128
 _QUERIES_AT_ONCE = 8

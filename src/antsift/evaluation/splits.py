@@ -7,8 +7,6 @@ import warnings
 from typing import Literal
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
 
 Split = tuple[np.ndarray, np.ndarray]
@@ -99,15 +97,6 @@ def protocol_splits(
     if protocol == "holdout":
         return holdout_splits(y, n_holdouts, test_share, seed)
     return shuffled_folds(y, n_folds, seed)
-
-
-def join_units(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Number the rows so that those linked through either numbering share a number."""
-    offset = first.max() + 1
-    size = offset + second.max() + 1
-    links = coo_array((np.ones(len(first)), (first, second + offset)), shape=(size, size))
-    components = connected_components(links, directed=False)[1][first]
-    return np.unique(components, return_inverse=True)[1]
 
 
 def splits_within(splits: list[Split], rows: np.ndarray, n_rows: int) -> list[Split]:

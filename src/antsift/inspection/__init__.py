@@ -1,11 +1,11 @@
 """What each column does for a model, and what a model's probabilities are good for."""
 
-from antsift.inspection._decisions import DecisionCurves, decision_curves, is_skewed
-from antsift.inspection._effects import Effect, EffectPoint, column_effects
-from antsift.inspection._importance import drop_column_importance
-from antsift.inspection._relevance import relevance_q_values
-from antsift.inspection._single_column import single_column_scores
-from antsift.inspection._stand_ins import find_stand_ins
+from antsift.inspection.decisions import DecisionCurves, decision_curves, is_skewed
+from antsift.inspection.effects import Effect, EffectPoint, column_effects
+from antsift.inspection.importance import drop_column_importance
+from antsift.inspection.relevance import relevance_q_values
+from antsift.inspection.single_column import single_column_scores
+from antsift.inspection.stand_ins import find_stand_ins
 
 __all__ = [
     "DecisionCurves",

@@ -12,7 +12,7 @@ from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR
 
 from antsift.models.predictors import Encoded, Linear, Predictor
 from antsift.models.training import Fit, Training
-from antsift.records import Array
+from antsift.storage.records import Array
 from antsift.targets.calibration import fit_temperature, smoothing
 from antsift.targets.links import Log
 

@@ -9,7 +9,7 @@ import numpy as np
 from antsift.models.predictors import Encoded, Predictor
 from antsift.models.solvers import ridge_path
 from antsift.models.training import MOST_COLUMNS, MOST_SLOW_ROWS, Fit, Training, largest
-from antsift.records import Array
+from antsift.storage.records import Array
 
 _ALPHAS = (10.0, 1.0, 0.1, 0.01)
 

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from antsift.evaluation.splits import Split
+from antsift.learning.dataset import Dataset
 from antsift.models import blend
 from antsift.models.effort import FINAL, Effort
 from antsift.models.instances import KernelName, fit_neighbours, fit_svm
@@ -16,7 +17,6 @@ from antsift.models.predictors import Encoded
 from antsift.models.reasons import Background
 from antsift.models.training import Fit, Training
 from antsift.models.trend import Trending
-from antsift.tables.dataset import Dataset
 
 ModelName = Literal["auto", "neighbours", "svm", "linear", "forest", "boosting", "points"]
 Reselected = tuple[Dataset, Split]

@@ -9,7 +9,7 @@ from io import BytesIO
 import numpy as np
 import pandas as pd
 
-from antsift.records import Fields, Files
+from antsift.storage.records import Fields, Files
 from antsift.tables.words import folded
 
 _UNIX, _WINDOWS = 3, 0

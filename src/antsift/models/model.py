@@ -9,7 +9,8 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from antsift.errors import InputError, suggest
-from antsift.evaluation.heldout import Predictions
+from antsift.learning.heldout import Predictions
+from antsift.learning.inputs import Cells
 from antsift.models.instances import Neighbours, SupportVectors
 from antsift.models.portable import PortableModel, refuse_level
 from antsift.models.predictors import AnyPredictor, Encoded
@@ -17,7 +18,6 @@ from antsift.models.ranges import RangeRule, Widening, half_widths
 from antsift.models.reasons import Background, Explainer
 from antsift.tables.encoding import as_numbers
 from antsift.tables.formulas import Formula
-from antsift.tables.inputs import Cells
 from antsift.tables.parsing.labels import match_labels
 from antsift.tables.preprocessing import Coding, Scaling
 from antsift.targets import AnyTarget, Decision

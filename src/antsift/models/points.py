@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from antsift.evaluation.heldout import rarer_class
+from antsift.learning.heldout import rarer_class
 from antsift.models.points_search import Outcomes, choose_conditions, whole_points
 from antsift.models.predictors import Predictor
 from antsift.models.training import MOST_SLOW_ROWS, Fit, Training, largest

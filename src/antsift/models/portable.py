@@ -11,11 +11,11 @@ from typing import Annotated, Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from antsift import records
 from antsift.errors import InputError
+from antsift.learning.inputs import Cells, Inputs, index_of
 from antsift.models.migrations import has_format_3_identifier, upgrade_model
-from antsift.storage import atomic_path
-from antsift.tables.inputs import Cells, Inputs, index_of
+from antsift.storage import records
+from antsift.storage.files import atomic_path
 
 MOST_BYTES = 2**29
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import numpy as np
 
-from antsift.records import WITH_CLASS_NAME, Array, any_subclass
+from antsift.storage.records import WITH_CLASS_NAME, Array, any_subclass
 from antsift.tables.preprocessing import Scaling
 from antsift.targets.links import Step, Steps, through
 

@@ -12,9 +12,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from antsift.evaluation.heldout import rarer_class
-from antsift.records import Array
-from antsift.tables.dataset import Dataset
+from antsift.learning.dataset import Dataset
+from antsift.learning.heldout import rarer_class
+from antsift.storage.records import Array
 from antsift.tables.preprocessing import Coding
 
 # From encoded rows to a column for each output.

@@ -9,12 +9,12 @@ from typing import Any, Self
 import numpy as np
 
 from antsift.evaluation.splits import Split
+from antsift.learning.dataset import Dataset
+from antsift.learning.rare import with_rare_pooled
 from antsift.models.effort import Effort
 from antsift.models.predictors import Encoded, Mix, Predictor
 from antsift.models.trend import Lines
-from antsift.tables.dataset import Dataset
 from antsift.tables.preprocessing import Coding, Scaling
-from antsift.tables.rare import with_rare_pooled
 from antsift.targets import Target
 from antsift.targets.links import Step, through
 

@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from antsift.compiling import kernel
+from antsift._utils.compiling import kernel
 from antsift.models.predictors import Encoded, Predictor
-from antsift.records import Array
+from antsift.storage.records import Array
 from antsift.tables.preprocessing import MOST_CODES
 
 

@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from antsift.learning.dataset import Dataset
 from antsift.models.predictors import AnyPredictor, Encoded, Predictor
-from antsift.records import Array
-from antsift.tables.dataset import Dataset
+from antsift.storage.records import Array
 from antsift.tables.preprocessing import MOST_CODES, Coding
 
 

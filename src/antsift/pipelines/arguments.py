@@ -13,10 +13,10 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
+from antsift._utils.parameters import ParameterModel, validate
 from antsift.errors import InputError, suggest
 from antsift.evaluation.linear_svm import LinearSVM
 from antsift.evaluation.splits import Split, holdout_splits
-from antsift.parameters import ParameterModel, validate
 from antsift.pipelines.wiring import Built
 from antsift.runtime.definitions import import_class, instantiate
 from antsift.runtime.parameters import SharedParameters

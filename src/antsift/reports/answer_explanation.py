@@ -8,11 +8,11 @@ from functools import partial
 
 import numpy as np
 
-from antsift.answer.facts import Answer, Json, KeptColumn
+from antsift._utils.score_text import format_quantity, format_score
 from antsift.evaluation.metrics import METRICS
-from antsift.evaluation.score_text import format_quantity, format_score
-from antsift.inspection.wording import percent
+from antsift.inspection.value_text import percent
 from antsift.reports import answer_text as text
+from antsift.results.selection import Answer, Json, KeptColumn
 
 _RATES = {"false_positive_rate": "False positives", "false_negative_rate": "Misses"}
 

@@ -4,10 +4,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, NullLocator, PercentFormatter
 
-from antsift.answer.facts import Answer
-from antsift.evaluation.score_text import is_percentage
+from antsift._utils.score_text import is_percentage
 from antsift.reports.answer_text import is_useful, metric_text
 from antsift.reports.page import COLOURS, new_panel, plot_text
+from antsift.results.selection import Answer
 
 _BLUE, _ORANGE, _GREY = COLOURS[0], COLOURS[1], COLOURS[-1]
 

@@ -7,10 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from antsift.answer.explanation import RELATED_AT, ROLES
-from antsift.answer.facts import Answer, SizeScore
+from antsift._utils.score_text import format_quantity, format_score
 from antsift.evaluation.metrics import METRICS
-from antsift.evaluation.score_text import format_quantity, format_score
 from antsift.reports import answer_explanation as explanation
 from antsift.reports import answer_figures as figures
 from antsift.reports import answer_text as text
@@ -20,6 +18,8 @@ from antsift.reports.effect_plots import effect_plot
 from antsift.reports.findings import MODEL_LABELS, assumed_lines
 from antsift.reports.page import render_page
 from antsift.reports.treatment_text import words_sentences
+from antsift.results.selection import Answer, SizeScore
+from antsift.workflows.select.explanation import RELATED_AT, ROLES
 
 _MOST_CLASSES_IN_MATRIX = 15
 _MOST_LISTED_COLUMNS = 5_000

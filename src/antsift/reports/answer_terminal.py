@@ -1,11 +1,11 @@
 """An answer as `antsift select` prints it."""
 
-from antsift.answer.facts import Answer
 from antsift.reports import answer_explanation as explanation
 from antsift.reports import answer_text as text
 from antsift.reports.card import card_lines
 from antsift.reports.findings import assumed_lines
 from antsift.reports.treatment_text import words_sentences
+from antsift.results.selection import Answer
 from antsift.tables.names import counted, listing
 
 _COLUMNS_PRINTED, _NOTES_PRINTED = 25, 10

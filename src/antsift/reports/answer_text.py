@@ -2,15 +2,15 @@
 
 import re
 
-from antsift.answer.explanation import names_a_class
-from antsift.answer.facts import Answer, KeptColumn, MenuEntry
+from antsift._utils.score_text import format_quantity, format_score, is_percentage
 from antsift.evaluation.metrics import METRICS
-from antsift.evaluation.score_text import format_quantity, format_score, is_percentage
 from antsift.inspection import is_skewed
 from antsift.reports.decisions import lift_text
 from antsift.reports.kinds import KINDS
 from antsift.reports.treatment_text import naive_sentences
+from antsift.results.selection import Answer, KeptColumn, MenuEntry
 from antsift.tables.names import counted
+from antsift.workflows.select.explanation import names_a_class
 
 _MANY_COLUMNS = 10
 _MEANINGS = {

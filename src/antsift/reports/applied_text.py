@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import astuple
 from typing import Any
 
-from antsift.answer.stored import Expectation, Score, Stored
+from antsift._utils.score_text import format_quantity, format_score
 from antsift.evaluation.metrics import METRICS
-from antsift.evaluation.score_text import format_quantity, format_score
+from antsift.results.stored import Expectation, Score, Stored
 from antsift.tables.names import counted, listing
 
 

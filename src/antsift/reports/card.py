@@ -2,13 +2,13 @@
 
 import textwrap
 
-from antsift.answer.facts import Answer
-from antsift.answer.stored import StoredSelection
 from antsift.reports.answer_text import metric_text, score_text
-from antsift.rules._columns import Column
-from antsift.rules._expressions import Condition
-from antsift.rules._file_sql import FileSqlFormatter
-from antsift.rules._formatting import TextFormatter, probability_text
+from antsift.results.selection import Answer
+from antsift.results.stored import StoredSelection
+from antsift.rules.columns import Column
+from antsift.rules.expressions import Condition
+from antsift.rules.file_sql import FileSqlFormatter
+from antsift.rules.formatting import TextFormatter, probability_text
 from antsift.rules.stored import SQL_SCOPE
 from antsift.tables.names import printable
 

@@ -14,8 +14,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from antsift.evaluation.metrics import METRICS
 from antsift.inspection import Effect, column_effects, drop_column_importance
+from antsift.learning.validation import column_names
 from antsift.reports.page import COLOURS, plot_text, told_apart
-from antsift.validation import column_names
 
 _KEPT, _OBSERVED, _DROPPED = COLOURS[0], COLOURS[1], COLOURS[7]
 

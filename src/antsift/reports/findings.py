@@ -5,15 +5,17 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
 
-from antsift.answer.facts import Answer
-from antsift.answer.planning import SelectionPlan
-from antsift.checks.findings import Assumption, DataChecks, DataWarning, Finding, OtherScore
+from antsift._utils.score_text import format_score
+from antsift.checks.findings import Assumption, DataChecks, DataWarning, OtherScore
 from antsift.checks.plan import Plan
 from antsift.evaluation.metrics import METRICS
-from antsift.evaluation.score_text import format_score
-from antsift.reports import leak_text, value_text
+from antsift.findings import Finding
+from antsift.reports.messages import leaks as leak_text
+from antsift.reports.messages import values as value_text
 from antsift.reports.treatment_text import treatment_notes
+from antsift.results.selection import Answer
 from antsift.tables.names import counted, listing
+from antsift.workflows.select.planning import SelectionPlan
 
 MODEL_LABELS = {
     "auto": "the model chosen in each fold",
@@ -72,7 +74,9 @@ def as_checks(findings: Iterable[Finding]) -> DataChecks:
     return DataChecks(
         warnings=[
             DataWarning(
-                **finding.model_dump(exclude={"values", "undo"}),
+                kind=finding.code,
+                option=finding.option and f"--{finding.option.replace('_', '-')}",
+                **finding.model_dump(include={"columns", "headline"}),
                 text=sentence(finding),
                 score=_other_score(finding) if "second" in finding.values else None,
             )
@@ -86,7 +90,7 @@ def as_assumptions(findings: Iterable[Finding]) -> list[Assumption]:
     """Return what was done unasked, each as one line that ends in the way to undo it."""
     return [
         Assumption(
-            code=finding.kind,
+            code=finding.code,
             columns=finding.columns,
             undo=_as_flags(finding.undo),
             text=f"{sentence(finding)} To undo: {_as_flags(finding.undo)}.",
@@ -140,7 +144,7 @@ def table_notes(plan: Plan) -> list[str]:
 
 
 def sentence(finding: Finding) -> str:
-    return _WORDING[finding.kind](finding, **finding.values)
+    return _WORDING[finding.code](finding, **finding.values)
 
 
 def _other_score(finding: Finding) -> OtherScore:
@@ -155,7 +159,7 @@ def _other_score(finding: Finding) -> OtherScore:
         "subjects": (f"{groups[1]}, with --independent-rows", groups[0]),
         "drift": (f"{times[1]}, with --independent-rows", later),
         "wild_value": ("rows with wild values among them", "new rows without wild values"),
-    }[finding.kind]
+    }[finding.code]
     return OtherScore(rows=rows, usual_rows=usual_rows, **finding.values["second"])
 
 

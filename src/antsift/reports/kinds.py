@@ -7,10 +7,10 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from antsift.answer.facts import Answer
+from antsift._utils.score_text import format_quantity, format_score
 from antsift.evaluation.metrics import METRICS
-from antsift.evaluation.score_text import format_quantity, format_score
 from antsift.reports.page import COLOURS, new_panel, plot_text
+from antsift.results.selection import Answer
 from antsift.tables.names import counted
 
 _GROUP_NAMES = {1: ["all"], 2: ["lower", "higher"], 3: ["low", "middle", "high"]}

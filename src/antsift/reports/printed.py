@@ -3,12 +3,12 @@
 import json
 from typing import Any
 
-from antsift.answer.rules import StoredRules
-from antsift.answer.stored import Stored, StoredSelection
 from antsift.reports import rules as rules_text
 from antsift.reports.answer_page import answer_page
 from antsift.reports.answer_terminal import terminal_lines
 from antsift.reports.findings import assumed_lines
+from antsift.results.stored import Stored, StoredSelection
+from antsift.workflows.rules.steps import StoredRules
 
 _OF_RULES = {"rows", "target", "metric", "positive", "heldout", "checks", "ignored", "assumed"}
 

@@ -2,9 +2,9 @@
 
 import shlex
 
-from antsift.answer.facts import Answer
+from antsift._utils.score_text import format_score
 from antsift.evaluation.metrics import METRICS
-from antsift.evaluation.score_text import format_score
+from antsift.results.selection import Answer
 from antsift.tables.names import listing
 
 _TRENDS = {

@@ -1,51 +1,71 @@
-"""Messages for Python. They are written for the terminal, and name an option by its flag."""
+"""Findings in words, with each option written as its reader would type it.
 
-import re
-import shlex
-from collections.abc import Collection
+The modules of `reports.messages` map each code to a template, or to a function that takes the
+finding and its values. A template is a format string over the values, `columns` and the first
+`column`, with these additions:
+
+=========================  =======================  ====================
+Field                      In a terminal            In Python
+=========================  =======================  ====================
+``{--keep}``               ``--keep``               ``keep=``
+``{--task:count}``         ``--task count``         ``task='count'``
+``{rows:# row}``           3 rows                   3 rows
+``{columns:list}``         'a' and 'b'              'a' and 'b'
+=========================  =======================  ====================
+"""
+
+import pkgutil
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from importlib import import_module
+from string import Formatter
 from typing import Any
 
-# Users' text, a whole command line, or a flag with what may be its value.
-_PARTS = re.compile(
-    r"""(?<!\w)'[^']*'(?!\w)|"[^"]*"|antsift \w+ --[a-z-]+"""
-    r"""|(?<![\w-])--(?P<flag>[a-z]+(?:-[a-z]+)*)(?: (?P<value>'[^']*'|[^\s,;:<]*[^\s,;:.<)]))?"""
-)
-# A word after a flag is its value, unless it is one of these that carry the sentence on.
-_PROSE = {"a", "and", "as", "brings", "declares", "for", "from", "has", "if", "in", "is", "keeps"}
-_PROSE |= {"mark", "must", "names", "need", "of", "omits", "on", "one", "or", "out", "overrides"}
-_PROSE |= {"picks", "the", "to", "uses", "with"}
+from antsift.findings import Finding
+from antsift.reports import messages
+from antsift.reports.options import option
+from antsift.tables.names import counted, listing
+
+Wording = dict[str, str | Callable[..., str]]
 
 
-def for_python(text: str, options: Collection[str], switches: Collection[str]) -> str:
-    """Write `--max-rows 500` as `max_rows=500`, for flags among the `options` or `switches`."""
-
-    def written(found: re.Match[str]) -> str:
-        name, value = (found["flag"] or "").replace("-", "_"), found["value"]
-        rest = f" {value}" if value else ""
-        if name in switches:
-            return f"{name}=True{rest}"
-        if name not in options:
-            return found[0]
-        if not value or value in _PROSE:
-            return f"{name}={rest}"
-        if value.isupper() or re.fullmatch(r"-?[\d.]+", value):
-            return f"{name}={value}"
-        return f"{name}={(shlex.split(value)[0] if value[0] == value[-1] == chr(39) else value)!r}"
-
-    return _PARTS.sub(written, text)
+def words(finding: Finding) -> str:
+    """Return a finding's sentence or two."""
+    wording = _catalogue()[finding.code]
+    if callable(wording):
+        return wording(finding, **finding.values)
+    about = {"columns": finding.columns, "column": next(iter(finding.columns), None)}
+    return fill(wording, **about | finding.values)
 
 
-def reworded(content: Any, reword: Any) -> Any:
-    """Return JSON values with `reword` applied to every message among them."""
+def fill(template: str, /, **values: Any) -> str:
+    """Return a template with its fields filled in."""
+    return _Templates().vformat(template, (), values)
 
-    def walk(value: Any, is_message: bool) -> Any:
-        if isinstance(value, dict):
-            return {
-                key: walk(each, is_message or key in ("warnings", "notes", "ignored"))
-                for key, each in value.items()
-            }
-        if isinstance(value, list):
-            return [walk(each, is_message) for each in value]
-        return reword(value) if is_message and isinstance(value, str) else value
 
-    return walk(content, False)
+class _Option(str):
+    """The name of an option, as a template's field."""
+
+
+class _Templates(Formatter):
+    def get_value(self, key: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        return _Option(key[2:].replace("-", "_")) if key.startswith("--") else kwargs[key]
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if isinstance(value, _Option):
+            return option(value, format_spec or None)
+        if format_spec.startswith("# "):
+            return counted(value, format_spec[2:])
+        if format_spec.startswith("list"):
+            return listing(value, int(format_spec[4:] or 3))
+        return format(value, format_spec)
+
+
+@cache
+def _catalogue() -> Wording:
+    modules = pkgutil.iter_modules(messages.__path__, f"{messages.__name__}.")
+    return {
+        code: wording
+        for module in modules
+        for code, wording in import_module(module.name).WORDING.items()
+    }

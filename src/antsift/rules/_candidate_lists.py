@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from antsift.rules._columns import Cells
-from antsift.rules._expressions import Condition, Expression, evaluate, length, shortenings
+from antsift.rules.columns import Cells
+from antsift.rules.expressions import Condition, Expression, evaluate, length, shortenings
 
 Rules = list[tuple[Expression, int]]
 Curves = list[tuple[int, np.ndarray]]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from antsift.compiling import kernel
+from antsift._utils.compiling import kernel
 from antsift.rules._fitness import LIKELIHOOD, Objective, best_class, count_groups, likelihood_gain
 
 TERMINAL, NOT_GENE, AND_GENE, OR_GENE = range(4)

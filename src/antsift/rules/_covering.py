@@ -5,8 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from antsift.rules._candidate_lists import CandidateList, Curves, LearntRules, TrainingRows
-from antsift.rules._columns import Cells
-from antsift.rules._expressions import EQUALS, OR, Condition, Expression, Junction, length
 from antsift.rules._fitness import GAIN, NET_GAIN, PENALTY, PRECISE_COVERAGE
 from antsift.rules._pruning import DescriptionLength, prune, reorder
 from antsift.rules._search import MAX_RULE_LENGTH, Search
@@ -14,6 +12,8 @@ from antsift.rules._simplification import simplify
 from antsift.rules._terminals import Terminals
 from antsift.rules._thresholds import refine_rule
 from antsift.rules._weights import quantise
+from antsift.rules.columns import Cells
+from antsift.rules.expressions import EQUALS, OR, Condition, Expression, Junction, length
 from antsift.rules.settings import CoveringSettings
 
 # Each start covers the table anew. It has an exponent (see `Objective`), and may leave the

@@ -6,7 +6,7 @@ import numpy as np
 from numba import types
 from scipy.special import gammaln
 
-from antsift.compiling import intrinsic, kernel
+from antsift._utils.compiling import intrinsic, kernel
 
 # Their product; what is won times precision ** `exponent`; what is won less what is lost; and the
 # rise in log marginal likelihood if the covered rows form a segment.

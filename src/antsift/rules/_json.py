@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 from antsift.errors import InputError
-from antsift.rules._columns import CATEGORY, DATE, NUMBER, Column, date_number, date_text
-from antsift.rules._expressions import (
+from antsift.rules.columns import CATEGORY, DATE, NUMBER, Column, date_number, date_text
+from antsift.rules.expressions import (
     ALWAYS,
     AND,
     AT_LEAST,

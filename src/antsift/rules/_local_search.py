@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from antsift.compiling import kernel
+from antsift._utils.compiling import kernel
 from antsift.rules._fitness import (
     LIKELIHOOD,
     Objective,

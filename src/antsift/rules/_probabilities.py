@@ -4,9 +4,9 @@ import numpy as np
 from scipy.special import betaincinv
 
 from antsift.rules._candidate_lists import LearntRules
-from antsift.rules._columns import Cells
-from antsift.rules._expressions import ALWAYS, length
 from antsift.rules._json import Line
+from antsift.rules.columns import Cells
+from antsift.rules.expressions import ALWAYS, length
 
 # A segment's probabilities take in this many imaginary rows with the table's class shares.
 _PRIOR_ROWS = 3.0

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from antsift.rules._candidate_lists import CandidateList
-from antsift.rules._expressions import Expression
 from antsift.rules._simplification import simplify
+from antsift.rules.expressions import Expression
 
 # Many conditions say nearly the same, so naming one takes fewer bits than their number suggests.
 _REDUNDANCY = 0.75

@@ -3,12 +3,12 @@
 import numpy as np
 
 from antsift.rules._candidate_lists import LearntRules
-from antsift.rules._columns import Cells
-from antsift.rules._expressions import Expression, length
 from antsift.rules._fitness import GAIN, SENSITIVITY_SPECIFICITY
 from antsift.rules._search import Search
 from antsift.rules._terminals import Terminals
 from antsift.rules._weights import quantise
+from antsift.rules.columns import Cells
+from antsift.rules.expressions import Expression, length
 from antsift.rules.settings import PublishedSettings
 
 _MOST_THRESHOLDS = 512

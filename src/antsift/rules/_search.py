@@ -6,11 +6,11 @@ import numpy as np
 
 from antsift.rules import _chromosomes
 from antsift.rules._chromosomes import FITNESS, GENE, LABEL, LENGTH
-from antsift.rules._expressions import AND, OR, Condition, Expression, Junction, negate
 from antsift.rules._fitness import LIKELIHOOD, PENALTY, STRATUM, Objective
 from antsift.rules._local_search import AND_TOKEN, OR_TOKEN, SPARE, best_step
 from antsift.rules._simplification import simplify
 from antsift.rules._terminals import Terminals
+from antsift.rules.expressions import AND, OR, Condition, Expression, Junction, negate
 from antsift.rules.settings import PublishedSettings
 
 # Words of bit sets that one call of a kernel may work through, so that Ctrl-C is heard.

@@ -9,14 +9,14 @@ from scipy.special import gammaln
 
 from antsift.evaluation.splits import sample_rows
 from antsift.rules._candidate_lists import Curves, LearntRules
-from antsift.rules._columns import Cells
-from antsift.rules._expressions import OR, Expression, Junction, length, shortenings
 from antsift.rules._fitness import STEPS, log_gamma_table
 from antsift.rules._search import MAX_RULE_LENGTH, ScoredRule, Search
 from antsift.rules._simplification import simplify
 from antsift.rules._terminals import Terminals
 from antsift.rules._thresholds import refine_rule
 from antsift.rules._weights import quantise
+from antsift.rules.columns import Cells
+from antsift.rules.expressions import OR, Expression, Junction, length, shortenings
 from antsift.rules.settings import CoveringSettings
 
 _MOST_THRESHOLDS = 12

@@ -1,6 +1,6 @@
 """Shorter expressions that hold on exactly the same rows, whatever the table."""
 
-from antsift.rules._expressions import (
+from antsift.rules.expressions import (
     ALWAYS,
     AND,
     AT_LEAST,

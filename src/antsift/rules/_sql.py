@@ -7,9 +7,9 @@ from fractions import Fraction
 from typing import Any
 
 from antsift.errors import InputError
-from antsift.rules._columns import DATE, date_text
-from antsift.rules._expressions import AND, AT_MOST, Condition
-from antsift.rules._formatting import OPPOSITE, TextFormatter, number_text
+from antsift.rules.columns import DATE, date_text
+from antsift.rules.expressions import AND, AT_MOST, Condition
+from antsift.rules.formatting import OPPOSITE, TextFormatter, number_text
 
 
 def quoted(text: str, quote: str = "'") -> str:

@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from antsift.compiling import kernel
-from antsift.rules._columns import CATEGORY, Cells
-from antsift.rules._expressions import AT_LEAST, AT_MOST, EQUALS, MISSING, Condition
+from antsift._utils.compiling import kernel
+from antsift.rules.columns import CATEGORY, Cells
+from antsift.rules.expressions import AT_LEAST, AT_MOST, EQUALS, MISSING, Condition
 
 WORD = 64
 _MISSING_CODE = 0

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from antsift.rules._columns import DATE, Cells
-from antsift.rules._expressions import (
+from antsift.rules._simplification import simplify
+from antsift.rules.columns import DATE, Cells
+from antsift.rules.expressions import (
     ALWAYS,
     AT_LEAST,
     AT_MOST,
@@ -17,7 +18,6 @@ from antsift.rules._expressions import (
     paths,
     replace,
 )
-from antsift.rules._simplification import simplify
 
 # A day, an hour, a minute, a second and a microsecond.
 _DATE_STEPS = (86_400e6, 3_600e6, 60e6, 1e6, 1.0)

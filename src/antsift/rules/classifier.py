@@ -8,13 +8,21 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from antsift.parameters import validate
-from antsift.rules._columns import Cells
+from antsift._utils.parameters import validate
+from antsift.learning.validation import (
+    check_classes,
+    check_weights,
+    check_X,
+    check_y,
+    column_names,
+    drop_zero_weights,
+)
 from antsift.rules._covering import learn_covering
 from antsift.rules._probabilities import describe_rules
 from antsift.rules._published import learn_published
 from antsift.rules._segments import learn_segments
 from antsift.rules._weights import balancing_weights, effective_weights
+from antsift.rules.columns import Cells
 from antsift.rules.rule_list import RuleList
 from antsift.rules.settings import (
     MAX_SEGMENT_CONDITIONS,
@@ -24,14 +32,6 @@ from antsift.rules.settings import (
     PublishedSettings,
 )
 from antsift.tables.target import encode_labels
-from antsift.validation import (
-    check_classes,
-    check_weights,
-    check_X,
-    check_y,
-    column_names,
-    drop_zero_weights,
-)
 
 
 class MeparClassifier(ClassifierMixin, BaseEstimator):

@@ -10,8 +10,8 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
-from antsift.evaluation.heldout import Predictions
 from antsift.evaluation.splits import Split
+from antsift.learning.heldout import Predictions
 from antsift.rules.classifier import MeparClassifier
 from antsift.tables.encoding import TableEncoder
 

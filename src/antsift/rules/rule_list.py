@@ -9,15 +9,15 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from antsift import frames
+from antsift._utils import frames
 from antsift.errors import InputError, suggest
 from antsift.rules import _json
-from antsift.rules._columns import Cells, Column, plain_value
-from antsift.rules._expressions import Expression, conditions, length
-from antsift.rules._formatting import TextFormatter, probability_text
 from antsift.rules._probabilities import share_intervals
 from antsift.rules._sql import SqlFormatter
-from antsift.storage import FORMAT_VERSION, check_format_version
+from antsift.rules.columns import Cells, Column, plain_value
+from antsift.rules.expressions import Expression, conditions, length
+from antsift.rules.formatting import TextFormatter, probability_text
+from antsift.storage.files import FORMAT_VERSION, check_format_version
 from antsift.tables.names import counted
 
 _MOST_CLASSES_SHOWN = 3

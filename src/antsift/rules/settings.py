@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
+from antsift._utils.parameters import ParameterModel
 from antsift.evaluation.metrics import METRICS
-from antsift.parameters import ParameterModel
 from antsift.rules._chromosomes import ONE_POINT, TWO_POINT, UNIFORM, Breeding
 
 Strategy = Literal["covering", "published"]

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from antsift.rules._expressions import AT_LEAST
-from antsift.rules._file_sql import FileSqlFormatter
-from antsift.rules._formatting import TextFormatter
 from antsift.rules._thresholds import round_between
+from antsift.rules.expressions import AT_LEAST
+from antsift.rules.file_sql import FileSqlFormatter
+from antsift.rules.formatting import TextFormatter
 from antsift.rules.rule_list import RuleList
 from antsift.tables.names import printable
 

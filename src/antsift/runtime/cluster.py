@@ -23,8 +23,8 @@ from distributed import Client, Future, KilledWorker, Security, comm
 from joblib import ParallelBackendBase, parallel_config
 from threadpoolctl import threadpool_limits
 
+from antsift._utils.versions import installed_packages
 from antsift.errors import CutShortError, InputError
-from antsift.versions import installed_packages
 
 _CONNECT_SECONDS = 4
 _WORKER_WAIT_SECONDS = 30

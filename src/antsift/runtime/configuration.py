@@ -17,7 +17,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from antsift.errors import InputError
 from antsift.runtime.installation import packaged_conf
-from antsift.runtime.plan import PIPELINE_NAMES, Plan
+from antsift.runtime.registry import PIPELINE_NAMES, Plan
 from antsift.runtime.sources import builtin_entries
 
 LOADER_OPTIONS = {"merge_strategy": {"parameters": "soft"}}

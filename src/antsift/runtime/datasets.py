@@ -20,11 +20,10 @@ from pandas.api.types import infer_dtype
 from pydantic_core import to_json
 
 from antsift.errors import InputError
-from antsift.records import read_record, record_bytes, record_json
 from antsift.reports.page import figure_bytes
 from antsift.runtime import previews
 from antsift.runtime.previews import HTMLPreview, ImagePreview, JSONPreview, TablePreview
-from antsift.storage import (
+from antsift.storage.files import (
     FORMAT_VERSION,
     atomic_path,
     check_format_version,
@@ -32,6 +31,7 @@ from antsift.storage import (
     remove_partial_files,
     write_json,
 )
+from antsift.storage.records import read_record, record_bytes, record_json
 from antsift.tables.forms import TEXT
 from antsift.tables.names import undefused
 from antsift.tables.stored_frames import frame_from_arrow, frame_to_arrow

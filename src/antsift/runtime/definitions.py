@@ -10,8 +10,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
+from antsift._utils.versions import source_hash
 from antsift.errors import InputError
-from antsift.versions import source_hash
 
 
 def _check_form(definition: dict[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import click
 from kedro.io import DatasetError
 
 from antsift.errors import InputError
-from antsift.storage import is_disk_full
+from antsift.storage.files import is_disk_full
 from antsift.tables.names import printable
 
 

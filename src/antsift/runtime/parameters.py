@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from antsift.parameters import Joined, ParameterModel
+from antsift._utils.parameters import Joined, ParameterModel
 from antsift.runtime.definitions import ColonyDefinition, Definition
 
 

@@ -12,7 +12,7 @@ from kedro.io.core import generate_timestamp
 from pydantic import BaseModel, ValidationError
 
 from antsift.errors import InputError
-from antsift.storage import cannot_write, read_json, write_json
+from antsift.storage.files import cannot_write, read_json, write_json
 
 # Where the work runs has no bearing on its results.
 PLACEMENT = ("n_jobs", "scheduler")

@@ -8,13 +8,13 @@ from kedro.framework.hooks import hook_impl
 from kedro.io import DataCatalog
 from kedro.pipeline import Node, Pipeline
 
+from antsift._utils.versions import installed_packages
 from antsift.runtime.configuration import Context
 from antsift.runtime.datasets import StoredDataset
 from antsift.runtime.failures import catalog_errors
 from antsift.runtime.progress import Progress
 from antsift.runtime.records import RecordFolder, RunRecord
 from antsift.runtime.reuse import StoredResults
-from antsift.versions import installed_packages
 
 logger = logging.getLogger(__name__)
 

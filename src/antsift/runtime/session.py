@@ -15,8 +15,8 @@ from antsift.runtime.configuration import Context, check_conf_source
 from antsift.runtime.failures import plain_errors
 from antsift.runtime.local_workers import forked_workers, suits_forking
 from antsift.runtime.parameters import SharedParameters
-from antsift.runtime.plan import PIPELINE_NAMES
 from antsift.runtime.records import RecordFolder
+from antsift.runtime.registry import PIPELINE_NAMES
 from antsift.runtime.run import Run
 from antsift.runtime.slicing import SLICING_OPTIONS, asked_nodes, pipeline_with
 from antsift.runtime.stopping import exit_on_interrupt

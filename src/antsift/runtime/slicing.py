@@ -8,8 +8,8 @@ from kedro.pipeline import Pipeline
 
 from antsift.errors import InputError, suggest
 from antsift.pipelines.wiring import wiring_of
-from antsift.runtime.plan import DEFAULT, Plan
 from antsift.runtime.records import flatten
+from antsift.runtime.registry import DEFAULT, Plan
 
 _NODE_OPTIONS = ("node_names", "from_nodes", "to_nodes")
 _ENTRY_OPTIONS = ("from_inputs", "to_outputs")

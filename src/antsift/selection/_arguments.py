@@ -15,7 +15,7 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import column_or_1d
 
-from antsift import frames
+from antsift._utils import frames
 from antsift.errors import InputError, suggest
 from antsift.evaluation.metrics import METRICS, MetricScorer, metric_name, positive_class
 from antsift.evaluation.splits import Split, shuffled_folds, splits_within

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from antsift.errors import InputError
+from antsift.learning.validation import check_feature_count, column_position
 from antsift.selection.problem import Arrays
-from antsift.validation import check_feature_count, column_position
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,14 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from antsift import frames
-from antsift.validation import column_names, match_columns
+from antsift._utils import frames
+from antsift.learning.validation import column_names, match_columns
 
 
 class ColumnSelectorMixin(SelectorMixin):
     """Transform by `support_`, keeping a frame's library, names and types.
 
-    `fit` must pass `X` through `antsift.validation.check_X` and set `support_`.
+    `fit` must pass `X` through `antsift.learning.validation.check_X` and set `support_`.
     """
 
     support_: np.ndarray

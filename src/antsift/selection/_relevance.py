@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from antsift.compiling import vector_kernel
+from antsift._utils.compiling import vector_kernel
 from antsift.selection.problem import Problem
 
 _PAIR_TARGETS = 3

@@ -15,10 +15,13 @@ from sklearn.utils import Tags
 from sklearn.utils.metadata_routing import get_routing_for_object
 from tqdm import tqdm
 
-from antsift import frames
+from antsift._utils import frames
+from antsift._utils.parameters import ParameterModel, validate
+from antsift._utils.threads import one_blas_thread
 from antsift.errors import InputError, suggest
 from antsift.evaluation.splits import Split, splits_within
-from antsift.parameters import ParameterModel, validate
+from antsift.learning.dataset import Dataset
+from antsift.learning.validation import check_weights, check_X, check_y, column_names
 from antsift.selection import _arguments, diagnostics
 from antsift.selection._constraints import Constraints, column_limit, read_constraints
 from antsift.selection._heuristic import INTERACTION_ROWS, SHORTLIST
@@ -37,11 +40,8 @@ from antsift.selection.stages import (
     sampled_rows,
     seed_of,
 )
-from antsift.tables.dataset import Dataset
 from antsift.tables.frame_types import with_types
 from antsift.targets import Survival, Target
-from antsift.threads import one_blas_thread
-from antsift.validation import check_weights, check_X, check_y, column_names
 
 STRATEGIES: dict[str, Strategy] = {"guided": GuidedColony(), "cosine": CosineColony(), **SEARCHES}
 # The share of a time budget that the colony runs may take.

@@ -8,15 +8,9 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import Tags, check_random_state
 
-from antsift import frames
-from antsift.fitting import fit_weighted
-from antsift.selection._constraints import read_constraints
-from antsift.selection._selector import AntColonySelector
-from antsift.selection.feedback.estimator import family_of
-from antsift.semi_supervised._base import ProbabilityClassifier
-from antsift.tables.frame_types import with_types
-from antsift.tables.preprocessing import ScaledEncoder
-from antsift.validation import (
+from antsift._utils import frames
+from antsift.learning.fitting import fit_weighted
+from antsift.learning.validation import (
     check_choice,
     check_classes,
     check_count,
@@ -26,6 +20,12 @@ from antsift.validation import (
     column_names,
     drop_zero_weights,
 )
+from antsift.selection._constraints import read_constraints
+from antsift.selection._selector import AntColonySelector
+from antsift.selection.feedback.estimator import family_of
+from antsift.semi_supervised.base import ProbabilityClassifier
+from antsift.tables.frame_types import with_types
+from antsift.tables.preprocessing import ScaledEncoder
 
 
 class SubsetVotingClassifier(MetaEstimatorMixin, ProbabilityClassifier):

@@ -12,7 +12,7 @@ import pandas as pd
 from pydantic import Field
 from scipy import sparse, special, stats
 
-from antsift.compiling import kernel
+from antsift._utils.compiling import kernel
 from antsift.errors import InputError
 from antsift.selection.problem import Arrays, Count, Problem, Strategy, count_runs
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from antsift import frames
+from antsift._utils import frames
 from antsift.selection.problem import Problem
 from antsift.tables.bins import Features
 from antsift.tables.similarity import most_alike

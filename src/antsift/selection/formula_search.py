@@ -14,15 +14,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtri
 
-from antsift.compiling import vector_kernel
+from antsift._utils.compiling import vector_kernel
 from antsift.evaluation.splits import Split
+from antsift.learning.dataset import Dataset
 from antsift.selection.feedback.base import paired_error
 from antsift.selection.feedback.linear import LinearFeedback
 from antsift.selection.feedback.trees import TreeFeedback
 from antsift.selection.guided import GuidedColony
 from antsift.selection.problem import sample_of
 from antsift.selection.stages import make_problem
-from antsift.tables.dataset import Dataset
 from antsift.tables.encoding import as_matrix
 from antsift.tables.formulas import OPERATIONS, Formula
 

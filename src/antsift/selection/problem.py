@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from antsift import frames
+from antsift._utils import frames
+from antsift._utils.parameters import ParameterModel
 from antsift.errors import InputError
 from antsift.evaluation.splits import Split, splits_within
-from antsift.evaluation.splitter import Splitter, draw_rows
-from antsift.parameters import ParameterModel
+from antsift.learning.splitter import Splitter, draw_rows
 from antsift.tables.encoding import TableEncoder
 from antsift.tables.preprocessing import TreeEncoder
 from antsift.targets import Target, as_target

@@ -7,7 +7,7 @@ Matrices come transposed, one row for each feature.
 
 import numpy as np
 
-from antsift.compiling import kernel
+from antsift._utils.compiling import kernel
 
 TERMS = 3
 

@@ -10,8 +10,8 @@ import numpy as np
 from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 
-from antsift.semi_supervised._labels import NO_LABEL
-from antsift.semi_supervised._pseudo_labels import rows_in_share
+from antsift.semi_supervised.labels import NO_LABEL
+from antsift.semi_supervised.pseudo_labels import rows_in_share
 
 
 @dataclass(frozen=True)

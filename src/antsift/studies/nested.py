@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from antsift.evaluation.heldout import HeldOut, Predictions
 from antsift.evaluation.splits import Split, shuffled_folds
+from antsift.learning.heldout import HeldOut, Predictions
 from antsift.selection import AntColonySelector, Problem, Strategy, stages
-from antsift.studies.sweep import METRICS, best_points, predict_counts, sweep
+from antsift.studies.aco_fs.sweep import METRICS, best_points, predict_counts, sweep
 from antsift.tables.encoding import TableEncoder
 
 

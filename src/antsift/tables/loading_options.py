@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
-from antsift.parameters import Joined, ParameterModel
+from antsift._utils.parameters import Joined, ParameterModel
 from antsift.tables.parsing.missing import declarations
 
 _ROLES = {"group", "time", "weight", "ignore", "keep"}

@@ -10,7 +10,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
-from antsift.records import Array
+from antsift.storage.records import Array
 from antsift.tables.encoding import as_matrix, as_numbers, is_categorical
 from antsift.tables.words import WordScores
 

@@ -8,7 +8,7 @@ import pandas as pd
 from pydantic import AliasChoices, BaseModel, Field
 from scipy import stats
 
-from antsift.evaluation.score_text import format_quantity
+from antsift._utils.score_text import format_quantity
 from antsift.tables.encoding import as_numbers, is_categorical
 from antsift.tables.names import counted
 from antsift.tables.preprocessing import OTHER_VALUES

@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 from pydantic import PlainSerializer, PlainValidator
 
-from antsift.records import store_array
+from antsift.storage.records import store_array
 
 _WIDE = 2_000
 _LAYOUT = b"antsift_packed"

@@ -14,8 +14,8 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import normalize
 
-from antsift.evaluation.splits import join_units
-from antsift.records import Array
+from antsift.storage.records import Array
+from antsift.tables.row_groups import join_units
 
 # A word or pair in fewer different texts, or groups, is not stored: it may be someone's name.
 FEWEST_TEXTS = 5

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from antsift.errors import InputError
-from antsift.storage import atomic_path
+from antsift.storage.files import atomic_path
 from antsift.tables.forms import TEXT
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}

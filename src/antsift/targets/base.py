@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from antsift.evaluation.metrics import METRICS
-from antsift.records import WITH_CLASS_NAME, Array, any_subclass
+from antsift.storage.records import WITH_CLASS_NAME, Array, any_subclass
 from antsift.targets.links import Affine, Floor, Steps
 from antsift.targets.options import Label, TargetOptions
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from antsift.errors import InputError
 from antsift.evaluation.deviances import TWEEDIE_POWER, unit_deviances
-from antsift.records import Array
+from antsift.storage.records import Array
 from antsift.targets.base import Decision, Predicted, Scale, Target
 from antsift.targets.links import Affine, Steps
 from antsift.targets.options import TargetOptions, non_negative

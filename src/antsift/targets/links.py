@@ -7,7 +7,7 @@ from typing import Annotated
 
 import numpy as np
 
-from antsift.records import WITH_CLASS_NAME, any_subclass
+from antsift.storage.records import WITH_CLASS_NAME, any_subclass
 
 
 class Step(ABC):

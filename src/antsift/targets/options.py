@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator, Field
 
+from antsift._utils.parameters import ParameterModel
 from antsift.errors import InputError
-from antsift.parameters import ParameterModel
 from antsift.tables.encoding import as_numbers, is_categorical
 from antsift.tables.names import counted
 

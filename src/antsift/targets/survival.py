@@ -10,7 +10,7 @@ from scipy import optimize
 
 from antsift.errors import InputError
 from antsift.evaluation.censored import is_followed_to, kaplan_meier
-from antsift.records import Array
+from antsift.storage.records import Array
 from antsift.tables.names import counted
 from antsift.targets.base import Decision, Predicted, Scale, Target
 from antsift.targets.events import as_events, event_key, event_values

@@ -11,9 +11,9 @@ from antsift.runtime.previews import FEATURE_NAMES
 from antsift.selection import stages
 from antsift.selection.problem import Arrays, Problem, Strategy
 from antsift.studies import nested
+from antsift.studies.aco_fs.sweep import SETTING, sweep
 from antsift.studies.classes import class_codes, positive_code
-from antsift.studies.factorial import ChosenLevels, with_levels
-from antsift.studies.sweep import SETTING, sweep
+from antsift.studies.tuning.factorial import ChosenLevels, with_levels
 from antsift.tables.table import Table
 
 

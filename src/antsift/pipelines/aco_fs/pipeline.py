@@ -11,11 +11,11 @@ from antsift.pipelines.aco_fs.parameters import SPLITTING, Parameters
 from antsift.pipelines.arguments import classifiers_argument, colony_argument, own_estimators
 from antsift.pipelines.gathering import latex_stage, page_stage, study_pipeline
 from antsift.pipelines.wiring import Built, in_namespace, only, stage
-from antsift.reports import aco_fs_figures as figures
-from antsift.reports.aco_fs import aco_fs_latex
 from antsift.runtime.parameters import SharedParameters
 from antsift.runtime.sources import Source
 from antsift.selection import CosineColony
+from antsift.studies.aco_fs import figures
+from antsift.studies.aco_fs.page import aco_fs_latex
 from antsift.studies.nested import colony_seed
 
 _SEED, _TUNED = "params:seed", "tuning.chosen_levels"

@@ -7,12 +7,12 @@ import pandas as pd
 
 from antsift.evaluation import metrics
 from antsift.pipelines.aco_fs.parameters import Parameters
-from antsift.reports.aco_fs import study_page, terminal_table
 from antsift.runtime.previews import FEATURE_NAMES
 from antsift.selection.problem import Arrays, Strategy
+from antsift.studies.aco_fs.page import study_page, terminal_table
+from antsift.studies.aco_fs.sweep import SETTING
 from antsift.studies.classes import class_codes
-from antsift.studies.factorial import ChosenLevels
-from antsift.studies.sweep import SETTING
+from antsift.studies.tuning.factorial import ChosenLevels
 from antsift.tables.table import Table
 
 logger = logging.getLogger(__name__)

@@ -12,9 +12,9 @@ from antsift.pipelines.aco_fs.nodes import named
 from antsift.pipelines.aco_fs.parameters import Parameters
 from antsift.selection.problem import Arrays, Strategy
 from antsift.studies import nested
+from antsift.studies.aco_fs.sweep import SETTING, best_points, sweep
 from antsift.studies.classes import class_codes, positive_code
 from antsift.studies.nested import Ranking, SplitPredictions, predict_split
-from antsift.studies.sweep import SETTING, best_points, sweep
 from antsift.tables.table import Table
 
 

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from antsift.pipelines.active_learning.parameters import Parameters
-from antsift.reports.active_learning import active_learning_page
 from antsift.studies.co_training.findings import find
+from antsift.studies.co_training.page import active_learning_page
 from antsift.studies.co_training.protocol import run_study
 from antsift.tables.table import Table
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from antsift.parameters import ParameterModel
+from antsift._utils.parameters import ParameterModel
 from antsift.runtime.parameters import Joined
 
 Splitter = Literal["information_gain", "chi_square", "anova", "relieff"]

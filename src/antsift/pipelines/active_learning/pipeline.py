@@ -12,9 +12,9 @@ from antsift.pipelines.gathering import (
     study_pipeline,
 )
 from antsift.pipelines.wiring import in_namespace, stage
-from antsift.reports.active_learning import active_learning_latex
 from antsift.runtime.sources import Source
 from antsift.studies.co_training.findings import curve_areas
+from antsift.studies.co_training.page import active_learning_latex
 
 _SETTINGS = ["params:active_learning", "params:seed"]
 _STUDY, _CURVES, _AREAS = "active_learning", "active_learning_curves", "active_learning_areas"

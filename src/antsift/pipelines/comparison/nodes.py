@@ -10,11 +10,11 @@ from joblib import Parallel, delayed
 from antsift.errors import InputError
 from antsift.evaluation.splits import Split
 from antsift.pipelines.comparison.parameters import Parameters
-from antsift.reports.comparison import ALL, comparison_page
 from antsift.runtime.previews import FEATURE_NAMES
 from antsift.selection.problem import Arrays, Strategy
-from antsift.studies import rivals
 from antsift.studies.classes import class_codes
+from antsift.studies.comparison import rivals
+from antsift.studies.comparison.page import ALL, comparison_page
 from antsift.tables.table import Table
 
 _STEP = ("method", "split", "axis", "at")

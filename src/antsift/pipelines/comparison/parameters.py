@@ -8,7 +8,7 @@ from antsift.errors import suggest
 from antsift.pipelines.arguments import Feedback, StudyParameters
 from antsift.runtime.parameters import Joined
 from antsift.selection.searches import SEARCHES
-from antsift.studies.rivals import FILTERS
+from antsift.studies.comparison.rivals import FILTERS
 
 METHODS = ("guided", "cosine", *SEARCHES, *FILTERS, "random")
 _SET_BY_THE_PIPELINE = {"n_features_to_select", "random_state"}

@@ -23,9 +23,9 @@ from antsift.pipelines.gathering import (
     study_pipeline,
 )
 from antsift.pipelines.wiring import in_namespace, only, stage
-from antsift.reports.comparison import comparison_latex
 from antsift.runtime.parameters import SharedParameters
 from antsift.runtime.sources import Source
+from antsift.studies.comparison.page import comparison_latex
 
 _SUMMARY, _COSTS, _SEED = "comparison_summary", "comparison_costs", "params:seed"
 _settings = partial(only, Parameters, "comparison")

@@ -7,17 +7,17 @@ from typing import Any
 import pandas as pd
 
 from antsift.errors import InputError
-from antsift.labelling import sheets
-from antsift.labelling.advice import advise, check_labels, check_on_labelled
-from antsift.labelling.matching import row_keys
-from antsift.labelling.sheets import KEY, OWN_COLUMNS, ROW, STATUS
-from antsift.labelling.unused import UnusedAnswer, unused_notes
 from antsift.pipelines.label.parameters import Parameters
 from antsift.runtime.sources import Source
 from antsift.tables.forms import TEXT
 from antsift.tables.names import counted, listing
 from antsift.tables.parsing.missing import MISSING_MARKS
 from antsift.tables.table import Table
+from antsift.workflows.label import sheets
+from antsift.workflows.label.advice import advise, check_labels, check_on_labelled
+from antsift.workflows.label.matching import row_keys
+from antsift.workflows.label.sheets import KEY, OWN_COLUMNS, ROW, STATUS
+from antsift.workflows.label.unused import UnusedAnswer, unused_notes
 
 
 def copy_cells(table: Table, parameters: Parameters, source: Source) -> pd.DataFrame:

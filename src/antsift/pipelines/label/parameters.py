@@ -4,8 +4,8 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from antsift.labelling.unused import UnusedAnswer
 from antsift.tables.loading_options import LoadingOptions
+from antsift.workflows.label.unused import UnusedAnswer
 
 
 class Parameters(LoadingOptions):

@@ -10,17 +10,17 @@ from sklearn.pipeline import make_pipeline
 
 from antsift.checks.plan import plan_evaluation
 from antsift.checks.roles import PlanOptions
-from antsift.evaluation.heldout import HeldOut, Predictions
 from antsift.evaluation.splits import Split, shuffled_folds
+from antsift.learning.heldout import HeldOut, Predictions
 from antsift.pipelines.mepar.parameters import Parameters
 from antsift.reports.findings import table_notes
-from antsift.reports.mepar import mepar_page
 from antsift.rules import MeparClassifier
 from antsift.rules.heldout import predict_splits, small_tree
 from antsift.selection.problem import Arrays
 from antsift.semi_supervised import PrunedTreeClassifier
 from antsift.studies.classes import class_codes
-from antsift.studies.mepar import judge_claim, rule_rates
+from antsift.studies.mepar.claims import judge_claim, rule_rates
+from antsift.studies.mepar.page import mepar_page
 from antsift.tables.encoding import TableEncoder
 from antsift.tables.table import Table
 from antsift.tables.target import encode_labels

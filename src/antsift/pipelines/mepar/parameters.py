@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from antsift.parameters import ParameterModel
+from antsift._utils.parameters import ParameterModel
 from antsift.rules.settings import CoveringSettings, PublishedSettings, Strategy
 from antsift.runtime.parameters import Joined
 

@@ -8,9 +8,9 @@ from antsift.pipelines.gathering import latex_stage, page_stage, study_pipeline
 from antsift.pipelines.mepar import nodes
 from antsift.pipelines.mepar.parameters import Parameters
 from antsift.pipelines.wiring import Built, in_namespace, only, stage
-from antsift.reports.mepar import fitness_figure, mepar_latex
 from antsift.runtime.sources import Source
-from antsift.studies.mepar import CLAIMS
+from antsift.studies.mepar.claims import CLAIMS
+from antsift.studies.mepar.page import fitness_figure, mepar_latex
 
 _SEED = "params:seed"
 

@@ -7,13 +7,13 @@ import pandas as pd
 from joblib import Parallel, delayed
 from matplotlib.figure import Figure
 
-from antsift.reports.replication import replication_page
-from antsift.reports.replication_figures import boundaries_figure
 from antsift.studies.classes import class_codes
 from antsift.studies.replication.boundaries import decision_regions
 from antsift.studies.replication.claims import judge
 from antsift.studies.replication.controls import run_controls
 from antsift.studies.replication.experiments import Measurements
+from antsift.studies.replication.figures import boundaries_figure
+from antsift.studies.replication.page import replication_page
 from antsift.studies.replication.verdicts import Judged
 from antsift.tables.table import Table
 

@@ -17,13 +17,13 @@ from antsift.pipelines.gathering import (
 from antsift.pipelines.replication import nodes
 from antsift.pipelines.replication.parameters import Parameters
 from antsift.pipelines.wiring import Built, in_namespace, stage
-from antsift.reports.replication import replication_latex
 from antsift.runtime.sources import Source
 from antsift.selection import CosineColony
 from antsift.studies import published
-from antsift.studies.factorial import THESIS_LEVELS
 from antsift.studies.replication import experiments
 from antsift.studies.replication.cells import published_cells
+from antsift.studies.replication.page import replication_latex
+from antsift.studies.tuning.factorial import THESIS_LEVELS
 
 _CELLS, _CLAIMS = "replication_cells", "replication_claims"
 _ROUTE = "params:replication.route"

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from antsift.answer.rules import RuleOptions, RuleScores, StoredRules
-from antsift.api.mining import describe_rules, with_provenance
 from antsift.checks.plan import Plan
-from antsift.migrations import upgrade_result
 from antsift.reports.rules import rules_page
 from antsift.rules.stored import stored_sql
 from antsift.runtime.sources import Source
+from antsift.storage.migrations import upgrade_result
 from antsift.tables.table import Table
+from antsift.workflows.rules.steps import RuleOptions, RuleScores, StoredRules
+from antsift.workflows.rules.workflow import describe_rules, with_provenance
 
 Json = dict[str, Any]
 

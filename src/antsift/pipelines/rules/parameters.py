@@ -1,5 +1,5 @@
 """The `rules` section of the parameters."""
 
-from antsift.api.calling import RuleParameters as Parameters
+from antsift.workflows.calling import RuleParameters as Parameters
 
 __all__ = ["Parameters"]

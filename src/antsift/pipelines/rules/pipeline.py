@@ -2,12 +2,12 @@
 
 from kedro.pipeline import Node, Pipeline
 
-from antsift.answer import rules
 from antsift.pipelines.ingest import ingest
 from antsift.pipelines.rules import nodes
 from antsift.pipelines.rules.parameters import Parameters
 from antsift.pipelines.wiring import in_namespace, only, stage
 from antsift.runtime.sources import Source
+from antsift.workflows.rules import steps as rules
 
 
 def create_pipeline(sources: list[Source], parameters: Parameters) -> Pipeline:

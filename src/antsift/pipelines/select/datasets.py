@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from antsift.answer.packing import Packed
 from antsift.runtime.datasets import JSONDataset
+from antsift.workflows.select.packing import Packed
 
 
 class SelectionDataset(JSONDataset):

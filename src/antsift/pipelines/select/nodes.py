@@ -5,21 +5,21 @@ from typing import Any
 
 import pandas as pd
 
-from antsift.answer.facts import Answer
-from antsift.answer.final import fit_final
-from antsift.answer.folds import FoldFit, fit_fold
-from antsift.answer.options import SelectOptions
-from antsift.answer.packing import Packed, pack_selection
-from antsift.answer.planning import SelectionPlan
-from antsift.answer.provenance import provenance_of
-from antsift.answer.selection import Choices
-from antsift.api import selecting
 from antsift.models.model import Model
 from antsift.reports.answer_page import answer_page
 from antsift.reports.answer_terminal import terminal_lines
+from antsift.results.options import SelectOptions
+from antsift.results.provenance import provenance_of
+from antsift.results.selection import Answer
 from antsift.runtime.sources import Source
 from antsift.tables.names import printable
 from antsift.tables.table import Table
+from antsift.workflows.select import workflow as selecting
+from antsift.workflows.select.final import fit_final
+from antsift.workflows.select.folds import FoldFit, fit_fold
+from antsift.workflows.select.packing import Packed, pack_selection
+from antsift.workflows.select.planning import SelectionPlan
+from antsift.workflows.select.selection import Choices
 
 logger = logging.getLogger(__name__)
 

@@ -1,5 +1,5 @@
 """The `select` section of the parameters."""
 
-from antsift.api.calling import SelectParameters as Parameters
+from antsift.workflows.calling import SelectParameters as Parameters
 
 __all__ = ["Parameters"]

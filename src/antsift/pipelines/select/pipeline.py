@@ -2,13 +2,13 @@
 
 from kedro.pipeline import Node, Pipeline
 
-from antsift.answer.planning import plan_selection
-from antsift.answer.selection import select_in_folds
 from antsift.pipelines.ingest import ingest
 from antsift.pipelines.select import nodes
 from antsift.pipelines.select.parameters import Parameters
 from antsift.pipelines.wiring import bind, in_namespace, stage
 from antsift.runtime.sources import Source
+from antsift.workflows.select.planning import plan_selection
+from antsift.workflows.select.selection import select_in_folds
 
 
 def create_pipeline(sources: list[Source], parameters: Parameters) -> Pipeline:

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from antsift.pipelines.semi_supervised.parameters import Parameters
-from antsift.reports.semi_supervised import semi_supervised_page
 from antsift.studies.self_training.findings import find
+from antsift.studies.self_training.page import semi_supervised_page
 from antsift.studies.self_training.protocol import run_study
 from antsift.tables.table import Table
 

@@ -12,8 +12,8 @@ from antsift.pipelines.gathering import (
 from antsift.pipelines.semi_supervised import nodes
 from antsift.pipelines.semi_supervised.parameters import Parameters
 from antsift.pipelines.wiring import in_namespace, only, stage
-from antsift.reports.semi_supervised import semi_supervised_latex
 from antsift.runtime.sources import Source
+from antsift.studies.self_training.page import semi_supervised_latex
 from antsift.studies.self_training.protocol import FOREST
 
 _STUDY, _SCORES = "semi_supervised", "semi_supervised_scores"

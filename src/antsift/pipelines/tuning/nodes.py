@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 
 from antsift.pipelines.tuning.parameters import Factorial, Parameters
-from antsift.reports.tuning import tuning_page
 from antsift.studies.anova import Analysis, analyse
 from antsift.studies.classes import class_codes
-from antsift.studies.factorial import ChosenLevels, cells_of, run_factorial
+from antsift.studies.tuning.factorial import ChosenLevels, cells_of, run_factorial
+from antsift.studies.tuning.page import tuning_page
 from antsift.tables.table import Table
 
 logger = logging.getLogger(__name__)

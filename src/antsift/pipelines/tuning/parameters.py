@@ -9,7 +9,7 @@ from antsift.errors import InputError
 from antsift.pipelines.arguments import Feedback, StudyParameters
 from antsift.runtime.parameters import Joined
 from antsift.selection import Strategy
-from antsift.studies.factorial import THESIS_LEVELS, Response, with_levels
+from antsift.studies.tuning.factorial import THESIS_LEVELS, Response, with_levels
 
 # These shape the graph of `aco_fs` or its early nodes, so it could not take them over.
 _NEVER_FACTORS = ("runs", "scale", "count")

@@ -7,9 +7,9 @@ from antsift.pipelines.gathering import in_each, latex_stage, page_stage, study_
 from antsift.pipelines.tuning import nodes
 from antsift.pipelines.tuning.parameters import Parameters, factorial_design, iterations_design
 from antsift.pipelines.wiring import Built, in_namespace, only, stage
-from antsift.reports.tuning import tuning_latex
 from antsift.runtime.parameters import SharedParameters
 from antsift.runtime.sources import Source
+from antsift.studies.tuning.page import tuning_latex
 
 _SEED, _CHOSEN, _ANOVA = "params:seed", "tuning.chosen_levels", "tuning_anova"
 

@@ -8,7 +8,7 @@ tree is grown on one projection of the gradients and its leaves hold a value for
 
 import numpy as np
 
-from antsift.compiling import vector_kernel
+from antsift._utils.compiling import vector_kernel
 
 N_BINS = 64
 _NO_CUT = -1e30

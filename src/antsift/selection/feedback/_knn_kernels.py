@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from antsift.compiling import intrinsic, kernel, vector_kernel
+from antsift._utils.compiling import intrinsic, kernel, vector_kernel
 
 # Reference rows are handled this many at a time.
 TILE = 4

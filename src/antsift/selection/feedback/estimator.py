@@ -10,9 +10,9 @@ from sklearn.base import is_classifier
 from sklearn.metrics import check_scoring
 from sklearn.pipeline import Pipeline
 
-from antsift import frames
+from antsift._utils import frames
 from antsift.evaluation.splits import Split
-from antsift.fitting import can_fit, fit_weighted, held_constant
+from antsift.learning.fitting import can_fit, fit_weighted, held_constant
 from antsift.selection.feedback.base import Evaluation, Feedback, note_evaluations
 from antsift.selection.feedback.metric import as_loss, call_scorer
 from antsift.selection.problem import Problem

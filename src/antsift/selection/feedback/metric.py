@@ -8,10 +8,10 @@ import numpy as np
 from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
+from antsift._utils.frames import take
 from antsift.evaluation.batch_scores import CLASS_SCORES, NUMBER_SCORES, batch_scores
 from antsift.evaluation.metrics import MetricScorer
-from antsift.fitting import repeated_rows
-from antsift.frames import take
+from antsift.learning.fitting import repeated_rows
 
 if TYPE_CHECKING:
     from antsift.selection.problem import Problem

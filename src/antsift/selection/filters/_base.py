@@ -9,11 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import get_tags
 
 from antsift.errors import InputError
-from antsift.selection._mixin import ColumnSelectorMixin
-from antsift.selection.cosine import MAX_COLUMNS, cosine_similarity
-from antsift.tables.frame_types import with_types
-from antsift.tables.missing_indicators import IndicatorEncoder
-from antsift.validation import (
+from antsift.learning.validation import (
     check_classes,
     check_feature_count,
     check_weights,
@@ -21,6 +17,10 @@ from antsift.validation import (
     check_y,
     drop_zero_weights,
 )
+from antsift.selection._mixin import ColumnSelectorMixin
+from antsift.selection.cosine import MAX_COLUMNS, cosine_similarity
+from antsift.tables.frame_types import with_types
+from antsift.tables.missing_indicators import IndicatorEncoder
 
 Weights = np.ndarray | None
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
+from antsift.learning.validation import check_count, check_range
 from antsift.selection.filters._base import (
     FilterSelector,
     Weights,
@@ -12,7 +13,6 @@ from antsift.selection.filters._base import (
     highest_first,
     weighted_cosines,
 )
-from antsift.validation import check_count, check_range
 
 
 def elimination_order(correlations: np.ndarray) -> np.ndarray:

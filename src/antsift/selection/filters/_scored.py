@@ -7,13 +7,13 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.utils import Tags
 
 from antsift.evaluation.feature_scores import gain_ratio, information_gain
+from antsift.learning.validation import check_count, check_range
 from antsift.selection.filters._base import (
     FilterSelector,
     Weights,
     centred,
     highest_first,
 )
-from antsift.validation import check_count, check_range
 
 
 class TermVarianceSelector(FilterSelector):

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from antsift.compiling import kernel
+from antsift._utils.compiling import kernel
+from antsift.learning.validation import check_count, check_range
 from antsift.selection.filters._base import (
     FilterSelector,
     Weights,
     highest_first,
     weighted_cosines,
 )
-from antsift.validation import check_count, check_range
 
 _FIRST_PHEROMONE = 0.2
 # The authors' implementation adds this, so that no similarity is zero.

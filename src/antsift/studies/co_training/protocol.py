@@ -10,9 +10,9 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from antsift.active_learning._learner import STRATEGIES, CoTrainingActiveLearner
+from antsift.active_learning.learner import STRATEGIES, CoTrainingActiveLearner
 from antsift.evaluation.splits import holdout_splits
-from antsift.semi_supervised._forest import ObliqueForestClassifier
+from antsift.semi_supervised.forest import ObliqueForestClassifier
 from antsift.studies.co_training.simulation import (
     TEST_SHARE,
     checkpoints,

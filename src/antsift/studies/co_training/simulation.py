@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from antsift.evaluation.splits import Split
-from antsift.semi_supervised._labels import NO_LABEL
-from antsift.semi_supervised._scaling import centres_and_scales
+from antsift.semi_supervised.labels import NO_LABEL
+from antsift.semi_supervised.scaling import centres_and_scales
 from antsift.studies.few_labels import Fold
 from antsift.tables.encoding import TableEncoder
 

@@ -8,12 +8,12 @@ from itertools import chain, product
 
 import pandas as pd
 
+from antsift.studies.comparison.rivals import LABELS, THESIS_RIVALS
 from antsift.studies.replication import figure_claims, gain_claims, setting_claims
 from antsift.studies.replication.controls import Controls, run_controls
 from antsift.studies.replication.experiments import Measurements
 from antsift.studies.replication.gains import gain
 from antsift.studies.replication.verdicts import CLASSIFIER_LABELS, Judged, claim, not_run
-from antsift.studies.rivals import LABELS, THESIS_RIVALS
 
 
 def judge(measured: Measurements, cells: pd.DataFrame) -> list[Judged]:

@@ -20,11 +20,12 @@ from antsift.evaluation.metrics import class_metrics
 from antsift.evaluation.prefixes import prefix_predictions
 from antsift.evaluation.splits import Protocol, protocol_splits
 from antsift.selection.cosine import CosineColony
-from antsift.semi_supervised._pruned_tree import PrunedTreeClassifier
-from antsift.studies import nested, published, rivals
-from antsift.studies.factorial import Levels, cells_of, with_levels
+from antsift.semi_supervised.pruned_tree import PrunedTreeClassifier
+from antsift.studies import nested, published
+from antsift.studies.aco_fs.sweep import best_points, sweep
+from antsift.studies.comparison import rivals
 from antsift.studies.seeds import derived_seed
-from antsift.studies.sweep import best_points, sweep
+from antsift.studies.tuning.factorial import Levels, cells_of, with_levels
 
 ITERATION_LEVELS = {"iterations": (10, *published.ITERATION_RESULTS)}
 CLASSIFIERS = {"knn": KNeighborsClassifier(5), "svm": LinearSVM(C=1.0)}

@@ -6,11 +6,11 @@ import pandas as pd
 
 from antsift.evaluation.ranking import FAILS, HOLDS, UNCLEAR
 from antsift.studies import published
+from antsift.studies.comparison.rivals import LABELS
 from antsift.studies.replication.cells import CLOSE, COUNTS, TOLERANCE, WITHIN_SPREAD
 from antsift.studies.replication.controls import Controls
 from antsift.studies.replication.gains import gain
 from antsift.studies.replication.verdicts import CLASSIFIER_LABELS, Judged, all_of, claim, not_run
-from antsift.studies.rivals import LABELS
 
 # A table counts as repeated if the first share of its cells is close, and as not repeated if
 # less than the second is even within our spread.

@@ -10,9 +10,9 @@ import pandas as pd
 
 from antsift.evaluation.ranking import FAILS, HOLDS, UNCLEAR
 from antsift.studies import published
+from antsift.studies.comparison.rivals import LABELS
 from antsift.studies.replication.gains import gain
 from antsift.studies.replication.verdicts import CLASSIFIER_LABELS, Judged, claim, not_run
-from antsift.studies.rivals import LABELS
 
 _NUMBERS = {4: "four", 5: "five", 6: "six", 7: "seven", 8: "eight"}
 _SCORES = {

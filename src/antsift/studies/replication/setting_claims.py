@@ -7,9 +7,9 @@ import pandas as pd
 from antsift.evaluation.ranking import FAILS, HOLDS, UNCLEAR
 from antsift.studies import published
 from antsift.studies.anova import Analysis, analyse
-from antsift.studies.factorial import THESIS_LEVELS
 from antsift.studies.replication.gains import gain
 from antsift.studies.replication.verdicts import Judged, all_of, claim, not_run
+from antsift.studies.tuning.factorial import THESIS_LEVELS
 
 # A factor that may move the accuracy by this much has not been shown to be idle.
 _IDLE = 0.01

@@ -9,11 +9,11 @@ from joblib import Parallel, delayed
 from sklearn.tree import DecisionTreeClassifier
 
 from antsift.evaluation.splits import Split, shuffled_folds
-from antsift.semi_supervised._forest import ObliqueForestClassifier
-from antsift.semi_supervised._labels import NO_LABEL
-from antsift.semi_supervised._pruned_tree import PrunedTreeClassifier
-from antsift.semi_supervised._pseudo_labels import fixed_order
-from antsift.semi_supervised._self_training import PUBLISHED, EnsembleSelfTrainingClassifier
+from antsift.semi_supervised.forest import ObliqueForestClassifier
+from antsift.semi_supervised.labels import NO_LABEL
+from antsift.semi_supervised.pruned_tree import PrunedTreeClassifier
+from antsift.semi_supervised.pseudo_labels import fixed_order
+from antsift.semi_supervised.self_training import PUBLISHED, EnsembleSelfTrainingClassifier
 from antsift.studies.few_labels import Fold, many_small_fits
 from antsift.tables.encoding import TableEncoder
 from antsift.tables.target import encode_labels

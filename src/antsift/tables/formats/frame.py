@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from antsift import frames
+from antsift._utils import frames
 from antsift.errors import InputError
 from antsift.tables import limits
 from antsift.tables.formats.context import Column, Columns, ReadingContext

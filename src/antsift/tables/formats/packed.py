@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from antsift.errors import InputError, suggest
-from antsift.storage import is_disk_full
+from antsift.storage.files import is_disk_full
 from antsift.tables import limits
 from antsift.tables.formats.context import ReadingContext
 from antsift.tables.names import listing, match_name

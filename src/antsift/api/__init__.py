@@ -1,1 +1,0 @@
-"""Whole jobs in one call: the steps of `answer/` in sequence, with the words of `reports/`."""

@@ -1,0 +1,1 @@
+"""What a finished job found, as typed data that `reports/` words and a folder stores."""

@@ -1,0 +1,1 @@
+"""Stored formats: whole files, records, result folders, and the upgrade of older ones."""

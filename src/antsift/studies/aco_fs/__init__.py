@@ -1,0 +1,1 @@
+"""The thesis's method on whole data sets: its sweep, figures and page."""

@@ -1,0 +1,1 @@
+"""The colonies beside rival selectors."""

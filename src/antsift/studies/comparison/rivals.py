@@ -1,0 +1,240 @@
+"""Subsets from every method, chosen on training rows and scored on test rows."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from scipy import stats
+
+from antsift.evaluation.ranking import Comparison, holm
+from antsift.evaluation.splits import Split
+from antsift.selection import filters
+from antsift.selection.feedback.base import tally_evaluations
+from antsift.selection.problem import Strategy
+from antsift.selection.searches import PopulationSearch
+from antsift.studies import nested
+from antsift.studies.aco_fs.sweep import METRICS, score_counts
+from antsift.studies.seeds import derived_seed
+
+FILTERS = {
+    "ufsaco": filters.UFSACOSelector,
+    "rsm": filters.RandomSubspaceSelector,
+    "mutual_correlation": filters.MutualCorrelationSelector,
+    "rrfs": filters.RRFSSelector,
+    "term_variance": filters.TermVarianceSelector,
+    "laplacian": filters.LaplacianScoreSelector,
+    "information_gain": filters.InformationGainSelector,
+    "gain_ratio": filters.GainRatioSelector,
+}
+LABELS = {
+    "genetic": "genetic algorithm",
+    "swarm": "particle swarm",
+    "grey_wolf": "grey wolf",
+    "nsga2": "NSGA-II",
+    "ufsaco": "UFSACO",
+    "rsm": "RSM",
+    "mutual_correlation": "mutual correlation",
+    "rrfs": "RRFS",
+    "term_variance": "term variance",
+    "laplacian": "Laplacian score",
+    "information_gain": "information gain",
+    "gain_ratio": "gain ratio",
+    "random": "random subset",
+}
+# The rivals that the thesis names.
+THESIS_RIVALS = ("ufsaco", "rsm", "mutual_correlation")
+
+
+def default_size(n_features: int) -> int:
+    """Return how many features to keep of a table that the thesis did not use."""
+    return max(1, min(10, n_features // 2))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a method kept of one split's training rows, and what that cost.
+
+    `trail` has other subsets on its way, each under ("evaluations", those spent by then) or
+    ("size", its own).
+    """
+
+    support: np.ndarray
+    evaluations: int
+    seconds: float
+    trail: dict[tuple[str, int], np.ndarray]
+
+
+def choose(
+    X: pd.DataFrame,
+    y: np.ndarray,
+    split: Split,
+    chooser: Any,
+    size: int | None,
+    seed: int,
+    feedback: str = "auto",
+    **sweeping: Any,
+) -> Outcome:
+    """Let a strategy, an unfitted filter, or None for chance, choose on the training rows.
+
+    Without a `size` a strategy follows its `count`; a sweep needs a `classifier` and `scale`.
+    """
+    train, started = split[0], time.thread_time()
+    trail: dict[tuple[str, int], np.ndarray] = {}
+    with tally_evaluations() as tally:
+        if chooser is None:
+            support = np.random.default_rng(seed).permutation(X.shape[1]) < size
+        elif isinstance(chooser, PopulationSearch) and chooser.count == "own":
+            support, trail = _search(X.iloc[train], y[train], chooser, size, seed, feedback)
+        elif isinstance(chooser, Strategy):
+            options = {"feedback": feedback} | ({"n_features_to_select": size} if size else {})
+            ranking = nested.rank_on_rows(X, y, train, chooser, seed, **options)
+            size = size or ranking.count
+            if size is None:
+                swept = nested.predict_split(X, y, split, ranking, seed=seed, **sweeping)
+                size = swept.counts["accuracy"]
+            places = np.argsort(ranking.order)
+            support = places < size
+            sizes = np.geomspace(1, len(places), 8).round().astype(int)
+            trail = {("size", count): places < count for count in (*sizes.tolist(), size)}
+            trail |= {("evaluations", sum(tally)): support} if tally else {}
+        else:
+            settings = chooser.get_params() | {"n_features_to_select": size}
+            settings |= {"random_state": seed} if "random_state" in settings else {}
+            support = type(chooser)(**settings).fit(X.iloc[train], y[train]).get_support()
+    return Outcome(support, sum(tally), time.thread_time() - started, trail)
+
+
+def _search(
+    X: pd.DataFrame, y: np.ndarray, search: Strategy, size: int | None, seed: int, feedback: str
+) -> tuple[np.ndarray, dict[tuple[str, int], np.ndarray]]:
+    """Return the subset that `rank_on_rows` would give, and the trail of the first run."""
+    problem = nested.colony_problem(X, y, search, seed, feedback=feedback, wanted_size=size or 0)
+    heuristic = search.heuristic(problem)
+    runs = [search.run(problem, heuristic, number) for number in range(search.runs)]
+    ranking, run = nested.own_subset(search.frequency_list(runs, problem.seed)), runs[0]
+    steps = zip(run["spent"].tolist(), run["incumbents"], strict=True)
+    trail = {("evaluations", spent): subset for spent, subset in steps}
+    trail |= {("size", int(subset.sum())): subset for subset in run["front"]}
+    return problem.mask(ranking.order[: size or ranking.count]), trail
+
+
+def choose_subsets(
+    X: pd.DataFrame,
+    y: np.ndarray,
+    choosers: Sequence[Any],
+    splits: list[Split],
+    size: int,
+    seed: int,
+    n_jobs: int | None = None,
+) -> np.ndarray:
+    """Return what each chooser keeps, as masks of shape (n_choosers, n_splits, n_features)."""
+    outcomes = Parallel(n_jobs)(
+        delayed(choose)(X, y, split, chooser, size, derived_seed(seed, number))
+        for chooser in choosers
+        for number, split in enumerate(splits)
+    )
+    return np.reshape([each.support for each in outcomes], (len(choosers), len(splits), -1))
+
+
+def contest(
+    X: pd.DataFrame,
+    y: np.ndarray,
+    choosers: Mapping[str, Any],
+    splits: list[Split],
+    size: int | None,
+    seed: int,
+    *,
+    colony: Strategy,
+    budget: float | None,
+    **options: Any,
+) -> dict[str, list[Outcome]]:
+    """Return each chooser's outcome on each split, on the terms that `colony` sets there.
+
+    A search gets `budget` times the colony's evaluations, or if that is None its own. Without a
+    `size`, a method that cannot choose one keeps as many features as the colony.
+    """
+    seeds = [derived_seed(seed, number) for number in range(len(splits))]
+    task = partial(delayed(choose), X, y, **options)
+    paces: list[Any] = [None] * len(splits)
+    searches = any(isinstance(each, PopulationSearch) for each in choosers.values())
+    if size is None or (budget and searches) or colony in choosers.values():
+        paces = Parallel()(task(s, colony, size, n) for s, n in zip(splits, seeds, strict=True))
+
+    def terms(chooser: Any, pace: Outcome) -> tuple[Any, int | None]:
+        if isinstance(chooser, PopulationSearch) and budget:
+            chooser = chooser.model_copy(update={"evaluations": round(budget * pace.evaluations)})
+        return chooser, size if size or isinstance(chooser, Strategy) else int(pace.support.sum())
+
+    others = {name: chooser for name, chooser in choosers.items() if chooser != colony}
+    found = iter(
+        Parallel()(
+            task(split, *terms(chooser, pace), own_seed)
+            for chooser in others.values()
+            for split, pace, own_seed in zip(splits, paces, seeds, strict=True)
+        )
+    )
+    return {name: [next(found) for _ in splits] if name in others else paces for name in choosers}
+
+
+def against_reference(comparison: Comparison, reference: str) -> pd.DataFrame:
+    """Test one method's mean rank against every other's: Friedman, then Holm (Demšar, 2006).
+
+    A `lead` above zero favours the reference. Nothing `differs` unless Friedman's test passes.
+    """
+    n_datasets, n_methods = comparison.means.shape
+    ranks = comparison.summary.set_index("method")["mean_rank"]
+    lead = ranks.drop(reference) - ranks[reference]
+    z = lead / np.sqrt(n_methods * (n_methods + 1) / (6 * n_datasets))
+    p = 2 * stats.norm.sf(z.abs().to_numpy(float))
+    tests = pd.DataFrame({"lead": lead, "z": z, "p": p, "p_holm": holm(p)})
+    passed = np.maximum(tests["p_holm"], comparison.friedman_p) < comparison.alpha
+    return tests.assign(differs=passed)
+
+
+def score_subsets(
+    X: pd.DataFrame,
+    y: np.ndarray,
+    supports: Mapping[str, np.ndarray],
+    classifiers: Mapping[str, Any],
+    splits: list[Split],
+    *,
+    scale: bool = False,
+    n_jobs: int | None = None,
+) -> pd.DataFrame:
+    """Return the `accuracy` and `f1` of each method's `k` features, by classifier and split.
+
+    `supports` has a mask of shape (n_splits, n_features) for each method.
+    """
+    by_split = Parallel(n_jobs)(
+        delayed(score_split)(
+            X, y, {m: s[number] for m, s in supports.items()}, classifiers, split, scale
+        )
+        for number, split in enumerate(splits)
+    )
+    return pd.DataFrame(
+        {"split": number + 1} | row for number, rows in enumerate(by_split) for row in rows
+    )
+
+
+def score_split(
+    X: pd.DataFrame,
+    y: np.ndarray,
+    supports: Mapping[Any, np.ndarray],
+    classifiers: Mapping[str, Any],
+    split: Split,
+    scale: bool,
+) -> list[dict[str, Any]]:
+    problem = nested.encode(X, y, scale=scale, seed=0, fit_rows=split[0])
+    rows = []
+    for method, support in supports.items():
+        kept = np.flatnonzero(support)
+        for name, classifier in classifiers.items():
+            scores = score_counts(problem, kept, [len(kept)], classifier, [split], n_jobs=1)
+            row = {"method": method, "classifier": name, "k": len(kept)}
+            rows.append(row | dict(zip(METRICS, scores.ravel(), strict=True)))
+    return rows

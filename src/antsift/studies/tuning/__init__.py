@@ -1,0 +1,1 @@
+"""The factorial study of a colony's settings."""

@@ -1,0 +1,1 @@
+"""Whole jobs, each as one plain function that the commands, the pipelines and Python call."""

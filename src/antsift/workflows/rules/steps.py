@@ -1,0 +1,297 @@
+"""The steps from a table to a rule list and its held-out scores, and what is stored of them."""
+
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property, partial
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel, ConfigDict, Field
+
+from antsift.checks.findings import Assumption
+from antsift.checks.plan import Plan, plan_evaluation
+from antsift.checks.rescoring import run_checks, with_undone_score
+from antsift.checks.roles import PlanOptions, resolve_roles, without_codes, without_zero_weights
+from antsift.errors import InputError
+from antsift.evaluation.metrics import class_metrics
+from antsift.findings import Finding
+from antsift.inspection import decision_curves, is_skewed
+from antsift.learning.heldout import HeldOut, Predictions, rarer_class
+from antsift.learning.inputs import Cells
+from antsift.learning.rare import with_rare_unnamed
+from antsift.models.portable import PortableModel, refuse_level
+from antsift.results.options import find_class
+from antsift.results.stored import Expectation, Score, Stored
+from antsift.rules import MeparClassifier, RuleList
+from antsift.rules.heldout import fit_and_predict, predict_splits
+from antsift.rules.settings import MIN_GAIN, ListSettings
+from antsift.rules.stored import predict_rules, stored_sql, threshold_table
+from antsift.tables.table import Table
+from antsift.tables.target import MAX_CLASSES, MIN_ROWS, infer_task
+from antsift.targets import Label
+
+PLAN_FIELDS = ("folds", "group", "time", "independent_rows", "weight", "ignore", "keep")
+LEARNER_FIELDS = ("strategy", "max_conditions", "metric", "min_gain")
+_ALSO_SCORED = (
+    "accuracy",
+    "balanced_accuracy",
+    "roc_auc",
+    "average_precision",
+    "log_loss",
+    "brier",
+)
+_FEWEST_ROWS_FOR_CURVES = 10
+
+
+class RuleOptions(ListSettings):
+    """The options of `antsift rules`."""
+
+    min_gain: float = Field(default=MIN_GAIN, ge=0, le=1)
+    folds: int = Field(default=5, ge=2, le=20)
+    as_classes: bool = False
+    positive: Label | None = None
+    group: str | None = None
+    time: str | None = None
+    independent_rows: bool = False
+    weight: str | None = None
+    ignore: list[str] = Field(default_factory=list)
+    keep: list[str] = Field(default_factory=list)
+
+
+class ClassScore(BaseModel):
+    """How one class fared. `precision` is None if it was never predicted."""
+
+    model_config = ConfigDict(serialize_by_alias=True)
+
+    label: Label = Field(alias="class")
+    rows: int
+    recall: float
+    precision: float | None
+
+
+class MetricScore(BaseModel):
+    """One metric on the held-out rows, with its 95% interval and the baseline's score."""
+
+    value: float
+    low: float
+    high: float
+    baseline: float
+
+
+class RuleScores(BaseModel):
+    """The held-out scores of a rule learner. Results of the first release lack the last five.
+
+    `trivial` is the baseline's score, and `skewed` tells whether it is usually right. `decides`
+    tells whether the rules clearly beat it in the metric that they were mined for. `decisions` are
+    the `DecisionCurves` of the positive class, or else of the rarest.
+    """
+
+    score: float
+    interval: tuple[float, float]
+    trivial: float
+    beats_trivial: bool
+    decides: bool
+    folds: int
+    fold_conditions: list[int]
+    classes: list[ClassScore]
+    verdict: Literal["predicts", "weak", "nothing"] | None = None
+    skewed: bool = False
+    scores: dict[str, MetricScore] = {}
+    decisions: dict[str, Any] | None = None
+    decisions_class: Label | None = None
+
+    def for_list(self, rules: RuleList) -> "RuleScores":
+        """Put the delivered list's thresholds in place of those of the folds' other lists."""
+        if not self.decisions:
+            return self
+        lift = [
+            {k: v for k, v in row.items() if k != "threshold"} for row in self.decisions["lift"]
+        ]
+        own = {"lift": lift, "thresholds": threshold_table(rules, self.decisions_class)}
+        return self.model_copy(update={"decisions": self.decisions | own})
+
+
+class StoredRules(Stored):
+    kind: Literal["rules"] = "rules"
+    source: str
+    rows: int
+    ignored: dict[str, str]
+    suspicious: dict[str, str]
+    assumed: list[Assumption] = Field(default_factory=list)
+    notes: list[str]
+    #: The metric of the headline and of `heldout`, and the one that the list was mined for.
+    metric: str
+    mined_for: str
+    group: str | None
+    time: str | None
+    weight: str | None = None
+    heldout: RuleScores
+    rule_list: dict[str, Any]
+
+    @property
+    def rules(self) -> RuleList:
+        return RuleList.from_dict(self.rule_list)
+
+    @property
+    def expectation(self) -> Expectation:
+        heldout, about = self.heldout, (self.rule_list["classes"], self.metric, self.positive)
+        verdict = heldout.verdict or ("predicts" if heldout.beats_trivial else "weak")
+        score = Score(heldout.score, *heldout.interval)
+        return Expectation(*about, score, verdict, self.group, self.time, self.weight)
+
+    @property
+    def model(self) -> "RuleModel":
+        model = RuleModel(
+            rule_list=self.rule_list,
+            inputs=self.inputs,
+            target_name=self.target,
+            time_column=self.time,
+        )
+        return (
+            replace(model, identifier=self.provenance.model)
+            if self.provenance
+            else model.identified()
+        )
+
+    def sql_files(self) -> dict[str, str]:
+        """Return SQL for each row's class, and for the probability of the class ranked by."""
+        content, ranked_by = self.model_dump(), self.heldout.decisions_class
+        return {"rules.sql": stored_sql(content), "probability.sql": stored_sql(content, ranked_by)}
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class RuleModel(PortableModel):
+    """A rule list that reads new rows as its table was read."""
+
+    rule_list: dict[str, Any]
+
+    @cached_property
+    def rules(self) -> RuleList:
+        return RuleList.from_dict(self.rule_list)
+
+    def _columns(self, typed: Cells, level: float | None) -> dict[str, Any]:
+        refuse_level(level)
+        predicted = predict_rules(self.rules, pd.DataFrame(typed))
+        return {name: column.array for name, column in predicted.items()}
+
+
+def plan_rules(table: Table, options: RuleOptions, seed: int) -> Plan:
+    """Act on what the table shows, and split it so that copies and groups stay together."""
+    asked = {name: getattr(options, name) for name in PLAN_FIELDS}
+    roles = resolve_roles(table, PlanOptions(task="classification", seed=seed, **asked))
+    table, codes = without_codes(without_zero_weights(table, roles), roles)
+    is_quantity = table.y.dtype.kind in "iuf" and infer_task(table.y) == "regression"
+    if is_quantity and len(table.y) >= MIN_ROWS:
+        values = table.y.nunique()
+        may_be_classes = values <= min(MAX_CLASSES, len(table.y) / 2)
+        if not (may_be_classes and options.as_classes):
+            raise InputError(
+                f"The target {table.y.name!r} of {table.label} is a quantity, with {values:,} "
+                "different values, and rules need classes. Group it into classes, or use "
+                "`antsift select`."
+                + " If the numbers are classes, add --as-classes."
+                * may_be_classes
+            )
+    return plan_evaluation(table, roles, codes)
+
+
+def _learner(plan: Plan, options: RuleOptions) -> MeparClassifier:
+    settings = {name: getattr(options, name) for name in LEARNER_FIELDS}
+    return MeparClassifier(**settings, random_state=plan.options.seed)
+
+
+def positive_code(plan: Plan, options: RuleOptions) -> int | None:
+    """Return the class to rank rows by: the named one, or the rarer of two."""
+    labels = plan.data.target.labels
+    if (positive := find_class(options.positive, labels)) is not None:
+        return labels.index(positive)
+    return rarer_class(plan.data.y) if len(labels) == 2 else None
+
+
+def headline_metric(plan: Plan, options: RuleOptions) -> str:
+    """Return the list's own metric; but ROC AUC where guessing comes close to its accuracy."""
+    skewed = is_skewed(np.bincount(plan.data.y, plan.data.weights))
+    return "roc_auc" if options.metric == "accuracy" and skewed else options.metric
+
+
+def mine_list(plan: Plan, options: RuleOptions) -> dict[str, Any]:
+    """Mine the list from all rows, and return it as JSON values."""
+    data = plan.data
+    rules = _learner(plan, options).fit(with_rare_unnamed(data), data.y, data.weights).rules_
+    return rules.renamed([data.target.labels[int(code)] for code in rules.classes]).to_dict()
+
+
+def score_rules(plan: Plan, options: RuleOptions) -> RuleScores:
+    """Mine a list from each fold's training rows, and score it on the others."""
+    data, model, positive = plan.data, _learner(plan, options), positive_code(plan, options)
+    heldout, labels = plan.held_out(headline_metric(plan, options), positive), data.target.labels
+    predicted, sizes = predict_splits(
+        model, with_rare_unnamed(data), data.y, plan.splits, plan.options.seed, data.weights
+    )
+    found, truth, weights = heldout.assess(predicted), heldout.truth, heldout.row_weights
+    sizes_of_classes = np.bincount(truth, minlength=len(labels))
+    by_class = class_metrics(truth, predicted.values, sample_weight=weights)
+    classes = [
+        {
+            "class": labels[code],
+            "rows": int(sizes_of_classes[code]),
+            "recall": row["recall"],
+            "precision": row["precision"] if row["tp"] + row["fp"] else None,
+        }
+        for code, row in by_class.iterrows()
+        if sizes_of_classes[code]
+    ]
+    about = _rarest(sizes_of_classes) if positive is None else positive
+    curves = None
+    if predicted.probabilities is not None and 0 < sizes_of_classes[about] < len(truth):
+        curves = decision_curves(truth == about, predicted.probabilities[:, about], weights)
+    scores = {
+        metric: _score(replace(heldout, metric=metric), predicted)
+        for metric in dict.fromkeys((model.metric, *_ALSO_SCORED))
+    }
+    as_mined = replace(heldout, metric=model.metric)
+    return RuleScores(
+        score=found.score.value,
+        interval=(found.score.low, found.score.high),
+        trivial=found.baseline.value,
+        beats_trivial=found.beats_baseline,
+        decides=as_mined.beats(predicted, as_mined.baseline),
+        folds=len(plan.splits),
+        fold_conditions=sizes["conditions"].tolist(),
+        classes=[ClassScore.model_validate(each) for each in classes],
+        verdict=found.verdict,
+        skewed=is_skewed(np.bincount(data.y, data.weights)),
+        scores={metric: score for metric, score in scores.items() if np.isfinite(score.value)},
+        decisions=asdict(curves) if curves else None,
+        decisions_class=labels[about],
+    )
+
+
+def _rarest(sizes: np.ndarray) -> int:
+    return int(np.where(sizes >= _FEWEST_ROWS_FOR_CURVES, sizes, np.inf).argmin())
+
+
+def _score(heldout: HeldOut, predicted: Predictions) -> MetricScore:
+    found = heldout.interval(predicted)
+    baseline = heldout.score(heldout.baseline)
+    return MetricScore(value=found.value, low=found.low, high=found.high, baseline=baseline)
+
+
+def check_rules(plan: Plan, options: RuleOptions, score: float) -> list[Finding]:
+    """Return what was assumed and what would mislead, with the scores on other folds."""
+    about = (headline_metric(plan, options), positive_code(plan, options))
+    assumed = plan.assumed
+    if other := plan.independent:
+        procedure = partial(_mine_and_predict, other, options)
+        assumed = with_undone_score(assumed, procedure, other.held_out(*about))
+    procedure = partial(_mine_and_predict, plan, options)
+    return [*assumed, *run_checks(plan, procedure, plan.held_out(*about), score)]
+
+
+def _mine_and_predict(
+    plan: Plan, options: RuleOptions, train: np.ndarray, test: np.ndarray
+) -> Predictions:
+    data, model, seed = plan.data, _learner(plan, options), plan.options.seed
+    return fit_and_predict(
+        model, with_rare_unnamed(data), data.y, data.weights, seed, train, test
+    ).predictions

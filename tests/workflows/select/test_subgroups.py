@@ -1,0 +1,88 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from antsift.errors import InputError
+from antsift.learning.heldout import Predictions
+from antsift.reports.answer_page import answer_page
+from antsift.reports.answer_terminal import terminal_lines
+from antsift.workflows.select.folds import SELECTED, pool
+from antsift.workflows.select.subgroups import segments_of, worst_segment
+from tests.workflows.select.answering import concluded, steps_for
+
+
+@pytest.fixture(scope="module")
+def clinics():
+    """The marker tells nothing in the north, a fifth of the rows."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(1_000, 6))).add_prefix("x")
+    frame["site"] = rng.choice(["north", "south", "west"], 1_000, p=[0.2, 0.4, 0.4])
+    frame["sex"] = ["<x>"] * 5 + ["rare"] * 4 + [*rng.choice(["f", "m"], 1_000)[9:]]
+    signal = np.where(frame["site"] == "north", rng.normal(size=1_000), frame["x0"])
+    frame["y"] = np.where(4 * signal + rng.logistic(size=1_000) > 1, "ill", "well")
+    roles = {"by": ["site", "SEX"], "ignore": ["sex"], "keep": ["site"]}
+    steps = steps_for(frame, model="linear", folds=3, **roles)
+    return frame, steps, concluded(steps)
+
+
+def test_each_value_gets_the_figures_of_its_own_held_out_rows(clinics):
+    frame, (plan, _, folds), answer = clinics
+    selected, tested = pool(folds)[SELECTED], frame.iloc[plan.heldout.rows]
+    called, ill = selected.values == 0, (tested["y"] == "ill").to_numpy()
+    for part in answer.subgroups["site"]:
+        own = (tested["site"] == part["value"]).to_numpy()
+        assert (part["rows"], part["score"]) == (
+            own.sum(),
+            pytest.approx((called == ill)[own].mean()),
+        )
+        assert part["low"] < part["score"] < part["high"]
+        rates, calibration = part["rates"], part["calibration"]
+        assert rates["false_positive_rate"]["value"] == pytest.approx(called[own & ~ill].mean())
+        assert rates["false_negative_rate"]["value"] == pytest.approx(1 - called[own & ill].mean())
+        assert calibration["predicted"] == pytest.approx(selected.probabilities[own, 0].mean())
+        assert calibration["observed"]["value"] == pytest.approx(ill[own].mean())
+
+
+def test_a_column_that_is_no_feature_is_shown_but_no_value_of_four_rows(clinics):
+    answer = clinics[2]
+    parts = json.loads(json.dumps(answer.subgroups["sex"], allow_nan=False))
+    assert [part["value"] for part in parts] == ["<x>", "f", "m"]
+    assert parts[0]["high"] - parts[0]["low"] > 0.3
+    assert ">&lt;x&gt;</td>" in answer_page(answer)
+    assert any(line.split()[:2] == ["sex", "Rows"] for line in terminal_lines(answer))
+    with pytest.raises(InputError, match="cannot be grouped by 'y'"):
+        steps_for(clinics[0], by=["y"])
+
+
+def test_the_segment_that_does_worse_is_named_and_chance_seldom_names_one(clinics):
+    _, (plan, choices, _), answer = clinics
+    assert (answer.worst_segment["column"], answer.worst_segment["value"]) == ("site", "north")
+    rng, truth = np.random.default_rng(0), plan.heldout.truth
+    guesses = (Predictions(truth ^ (rng.random(len(truth)) < 0.05)) for _ in range(40))
+    assert sum(bool(worst_segment(plan, each, choices.final)) for each in guesses) <= 4
+
+
+@pytest.mark.parametrize(
+    ("values", "names"),
+    [
+        ([0.0, 1.0, np.nan], [0, 1, "(missing)"]),
+        (range(1, 101), ["1 to 25", "26 to 50", "51 to 75", "76 to 100"]),
+        (
+            pd.to_datetime(["2024-01-01", "2024-03-01", None]),
+            ["2024-01-01", "2024-03-01", "(missing)"],
+        ),
+        ([f"v{n:02}" for n in range(22)], [*(f"v{n:02}" for n in range(20)), "(other values)"]),
+    ],
+)
+def test_segments_hold_every_row_once(values, names):
+    found = segments_of(pd.Series(values).repeat(5))
+    assert list(found) == names
+    assert (np.sum(list(found.values()), axis=0) == 1).all()
+
+
+def test_segments_name_no_rare_value_and_no_extreme():
+    assert list(segments_of(pd.Series([*"aaaaabbbccc", None]))) == ["a", "(other values)"]
+    quarters = segments_of(pd.Series(range(1, 101)))
+    assert list(quarters) == ["up to 25", "26 to 50", "51 to 75", "from 76"]
