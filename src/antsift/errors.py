@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
-from importlib import import_module
 from typing import TYPE_CHECKING, Any, Self
 
 if TYPE_CHECKING:
@@ -28,11 +27,6 @@ class InputError(ValueError):
     @property
     def finding(self) -> "Finding | None":
         return None if isinstance(self.args[0], str) else self.args[0]
-
-    def __str__(self) -> str:
-        # Worded only when shown, since until then the reader's way of naming options is unknown.
-        finding = self.finding
-        return import_module("antsift.reports.wording").words(finding) if finding else self.args[0]
 
 
 class CutShortError(InputError):

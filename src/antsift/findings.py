@@ -1,8 +1,9 @@
 """What the library has to say about a table or a request, as data."""
 
+from importlib import import_module
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 
 class Finding(BaseModel):
@@ -32,6 +33,15 @@ class Finding(BaseModel):
     option: str | None = None
     undo: dict[str, Any] = {}
     headline: bool = False
+
+    def __str__(self) -> str:
+        # Worded only when shown, since until then the reader's way of naming options is unknown.
+        return import_module("antsift.reports.wording").words(self)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_sentence(cls, given: Any) -> Any:
+        return {"code": "text", "values": {"text": given}} if isinstance(given, str) else given
 
     @classmethod
     def of(cls, code: str, /, *columns: str, **values: Any) -> Self:

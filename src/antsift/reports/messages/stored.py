@@ -1,0 +1,3 @@
+"""What an older result stored as a finished sentence."""
+
+WORDING = {"text": "{text}"}
