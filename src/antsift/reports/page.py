@@ -15,7 +15,7 @@ from typing import Any
 
 import matplotlib as mpl
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -211,7 +211,7 @@ def _labelled_table(content: Markup, name: str | None = None) -> Markup:
 
 _SORT_SCRIPT = files("antsift.reports").joinpath("templates/sort.js").read_text("utf-8")
 _TEMPLATES = Environment(
-    loader=PackageLoader("antsift.reports"),
+    loader=ChoiceLoader([PackageLoader("antsift.reports"), PackageLoader("antsift", "studies")]),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
@@ -241,7 +241,10 @@ def _figures_in(content: Any) -> dict[str, Figure]:
 
 
 def render_page(template: str, **content: Any) -> Page:
-    """Fill a template of `reports/templates`. All text in `content` is escaped."""
+    """Fill a template of `reports/templates`, or a study's own, such as `tuning/page.html`.
+
+    All text in `content` is escaped.
+    """
     page = Page(_TEMPLATES.get_template(template).render(**content))
     page.figures = _figures_in(content)
     return page

@@ -7,8 +7,8 @@ from antsift.reports import rules as rules_text
 from antsift.reports.answer_page import answer_page
 from antsift.reports.answer_terminal import terminal_lines
 from antsift.reports.findings import assumed_lines
+from antsift.results.rules import StoredRules
 from antsift.results.stored import Stored, StoredSelection
-from antsift.workflows.rules.steps import StoredRules
 
 _OF_RULES = {"rows", "target", "metric", "positive", "heldout", "checks", "ignored", "assumed"}
 
@@ -30,6 +30,11 @@ def json_of(stored: Stored) -> dict[str, Any]:
     for decision in answer["decisions"]:
         decision.pop("curve", None)
     return answer
+
+
+def stored_json(stored: Stored) -> dict[str, Any]:
+    """Return the content of `result.json`."""
+    return stored.model_dump(exclude={"reserve", "unit_column"})
 
 
 def lines_of(stored: Stored) -> list[str]:

@@ -8,9 +8,9 @@ from antsift.inspection.value_text import percent
 from antsift.reports.decisions import decision_views, lift_text
 from antsift.reports.findings import assumed_lines
 from antsift.reports.page import render_page
+from antsift.results.rules import MetricScore, StoredRules
 from antsift.rules.stored import stored_sql
 from antsift.tables.names import counted, listing
-from antsift.workflows.rules.steps import MetricScore, StoredRules
 
 # Classes are uneven when the commonest has this many times an equal share.
 _UNEVEN = 1.3

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
@@ -89,6 +89,19 @@ class StoredSelection(Stored):
     question: Settings
     reduced: str
     answer: Answer
+
+    @classmethod
+    def of(cls, plan: Plan, answer: Answer, reduced: str, provenance: Provenance) -> Self:
+        """Return what is stored of an answer. `reduced` names the file of the reduced table."""
+        return cls(
+            **cls.inputs_of(plan, answer.selected),
+            positive=answer.positive_class,
+            question=plan.settings,  # type: ignore[attr-defined]
+            reduced=reduced,
+            checks=answer.checks,
+            answer=answer,
+            provenance=provenance,
+        )
 
     @property
     def expectation(self) -> Expectation:

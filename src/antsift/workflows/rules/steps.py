@@ -1,14 +1,12 @@
-"""The steps from a table to a rule list and its held-out scores, and what is stored of them."""
+"""The steps from a table to a rule list and its held-out scores."""
 
-from dataclasses import asdict, dataclass, replace
-from functools import cached_property, partial
-from typing import Any, Literal
+from dataclasses import asdict, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
-import pandas as pd
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
-from antsift.checks.findings import Assumption
 from antsift.checks.plan import Plan, plan_evaluation
 from antsift.checks.rescoring import run_checks, with_undone_score
 from antsift.checks.roles import PlanOptions, resolve_roles, without_codes, without_zero_weights
@@ -17,15 +15,14 @@ from antsift.evaluation.metrics import class_metrics
 from antsift.findings import Finding
 from antsift.inspection import decision_curves, is_skewed
 from antsift.learning.heldout import HeldOut, Predictions, rarer_class
-from antsift.learning.inputs import Cells
 from antsift.learning.rare import with_rare_unnamed
-from antsift.models.portable import PortableModel, refuse_level
+from antsift.reports.findings import as_assumptions, as_checks, table_notes
 from antsift.results.options import find_class
-from antsift.results.stored import Expectation, Score, Stored
+from antsift.results.rules import ClassScore, MetricScore, RuleScores, StoredRules
 from antsift.rules import MeparClassifier, RuleList
 from antsift.rules.heldout import fit_and_predict, predict_splits
 from antsift.rules.settings import MIN_GAIN, ListSettings
-from antsift.rules.stored import predict_rules, stored_sql, threshold_table
+from antsift.rules.stored import sql_limits
 from antsift.tables.table import Table
 from antsift.tables.target import MAX_CLASSES, MIN_ROWS, infer_task
 from antsift.targets import Label
@@ -56,123 +53,6 @@ class RuleOptions(ListSettings):
     weight: str | None = None
     ignore: list[str] = Field(default_factory=list)
     keep: list[str] = Field(default_factory=list)
-
-
-class ClassScore(BaseModel):
-    """How one class fared. `precision` is None if it was never predicted."""
-
-    model_config = ConfigDict(serialize_by_alias=True)
-
-    label: Label = Field(alias="class")
-    rows: int
-    recall: float
-    precision: float | None
-
-
-class MetricScore(BaseModel):
-    """One metric on the held-out rows, with its 95% interval and the baseline's score."""
-
-    value: float
-    low: float
-    high: float
-    baseline: float
-
-
-class RuleScores(BaseModel):
-    """The held-out scores of a rule learner. Results of the first release lack the last five.
-
-    `trivial` is the baseline's score, and `skewed` tells whether it is usually right. `decides`
-    tells whether the rules clearly beat it in the metric that they were mined for. `decisions` are
-    the `DecisionCurves` of the positive class, or else of the rarest.
-    """
-
-    score: float
-    interval: tuple[float, float]
-    trivial: float
-    beats_trivial: bool
-    decides: bool
-    folds: int
-    fold_conditions: list[int]
-    classes: list[ClassScore]
-    verdict: Literal["predicts", "weak", "nothing"] | None = None
-    skewed: bool = False
-    scores: dict[str, MetricScore] = {}
-    decisions: dict[str, Any] | None = None
-    decisions_class: Label | None = None
-
-    def for_list(self, rules: RuleList) -> "RuleScores":
-        """Put the delivered list's thresholds in place of those of the folds' other lists."""
-        if not self.decisions:
-            return self
-        lift = [
-            {k: v for k, v in row.items() if k != "threshold"} for row in self.decisions["lift"]
-        ]
-        own = {"lift": lift, "thresholds": threshold_table(rules, self.decisions_class)}
-        return self.model_copy(update={"decisions": self.decisions | own})
-
-
-class StoredRules(Stored):
-    kind: Literal["rules"] = "rules"
-    source: str
-    rows: int
-    ignored: dict[str, str]
-    suspicious: dict[str, str]
-    assumed: list[Assumption] = Field(default_factory=list)
-    notes: list[str]
-    #: The metric of the headline and of `heldout`, and the one that the list was mined for.
-    metric: str
-    mined_for: str
-    group: str | None
-    time: str | None
-    weight: str | None = None
-    heldout: RuleScores
-    rule_list: dict[str, Any]
-
-    @property
-    def rules(self) -> RuleList:
-        return RuleList.from_dict(self.rule_list)
-
-    @property
-    def expectation(self) -> Expectation:
-        heldout, about = self.heldout, (self.rule_list["classes"], self.metric, self.positive)
-        verdict = heldout.verdict or ("predicts" if heldout.beats_trivial else "weak")
-        score = Score(heldout.score, *heldout.interval)
-        return Expectation(*about, score, verdict, self.group, self.time, self.weight)
-
-    @property
-    def model(self) -> "RuleModel":
-        model = RuleModel(
-            rule_list=self.rule_list,
-            inputs=self.inputs,
-            target_name=self.target,
-            time_column=self.time,
-        )
-        return (
-            replace(model, identifier=self.provenance.model)
-            if self.provenance
-            else model.identified()
-        )
-
-    def sql_files(self) -> dict[str, str]:
-        """Return SQL for each row's class, and for the probability of the class ranked by."""
-        content, ranked_by = self.model_dump(), self.heldout.decisions_class
-        return {"rules.sql": stored_sql(content), "probability.sql": stored_sql(content, ranked_by)}
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class RuleModel(PortableModel):
-    """A rule list that reads new rows as its table was read."""
-
-    rule_list: dict[str, Any]
-
-    @cached_property
-    def rules(self) -> RuleList:
-        return RuleList.from_dict(self.rule_list)
-
-    def _columns(self, typed: Cells, level: float | None) -> dict[str, Any]:
-        refuse_level(level)
-        predicted = predict_rules(self.rules, pd.DataFrame(typed))
-        return {name: column.array for name, column in predicted.items()}
 
 
 def plan_rules(table: Table, options: RuleOptions, seed: int) -> Plan:
@@ -295,3 +175,29 @@ def _mine_and_predict(
     return fit_and_predict(
         model, with_rare_unnamed(data), data.y, data.weights, seed, train, test
     ).predictions
+
+
+def describe_rules(
+    plan: Plan, mined: dict, heldout: RuleScores, options: RuleOptions
+) -> StoredRules:
+    """Check the data, and gather what `antsift apply`, the SQL and the page need."""
+    rules = RuleList.from_dict(mined)
+    used, positive = rules.columns_used, positive_code(plan, options)
+    found = check_rules(plan, options, heldout.score)
+    checks = as_checks(found)
+    inputs: dict = StoredRules.inputs_of(plan, used) | {"rule_list": mined}
+    return StoredRules(
+        **inputs,
+        **plan.options.model_dump(include={"group", "time", "weight"}),
+        source=plan.origin.label,
+        rows=len(plan.data),
+        ignored=plan.origin.ignored,
+        suspicious=plan.suspicious,
+        assumed=as_assumptions(found),
+        notes=[*checks.notes, *table_notes(plan), *sql_limits(inputs)],
+        metric=headline_metric(plan, options),
+        mined_for=options.metric,
+        positive=None if positive is None else plan.data.target.labels[positive],
+        heldout=heldout.for_list(rules),
+        checks=checks,
+    )
