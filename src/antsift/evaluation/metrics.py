@@ -17,7 +17,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn import metrics as sk
 
-from antsift.errors import InputError, suggest
+from antsift.errors import InputError
 from antsift.evaluation import censored, deviances
 from antsift.tables.target import Task
 
@@ -407,7 +407,9 @@ def get_metric(name: str, task: Task, suitable: Sequence[str] = ()) -> Metric:
     """Return the metric with antsift's or scikit-learn's `name`, if it suits `task`."""
     suitable = suitable or [key for key, metric in METRICS.items() if metric.task == task]
     if metric_name(name) not in suitable:
-        raise InputError(f"{name!r} is not a metric for {task}. {suggest(name, suitable)}")
+        raise InputError.of(
+            "metric_unsuited_to_task", metric=name, task=task, suitable=list(suitable)
+        )
     return METRICS[metric_name(name)]
 
 

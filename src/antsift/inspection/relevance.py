@@ -97,7 +97,7 @@ def q_values(data: Dataset, features: Features, promising: Collection[int] = ())
     They may have been chosen by looking at the target: each test is corrected for every partner
     that could have been tried, not only for those that were.
     """
-    data, n_columns = data.plain, data.X.shape[1]
+    data, n_columns = data.surrogate, data.X.shape[1]
     dependence = Dependence(data.row_weights, data.groups, data.times)
     contrasts, sources = features.contrasts(_LEVELS_AS_CONTRASTS)
     if not len(sources):

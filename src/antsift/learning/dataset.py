@@ -82,11 +82,13 @@ class Dataset:
         return np.ones(len(self)) if self.weights is None else self.weights / self.weights.mean()
 
     @property
-    def plain(self) -> Self:
-        """The same rows with the target's `plain` form."""
-        factors = self.target.plain_weights
+    def surrogate(self) -> Self:
+        """The same rows with the target's `surrogate`."""
+        factors = self.target.surrogate_weights
         weights = self.row_weights * factors if np.ptp(factors) else self.weights
-        return replace(self, target=self.target.plain, weights=weights)
+        return replace(self, target=self.target.surrogate, weights=weights)
+
+    plain = surrogate
 
     @property
     def group_codes(self) -> np.ndarray:
@@ -124,8 +126,8 @@ class Dataset:
         return [name for name, form in forms if form.declared == "text" and name in self.X]
 
     def learn_words(self, name: str) -> tuple[WordScores, np.ndarray]:
-        plain, units = self.plain, (self.group_codes, self.series_codes)
-        return learn_words(self.X[name], plain.target.matrix, plain.row_weights, *units)
+        rows, units = self.surrogate, (self.group_codes, self.series_codes)
+        return learn_words(self.X[name], rows.target.matrix, rows.row_weights, *units)
 
     def splitter(self, seed: int) -> Splitter:
         return Splitter(seed, self.groups, self.times)

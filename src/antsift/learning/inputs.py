@@ -121,13 +121,13 @@ def _as_columns(rows: Any) -> Any:
     elif frames.is_frame(rows):
         rows = frames.to_pandas(rows)
     elif not (isinstance(rows, list) and all(isinstance(row, Mapping) for row in rows)):
-        raise InputError("New rows need the names of their columns. Give a frame or a dict.")
+        raise InputError.of("rows_without_names")
     try:
         frame = pd.DataFrame(rows)
     except ValueError as error:
-        raise InputError("The new rows' columns differ in length. Make them alike.") from error
+        raise InputError.of("rows_of_unequal_columns") from error
     if not len(frame):
-        raise InputError("There are no rows to predict. Give at least one.")
+        raise InputError.of("no_rows_to_predict")
     return frame
 
 

@@ -9,8 +9,8 @@ from io import BytesIO
 import numpy as np
 import pandas as pd
 
+from antsift._utils.unicode import folded
 from antsift.storage.records import Fields, Files
-from antsift.tables.words import folded
 
 _UNIX, _WINDOWS = 3, 0
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
-from antsift.errors import InputError, suggest
+from antsift.errors import InputError
 from antsift.learning.heldout import Predictions
 from antsift.learning.inputs import Cells
 from antsift.models.instances import Neighbours, SupportVectors
@@ -121,12 +121,10 @@ class Model(PortableModel):
         labels = self.target.traced.labels
         if positive is not None:
             if not labels:
-                raise InputError("This result predicts no classes. Drop --positive.")
+                raise InputError.of("model_has_no_classes")
             names = list(map(str, labels))
             if (name := match_labels([str(positive)], names)[str(positive)]) is None:
-                raise InputError(
-                    f"The target has no class {positive!r}. {suggest(positive, names)}"
-                )
+                raise InputError.of("model_lacks_class", label=str(positive), classes=names)
             code = names.index(name)
         if not len(codes):
             return pd.DataFrame(index=typed.index, columns=self.names, dtype=float)
@@ -153,7 +151,4 @@ class Model(PortableModel):
     def check_exportable(self) -> None:
         for kind, name in ((Neighbours, "neighbours"), (SupportVectors, "svm")):
             if any(isinstance(part, kind) for part in self.predictor.leaves()):
-                raise InputError(
-                    f"A model of --model {name} is made of training rows, so it is not exported. "
-                    "Select again with --model auto."
-                )
+                raise InputError.of("model_holds_rows", model=name)

@@ -57,10 +57,7 @@ def to_onnx(model: Model) -> bytes:
     rows = _Rows(_encode(graph, model, columns), model.scaling)
     outputs = _outputs(model, _through(model.decision.steps, _predict(model.predictor, rows)))
     if taken := outputs.keys() & set(model.inputs.names):
-        raise InputError(
-            f"The column {min(taken)!r} has the name of an ONNX output. Rename it and select "
-            "again, or export to a .antsift file."
-        )
+        raise InputError.of("onnx_output_name", min(taken))
     ends = [helper.make_node("Identity", [v.name], [name]) for name, (v, *_) in outputs.items()]
     declare = helper.make_tensor_value_info
     content = helper.make_graph(
@@ -79,10 +76,6 @@ def to_onnx(model: Model) -> bytes:
     return written.SerializeToString()
 
 
-def _cannot(what: str) -> InputError:
-    return InputError(f"ONNX cannot express {what}. Export to a .antsift file instead.")
-
-
 def _encode(graph: Graph, model: Model, columns: list[StoredColumn]) -> Value:
     """Do as `Coding`, and as the reader does with other spellings."""
     coding = model.coding
@@ -90,7 +83,7 @@ def _encode(graph: Graph, model: Model, columns: list[StoredColumn]) -> Value:
     for source, column in enumerate(columns):
         cells, codes = _cells(graph, model, column), coding.codes.get(source, {})
         if source in coding.words:
-            raise _cannot(f"the free text of the column {column.name!r}")
+            raise InputError.of("onnx_column_part", column.name, part="free text")
         if column.kind == "text":
             parts = {"category": _codes(cells, codes, (column.form or ColumnForm()).spellings)}
         elif column.kind == "date":
@@ -103,7 +96,7 @@ def _encode(graph: Graph, model: Model, columns: list[StoredColumn]) -> Value:
             elif part in parts:
                 encoded.append(parts[part])
             else:
-                raise _cannot(f"the {part} of the column {column.name!r}")
+                raise InputError.of("onnx_column_part", column.name, part=part)
     for formula in model.formulas:
         result, *others = (encoded[place] for place in model.places_of(formula))
         for operator, other in zip(formula.operators, others, strict=True):
@@ -213,7 +206,7 @@ def _through(steps: Steps, outputs: Any) -> Value:
         try:
             outputs = step(outputs)
         except (TypeError, AttributeError) as error:
-            raise _cannot(f"the model's step {type(step).__name__}") from error
+            raise InputError.of("onnx_model_step", step=type(step).__name__) from error
     return outputs
 
 
@@ -233,7 +226,7 @@ def _predict(predictor: Predictor, rows: _Rows) -> Value:
         case Trending(around, lines):
             outputs, line = _predict(around, rows), _line(lines, rows.codes)
             return outputs + line if lines.floors is None else outputs * line
-    raise _cannot(f"the model's part {type(predictor).__name__}")
+    raise InputError.of("onnx_model_part", part=type(predictor).__name__)
 
 
 def _line(lines: Lines, codes: Value) -> Value:

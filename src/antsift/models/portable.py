@@ -102,10 +102,7 @@ class PortableModel(ABC):
 
     def explain_typed(self, typed: pd.DataFrame, positive: Any = None) -> pd.DataFrame:
         """Do as `explain`, for rows that have been read."""
-        raise InputError(
-            "This result gives no reasons: a rule list's reason is the rule that matched, and a "
-            "selection by an earlier antsift needs antsift select to be run again."
-        )
+        raise InputError.of("model_has_no_reasons")
 
     def identified(self) -> Self:
         """Return the finished model with its `identifier`."""
@@ -124,13 +121,13 @@ class PortableModel(ABC):
         """
         self.check_exportable()
         if os.path.lexists(file):
-            raise InputError(f"{file} exists already, and is never overwritten. Name another file.")
+            raise InputError.of("model_file_exists", path=str(file))
         write_model(self, Path(file))
 
 
 def refuse_level(level: float | None) -> None:
     if level is not None:
-        raise InputError("This result gives no range around a prediction. Drop --level.")
+        raise InputError.of("model_has_no_range")
 
 
 @dataclass(frozen=True)

@@ -77,16 +77,10 @@ def fit_range(
 
 def half_widths(rule: RangeRule, predicted: np.ndarray, level: float | None = None) -> np.ndarray:
     """Return how far each prediction's range reaches on either side."""
-    widths, (least, most) = (
-        np.interp(predicted, rule.at, rule.half_widths),
-        np.take(rule.levels, [0, -1]),
-    )
+    widths = np.interp(predicted, rule.at, rule.half_widths)
     if level is None:
         return widths
+    least, most = rule.levels[0], rule.levels[-1]
     if not least <= level <= most:
-        span = f"from {least:g} to {most:g}" if least < most else f"of {most:g}"
-        raise InputError(
-            f"This result's held-out rows vouch for a --level {span}, not {level:g}. For a higher "
-            "one, select again with more rows."
-        )
+        raise InputError.of("level_out_of_reach", level=level, least=least, most=most)
     return widths * np.interp(level, rule.levels, rule.factors)

@@ -117,7 +117,8 @@ def reading(path: Path) -> Iterator[None]:
     except InputError:
         raise
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
+        reason = error.strerror or str(error)
+        raise InputError.of("record_unreadable", path=str(path), reason=reason) from error
     except Exception as error:  # zipfile, zlib, NumPy and pydantic each have their own
         raise damaged(path) from error
 
@@ -127,9 +128,8 @@ def unzipped(path: Path, most_bytes: float = np.inf) -> tuple[Fields, Files]:
     with zipfile.ZipFile(path) as archive:
         size = sum(each.file_size for each in archive.infolist())
         if (size := max(size, path.stat().st_size)) > most_bytes:
-            raise InputError(
-                f"{path} unpacks to {size / 2**20:,.0f} MiB, more than the limit of "
-                f"{most_bytes / 2**20:,.0f}. Name a file that antsift wrote."
+            raise InputError.of(
+                "record_too_large", path=str(path), mebibytes=size / 2**20, limit=most_bytes / 2**20
             )
         fields = _fields(archive, min(_HARMLESS_BYTES + 40 * path.stat().st_size, most_bytes / 16))
         check_format_version(fields["format_version"], path)
@@ -153,10 +153,7 @@ def _fields(archive: zipfile.ZipFile, most_bytes: float) -> Fields:
         values, objects = text.count(b",") + text.count(b"["), text.count(b"{")
         if len(text) + 32 * values + 256 * objects <= most_bytes:
             return json.loads(text)
-    raise InputError(
-        f"{archive.filename} describes far more than such a file can hold. "
-        "Name a file that antsift wrote."
-    )
+    raise InputError.of("record_too_complex", path=archive.filename)
 
 
 def arrays_in(files: Files) -> dict[str, np.ndarray]:
@@ -177,4 +174,4 @@ def _array(data: bytes) -> np.ndarray:
 
 def damaged(path: Path) -> InputError:
     """Return the error for a file that cannot be what antsift wrote."""
-    return InputError(f"{path} is damaged, or antsift did not write it. Make or copy it again.")
+    return InputError.of("record_damaged", path=str(path))

@@ -76,7 +76,7 @@ class Target(ABC):
         """Return a column without missing values as a target."""
 
     @classmethod
-    def read(cls, column: pd.Series, X: pd.DataFrame, asked: TargetOptions) -> "Target":
+    def read(cls, column: pd.Series, X: pd.DataFrame, options: TargetOptions) -> "Target":
         """Like `of`, with what users said of it. `X` has its companion, if any."""
         return cls.of(column)
 
@@ -132,7 +132,7 @@ class Target(ABC):
 
     @property
     def dilution(self) -> float:
-        """How many rows tell a learner as much as one row of a plain target does."""
+        """How many rows tell a learner as much as one row of classes or of a quantity does."""
         return 1.0
 
     @property
@@ -141,14 +141,17 @@ class Target(ABC):
         return self.matrix
 
     @property
-    def plain(self) -> "Target":
+    def surrogate(self) -> "Target":
         """The classes or the quantity that stand for it where columns are searched and tested."""
         return self
 
     @property
-    def plain_weights(self) -> np.ndarray:
-        """What each row of `plain` counts for, besides the user's weights."""
+    def surrogate_weights(self) -> np.ndarray:
+        """What each row of `surrogate` counts for, besides the user's weights."""
         return self.exposure
+
+    plain = property(lambda self: self.surrogate)
+    plain_weights = property(lambda self: self.surrogate_weights)
 
     @property
     def contrasts(self) -> np.ndarray:

@@ -35,23 +35,20 @@ class Counts(Rates):
 
     @classmethod
     def of(cls, column: pd.Series) -> Self:
-        values = non_negative(column, "The target", "a count or an amount")
+        values = non_negative(column, "count")
         return cls(values, str(column.name), whole=not (values % 1).any())
 
     @classmethod
-    def read(cls, column: pd.Series, X: pd.DataFrame, asked: TargetOptions) -> Target:
+    def read(cls, column: pd.Series, X: pd.DataFrame, options: TargetOptions) -> Target:
         counts = Counts.of(column)
-        y, power = counts.values, (asked.metric or "").split("_")[0]
+        y, power = counts.values, (options.metric or "").split("_")[0]
         if (some := np.count_nonzero(y)) < LEAST_EVENTS:
-            raise InputError(
-                f"The target {counts.name!r} is above 0 in only {some} of the rows, where at least "
-                f"{LEAST_EVENTS} are needed. Add rows."
-            )
+            raise InputError.of("few_counts", counts.name, rows=int(some), least=LEAST_EVENTS)
         # Sums of money may be whole too, but leap from nothing to hundreds.
         leaps = np.mean(y == 0) > 0.05 and np.median(y[y > 0]) >= 100
         is_amount = power == "tweedie" or (power != "poisson" and (leaps or not counts.whole))
         target = (Amounts if is_amount else Counts).of(column)
-        return replace(target, companion=asked.exposure).with_rows(y, X)
+        return replace(target, companion=options.exposure).with_rows(y, X)
 
     def with_rows(self, values: np.ndarray, X: pd.DataFrame) -> Self:
         return replace(self, values=np.asarray(values, float)).for_new_rows(X)
@@ -60,7 +57,7 @@ class Counts(Rates):
         if not self.companion:
             return self
         column = pd.Series(X[self.companion], name=self.companion)
-        return replace(self, exposures=non_negative(column, "The exposure", "an exposure"))
+        return replace(self, exposures=non_negative(column, "exposure"))
 
     def take(self, rows: np.ndarray | slice) -> Self:
         exposures = None if self.exposures is None else self.exposures[rows]
@@ -68,10 +65,9 @@ class Counts(Rates):
 
     @property
     def usable(self) -> np.ndarray:
-        if (impossible := (self.exposure == 0) & (self.values > 0)).any():
-            raise InputError(
-                f"The exposure {self.companion!r} is 0 where {self.name!r} is not, in "
-                f"{impossible.sum():,} of the rows. Correct them, or take them out."
+        if rows := int(np.sum((self.exposure == 0) & (self.values > 0))):
+            raise InputError.of(
+                "count_without_exposure", str(self.companion), target=self.name, rows=rows
             )
         return self.exposure > 0
 
@@ -100,7 +96,7 @@ class Counts(Rates):
         return np.ones(len(self)) if self.exposures is None else self.exposures
 
     @cached_property
-    def plain(self) -> Target:
+    def surrogate(self) -> Target:
         """The rates; or, where all exposures are equal, square roots, which tame a long tail."""
         if self.exposures is None:
             return Quantity(np.sqrt(self.values), self.name)
@@ -108,7 +104,7 @@ class Counts(Rates):
 
     @property
     def ranks(self) -> np.ndarray:
-        return self.plain.ranks if self.exposures is None else super().ranks
+        return self.surrogate.ranks if self.exposures is None else super().ranks
 
     @property
     def observed(self) -> np.ndarray:

@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from antsift.errors import InputError, suggest
-from antsift.tables.names import listing, name_words
+from antsift.errors import InputError
+from antsift.tables.names import name_words
 from antsift.tables.parsing.labels import TRUTHS, label_key
 
 _HAPPENED = (
@@ -48,11 +48,13 @@ def event_values(
     Words such as "dead" speak for themselves. What 1 or "yes" means depends on the column's name,
     and on which rows have the last of the follow-up `times`.
     """
+    name = str(column.name)
     found = {event_key(value): str(value).removesuffix(".0") for value in column.dropna().unique()}
     if named is not None:
         if event_key(named) not in found:
-            hint = suggest(named, found.values())
-            raise InputError(f"The event column {column.name!r} never holds {str(named)!r}. {hint}")
+            raise InputError.of(
+                "unknown_event_value", name, value=str(named), found=[*found.values()]
+            )
         return [found[event_key(named)]]
     if found.keys() <= {"0", "1"} or found.keys() == {"1", "2"}:
         key = _event_code(column, found, times)
@@ -62,11 +64,8 @@ def event_values(
     if len(found) == 2 and len(unknown) == 1 and not any(map(str.isdigit, found)):
         meanings[unknown.pop()] = float(0 in meanings.values())
     is_mixed = bool(found.keys() & {"0", "1"})
-    if unknown or (is_mixed and _name_says(str(column.name)) in ("absence", "either")):
-        raise InputError(
-            f"The event column {column.name!r} holds {listing(sorted(found.values()), 5)}. Name "
-            "the value that marks the event with --positive; the others then count as censored."
-        )
+    if unknown or (is_mixed and _name_says(name) in ("absence", "either")):
+        raise InputError.of("event_words_unclear", name, found=sorted(found.values()))
     return sorted(found[key] for key, meaning in meanings.items() if meaning)
 
 
@@ -81,10 +80,7 @@ def _event_code(column: pd.Series, found: dict[str, str], times: np.ndarray | No
     # Surveys write 1 for yes and 2 for no, so those are never turned round unasked.
     if len(codes) != 1 or (high == "2" and low in codes):
         first, second = found.get(low, low), found.get(high, high)
-        raise InputError(
-            f"The name and the times do not settle which value of {column.name!r} marks the event. "
-            f"Pass --positive {first} or --positive {second}; the other then counts as censored."
-        )
+        raise InputError.of("event_code_unclear", str(column.name), first=first, second=second)
     return codes.pop()
 
 

@@ -12,7 +12,6 @@ from scipy.special import expit, logit
 from antsift.errors import InputError
 from antsift.evaluation.metrics import METRICS
 from antsift.tables.encoding import is_categorical
-from antsift.tables.names import listing
 from antsift.tables.parsing.labels import match_labels
 from antsift.targets.base import Decision, Scale, Target
 from antsift.targets.classes import Classes
@@ -29,25 +28,21 @@ class Grades(Classes):
     default_metric = "rps"
 
     @classmethod
-    def read(cls, column: pd.Series, X: pd.DataFrame, asked: TargetOptions) -> Target:
+    def read(cls, column: pd.Series, X: pd.DataFrame, options: TargetOptions) -> Target:
         target = cls.of(column)
         names = [str(label) for label in target.labels]
-        if not asked.order:
+        if not options.order:
             if is_categorical(column):
-                raise InputError(
-                    f"The grades of {target.name!r} are words: {listing(names, 8)}. List them from "
-                    "the lowest to the highest, as in --order low,medium,high."
-                )
+                raise InputError.of("grades_need_order", target.name, grades=names)
             return target
         # A grade of the scale may happen not to occur.
-        order = [name for name in map(match_labels(asked.order, names).get, asked.order) if name]
+        order = [
+            name for name in map(match_labels(options.order, names).get, options.order) if name
+        ]
         if omitted := [name for name in names if name not in order]:
-            raise InputError(
-                f"--order omits {listing(omitted, 8)}, which {target.name!r} holds. List every "
-                "grade, from the lowest to the highest."
-            )
+            raise InputError.of("order_omits_grades", target.name, grades=omitted)
         if repeated := [name for name in names if order.count(name) > 1]:
-            raise InputError(f"--order has {listing(repeated)} twice. List each grade once.")
+            raise InputError.of("order_repeats_grades", target.name, grades=repeated)
         codes = [names.index(name) for name in order]
         labels = [target.labels[code] for code in codes]
         return replace(target, values=np.argsort(codes)[target.values], labels=labels)
@@ -60,7 +55,7 @@ class Grades(Classes):
         return own.astype(float) if rising else np.arange(1.0, len(own) + 1)
 
     @cached_property
-    def plain(self) -> Target:
+    def surrogate(self) -> Target:
         return Quantity(self.values.astype(float), self.name)
 
     @property

@@ -1,6 +1,6 @@
 """What users can say of a target besides its column."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,6 @@ from pydantic import BeforeValidator, Field
 from antsift._utils.parameters import ParameterModel
 from antsift.errors import InputError
 from antsift.tables.encoding import as_numbers, is_categorical
-from antsift.tables.names import counted
 
 Label = bool | int | float | str
 
@@ -33,19 +32,21 @@ class TargetOptions(ParameterModel):
     order: Annotated[list[str], BeforeValidator(_listed)] = Field(default_factory=list)
 
 
-def non_negative(column: pd.Series, role: str, meaning: str) -> np.ndarray:
+def non_negative(column: pd.Series, role: Literal["count", "time", "exposure"]) -> np.ndarray:
     """Return a column as floats, or refuse one that is not made of numbers from 0 up."""
+    name = str(column.name)
     if column.count() and (is_categorical(column) or column.dtype.kind == "M"):
-        raise InputError(
-            f"{role} {column.name!r} holds {str(column.dropna().iloc[0])!r}, but {meaning} is a "
-            "number. Name another column."
-        )
+        example = str(column.dropna().iloc[0])
+        raise InputError.of("amount_not_numbers", name, role=role, example=example)
     values = as_numbers(column)
     if (negative := values < 0).any():
         first = column.index[negative][0]
-        where = f", first in data row {first + 1}" if isinstance(first, int | np.integer) else ""
-        raise InputError(
-            f"{role} {column.name!r} is negative in {counted(negative.sum(), 'row')}{where}, but "
-            f"{meaning} is 0 or more. Correct that, or pass --na-values {values[negative][0]:g}."
+        raise InputError.of(
+            "amount_negative",
+            name,
+            role=role,
+            rows=int(negative.sum()),
+            first_row=int(first) + 1 if isinstance(first, int | np.integer) else None,
+            value=float(values[negative][0]),
         )
     return values

@@ -11,7 +11,6 @@ from scipy import optimize
 from antsift.errors import InputError
 from antsift.evaluation.censored import is_followed_to, kaplan_meier
 from antsift.storage.records import Array
-from antsift.tables.names import counted
 from antsift.targets.base import Decision, Predicted, Scale, Target
 from antsift.targets.events import as_events, event_key, event_values
 from antsift.targets.links import Steps
@@ -38,7 +37,7 @@ class Survival(Rates):
 
     @classmethod
     def of(cls, column: pd.Series) -> Self:
-        times = non_negative(column, "The target", "a follow-up time")
+        times = non_negative(column, "time")
         return cls(times, str(column.name), events=np.ones(len(times)))
 
     @classmethod
@@ -56,19 +55,15 @@ class Survival(Rates):
         return cls(times[0].astype(float), events=events[0].astype(float))
 
     @classmethod
-    def read(cls, column: pd.Series, X: pd.DataFrame, asked: TargetOptions) -> Target:
-        if not asked.event:
-            raise InputError("--task survival needs the column that marks the event. Add --event.")
+    def read(cls, column: pd.Series, X: pd.DataFrame, options: TargetOptions) -> Target:
+        if not options.event:
+            raise InputError.of("survival_needs_event")
         target = cls.of(column)
-        marks = event_values(X[asked.event], asked.positive, target.values)
-        target = replace(target, companion=asked.event, marks=marks).with_rows(target.values, X)
+        marks = event_values(X[options.event], options.positive, target.values)
+        target = replace(target, companion=options.event, marks=marks).with_rows(target.values, X)
         if (events := int(np.nansum(target.events))) < LEAST_EVENTS:
-            found = counted(events, "event") if events else "no events"
-            raise InputError(
-                f"The column {asked.event!r} marks {found}, where at least {LEAST_EVENTS} are "
-                "needed. Name another --event, or the value that marks one with --positive."
-            )
-        horizons = tuple(dict.fromkeys(asked.horizon)) or (target._usual_horizon(),)
+            raise InputError.of("few_events", options.event, events=events, least=LEAST_EVENTS)
+        horizons = tuple(dict.fromkeys(options.horizon)) or (target._usual_horizon(),)
         target = replace(target, horizons=horizons)
         target.check_horizons()
         return target
@@ -80,21 +75,19 @@ class Survival(Rates):
         early_event = np.sort(times[self.events > 0])[LEAST_EVENTS // 2 - 1]
         return float(np.clip(median, early_event, times.max()))
 
-    def check_horizons(self, rows: str = "") -> None:
-        """Refuse a horizon at which these `rows`, such as " of the later rows", give no score."""
-        first, last = self.values[self.events > 0].min(), self.values.max()
+    def check_horizons(self, tested: bool = False) -> None:
+        """Refuse a horizon at which these rows, which may be just the `tested`, give no score."""
+        first, last = float(self.values[self.events > 0].min()), float(self.values.max())
         for horizon in self.horizons:
-            if 0 < horizon < first:
-                fault = "comes before the first event"
-            elif not 0 < horizon <= last:
-                fault = "lies outside the follow-up"
-            else:
-                continue
-            start = f"from {first:.15g}" if first else "above 0 and up"
-            raise InputError(
-                f"The horizon {horizon:.15g} {fault}{rows}. Give a --horizon {start} to "
-                f"{last:.15g}, in the units of {self.name!r}."
-            )
+            if horizon <= 0 or not first <= horizon <= last:
+                raise InputError.of(
+                    "horizon_outside_follow_up",
+                    self.name,
+                    horizon=horizon,
+                    first=first,
+                    last=last,
+                    tested=bool(tested),
+                )
 
     @property
     def is_reversed(self) -> bool:
@@ -161,12 +154,12 @@ class Survival(Rates):
         return np.maximum(self._breslow(hazards)[1], 1e-9)
 
     @cached_property
-    def plain(self) -> Target:
-        """The martingale residuals, per unit of the `plain_weights`."""
-        return Linearly(self.residuals[:, 0] / self.plain_weights, self.name)
+    def surrogate(self) -> Target:
+        """The martingale residuals, per unit of the `surrogate_weights`."""
+        return Linearly(self.residuals[:, 0] / self.surrogate_weights, self.name)
 
     @property
-    def plain_weights(self) -> np.ndarray:
+    def surrogate_weights(self) -> np.ndarray:
         """The exposure and a little more, or the earliest events would have no bound."""
         return self.exposure + self.exposure.mean() / 10
 
