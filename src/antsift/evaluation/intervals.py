@@ -129,13 +129,13 @@ def pareto_fit(excesses: np.ndarray) -> tuple[float, float]:
     return float((count * shape + _PRIOR_VALUES / 2) / (count + _PRIOR_VALUES)), shape / ratio
 
 
-def unseen_tail(losses: np.ndarray, rows: float, among: np.ndarray | slice) -> float:
+def unseen_tail(losses: np.ndarray, rows: float, among: np.ndarray | None) -> float:
     """Return the share by which losses too rare to show among `rows` rows may raise their mean.
 
     The largest losses `among` some rows are continued by their `pareto_fit`, with its shape made
     heavier by its own doubt. Infinity is for too heavy a tail.
     """
-    rising = np.sort(losses[among])
+    rising = np.sort(losses if among is None else losses[among])
     size = int(np.ceil(min(len(losses) / 5, 3 * np.sqrt(len(losses)), len(rising) / 2)))
     if len(rising) <= size:
         return 0.0

@@ -17,7 +17,6 @@ from antsift.errors import InputError
 from antsift.inspection.value_text import percent, shape_text, value_text
 from antsift.learning.checked_rows import check_rows
 from antsift.learning.dataset import Dataset
-from antsift.learning.heldout import rarer_class
 from antsift.learning.rare import groups_for, rare_cells
 from antsift.learning.validation import check_count, column_position
 from antsift.tables.encoding import as_numbers, is_categorical
@@ -203,8 +202,7 @@ def trace_effects(
     seed: int,
 ) -> list[Effect]:
     rng, weights, views = np.random.default_rng(seed), data.row_weights, []
-    if class_code is None and len(data.target.labels) == 2:
-        class_code = rarer_class(data.y)
+    class_code = data.target.positive_code(class_code)
     for position in columns:
         column = data.X.iloc[:, position]
         tried = (_trace(predict, background, column, *way, rng) for way in binnings(data, position))

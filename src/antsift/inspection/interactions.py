@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit
 
 from antsift.inspection.effects import Bin, Predict, binnings, with_values
 from antsift.learning.dataset import Dataset
@@ -26,9 +25,7 @@ def strongest_interaction(
     names = data.X.columns
     bins = {column: _few_bins(data, column) for column in columns}
     usual = predict(background)[:, code]
-    links: list[Any] = (
-        [lambda p: logit(p.clip(1e-6, 1 - 1e-6))] if data.target.labels else [np.asarray, np.log]
-    )
+    scales = data.target.additive_scales
     found = {}
     for a, b in combinations([column for column in columns if len(bins[column]) > 1], 2):
         donors = np.array([[x.middle, y.middle] for x in bins[a] for y in bins[b]])
@@ -36,8 +33,8 @@ def strongest_interaction(
         table[names[b]] = data.X.iloc[donors[:, 1].repeat(len(background)), b].array
         grid = predict(table)[:, code].reshape(len(bins[a]), len(bins[b]), -1)
         shares = [np.array([len(x.members) for x in bins[c]]) for c in (a, b)]
-        usable = links if min(grid.min(), usual.min()) > 0 else links[:1]
-        sizes = (_unexplained(link(grid) / (link(usual).std() or 1), *shares) for link in usable)
+        usable = scales if min(grid.min(), usual.min()) > 0 else scales[:1]
+        sizes = (_unexplained(on(grid) / (on(usual).std() or 1), *shares) for on in usable)
         found[a, b] = (*min(sizes), grid.mean(axis=2))
     steady = {pair: each for pair, each in found.items() if each[1] >= _LEAST_SHARE}
     # A tenth of the variance is beyond what the roughness of trees gives.
@@ -88,9 +85,9 @@ def slopes(
         return []
     outputs = predict(with_values(row, values, np.array([[each.middle] for each in bins])))
     levels = outputs[:, code]
-    if data.target.labels:
-        levels = levels / outputs[:, rival_class(data, code)]
-    if as_ratio := as_ratio or bool(data.target.labels):
+    if data.target.has_classes:
+        levels, as_ratio = levels / outputs[:, rival_class(data, code)], True
+    if as_ratio:
         levels = np.log(np.maximum(levels, 1e-300))
     back = np.exp if as_ratio else float
     sizes = np.array([len(each.members) for each in bins])

@@ -108,6 +108,6 @@ def _refit(
     probabilities = None
     if with_probabilities:
         # A rare class may be absent from the training rows.
-        probabilities = np.zeros((len(test), len(data.target.labels)))
+        probabilities = np.zeros((len(test), data.target.n_classes))
         probabilities[:, model.classes_] = model.predict_proba(X.iloc[test])
     return Predictions(model.predict(X.iloc[test]), probabilities)

@@ -13,7 +13,6 @@ from antsift.learning.checked_rows import TaskOption, check_rows
 from antsift.learning.dataset import Dataset
 from antsift.tables.bins import Features, batches
 from antsift.tables.frame_types import with_types
-from antsift.targets import Target
 
 # How each column's chance of a false alarm is shared among its tests.
 _SHARES = {
@@ -24,7 +23,6 @@ _SHARES = {
     "product": 0.07,
     "triple": 0.03,
 }
-_SPREAD_SHARE = 0.1
 _LEVELS_AS_CONTRASTS = 4
 _FEWEST_IN_CATEGORY = 3
 # What the search for partners may cost: multiplications, and pairs held at once.
@@ -103,7 +101,7 @@ def q_values(data: Dataset, features: Features, promising: Collection[int] = ())
     if not len(sources):
         return np.ones(n_columns)
     codes = _pooled(features.bins(int(np.clip(np.cbrt(len(data)) * 0.8, 3, 16))))
-    targets, shares = _target_contrasts(data.target)
+    targets, shares = data.target.contrasts()
     unfiltered = dependence.standardised(contrasts)
     is_promising = np.isin(sources, list(promising))
     smallest = {name: np.full(n_columns, np.inf) for name in _SHARES}
@@ -128,17 +126,6 @@ def q_values(data: Dataset, features: Features, promising: Collection[int] = ())
     used = sum(share * np.isfinite(smallest[name]) for name, share in _SHARES.items())
     joined = np.min([smallest[name] / share for name, share in _SHARES.items()], axis=0)
     return false_discovery_control(np.minimum(joined * np.where(used, used, 1), 1))
-
-
-def _target_contrasts(target: Target) -> tuple[np.ndarray, np.ndarray]:
-    """Return each class's indicator, or a quantity's rank and its spread, with their shares."""
-    y = target.values if target.labels else target.matrix[:, 0]
-    values = np.unique(y)
-    if target.labels or len(values) == 2:
-        tested = values[1:] if len(values) == 2 else values
-        return (y[:, None] == tested).astype(float), np.full(len(tested), 1 / len(tested))
-    shares = np.array([1 - _SPREAD_SHARE, _SPREAD_SHARE])[: target.contrasts.shape[1]]
-    return target.contrasts, shares / shares.sum()
 
 
 def _pooled(codes: np.ndarray) -> np.ndarray:

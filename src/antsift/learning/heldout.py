@@ -139,12 +139,12 @@ class HeldOut:
 
     def score(self, predictions: Predictions) -> float:
         """Return the metric over all tested rows."""
-        return self._score(self._judged(predictions), slice(None))
+        return self._score(self._as_scored(predictions), slice(None))
 
     def fold_scores(self, predictions: Predictions) -> list[float]:
         """Return the metric for each fold; NaN where it has no meaning."""
-        judged = self._judged(predictions)
-        return [self._score(judged, fold) for fold in self._folds]
+        scored = self._as_scored(predictions)
+        return [self._score(scored, fold) for fold in self._folds]
 
     def scores(self, predictions: Predictions) -> dict[str, float]:
         """Return every metric that suits the task and the predictions."""
@@ -284,22 +284,21 @@ class HeldOut:
 
     @cached_property
     def _about(self) -> int | None:
-        two_classes = len(self.target.labels) == 2
-        if self.metric == "average_precision" and self.positive is None and two_classes:
-            return rarer_class(self._whole.values)
+        if self.metric == "average_precision":
+            return self._whole.positive_code(self.positive)
         return self.positive
 
     @cached_property
     def _known_replicates(self) -> dict[int, tuple[Predictions, np.ndarray]]:
         return {}
 
-    def _judged(self, predictions: Predictions) -> Predictions:
+    def _as_scored(self, predictions: Predictions) -> Predictions:
         if self.measure.needs == "ranks":
             return Predictions(predictions.values, self.ranks(predictions))
         return predictions
 
-    def _score(self, judged: Predictions, rows: np.ndarray | slice) -> float:
-        part = judged.take(rows)
+    def _score(self, scored: Predictions, rows: np.ndarray | slice) -> float:
+        part = scored.take(rows)
         return self.measure.score(
             self.truth[rows], part.values, part.probabilities, self._about, self.row_weights[rows]
         )
@@ -307,15 +306,15 @@ class HeldOut:
     def _replicates(self, predictions: Predictions, blocks: np.ndarray) -> np.ndarray:
         known = self._known_replicates if blocks is self._dealt_blocks else {}
         if id(predictions) not in known:
-            judged, rest = self._judged(predictions), (self._about, self.row_weights, blocks)
+            scored, rest = self._as_scored(predictions), (self._about, self.row_weights, blocks)
             if self.metric in COUNTED:
-                scores = counts_without_blocks(self.metric, self.truth, judged.values, *rest)
+                scores = counts_without_blocks(self.metric, self.truth, scored.values, *rest)
             elif self.metric == "c_index":
-                scores = harrell_c_without_blocks(self.truth, judged.values, *rest[1:])
-            elif self._is_area and judged.probabilities is not None:
-                scores = areas_without_blocks(self.metric, self.truth, judged.probabilities, *rest)
+                scores = harrell_c_without_blocks(self.truth, scored.values, *rest[1:])
+            elif self._is_area and scored.probabilities is not None:
+                scores = areas_without_blocks(self.metric, self.truth, scored.probabilities, *rest)
             else:
-                scores = jackknife(lambda rows: self._score(judged, rows), blocks)
+                scores = jackknife(lambda rows: self._score(scored, rows), blocks)
             # Holding the predictions keeps their id from being used again.
             known[id(predictions)] = (predictions, scores)
         return known[id(predictions)][1]
@@ -339,18 +338,15 @@ class HeldOut:
         """Return what cases too rare to be among the tested rows may add to the `loss`."""
         if self.measure.row_losses:
             losses = self.measure.row_losses(self.truth, predictions.values)
-            among: np.ndarray | slice = slice(None)
-            if self.measure.task == "count":
-                # Beside the small losses of many zeros, those of any other counts would look huge.
-                among = self.truth[:, 0] > 0
-                if np.mean(among) * self.effective_rows < _FEWEST_COUNTS:
-                    return np.inf
+            among = self.target.tail_rows
+            if among is not None and np.mean(among) * self.effective_rows < _FEWEST_COUNTS:
+                return np.inf
             unseen = unseen_tail(losses, self.effective_rows, among)
             return loss * ((1 + unseen) ** self.measure.power - 1)
         shares = self.baseline.probabilities if self.measure.needs == "probabilities" else None
         if shares is None:
             return 0.0
-        if not self.target.labels:
+        if not self.target.has_classes:
             return unseen_mistakes(self.effective_rows)  # a risk's squared error is 1 at most
         # A mistake costs what the baseline pays for a row of the rarest class.
         mistake = self._score(self.baseline, shares[0, self.target.values].argmin(keepdims=True))

@@ -20,20 +20,15 @@ def boosting_parameters(target: Target, rows: int, seed: int, columns: int = 1) 
     dearness = max(1, target.objective["num_class"] / 2) * max(1, rows / 25_000)
     # Each node sees half the columns. Where there are many, drawing them for each tree is faster.
     of_tree = float(np.clip(30 / columns, 0.2, 1))
-    # Small leaves and fine bins reach the few rows of a long tail. Classes gain nothing by them.
-    fine = not target.labels
-    return target.objective | {
+    return {
+        **target.objective,
+        **target.leaf_parameters(rows),
         "learning_rate": min(0.1 * dearness**0.5, 0.3),
         "num_leaves": int(np.clip(rows**0.5 / 4, 4, 63)),
-        "min_data_in_leaf": int(
-            np.clip(rows // 20, 2, np.clip(rows // 500, 5, 20) if fine else 20)
-        ),
         "min_data_per_group": int(np.clip(rows // 20, 2, 50)),
         "min_data_in_bin": 1,
         "feature_fraction": of_tree,
         "feature_fraction_bynode": min(1.0, 0.5 / of_tree),
-        "lambda_l2": 3.0 if fine else 1.0,
-        "max_bin": 255 if fine else 63,
         "feature_pre_filter": False,
         "force_col_wise": True,
         "deterministic": True,

@@ -73,20 +73,20 @@ def fit_neighbours(training: Training) -> Fit:
     """Keep the rows, shuffled: among equally near ones a sorted file would favour one class."""
     X, Y, weights = training.X.scaled, training.target.matrix, training.exposed
     fit = _fit_on_all(training, lambda rows: Neighbours(X[rows], Y[rows], weights[rows]))
-    if n_classes := len(training.target.labels):
+    if n_classes := training.target.n_classes:
         return _as_probabilities(training, fit.then(smoothing(n_classes, NEIGHBOURS), Log()))
     return fit
 
 
 def fit_svm(training: Training, kernel: KernelName, balanced: bool) -> Fit:
     """Fit a support vector machine, with classes weighted to count alike if `balanced`."""
-    target, n_classes = training.target, len(training.target.labels)
+    target, n_classes = training.target, training.target.n_classes
 
     def machine(rows: np.ndarray) -> Predictor:
         X, y = training.X.scaled[rows], target.values[rows]
         if not np.ptp(y):
             return Linear(np.zeros((X.shape[1], n_classes or 1)), target.matrix[rows[0]])
-        estimator = svm_estimator(kernel, bool(n_classes), balanced)
+        estimator = svm_estimator(kernel, target.has_classes, balanced)
         if kernel == "sigmoid":  # which saturates at the usual scale
             estimator.set_params(gamma=0.25 / X.shape[1], coef0=-1.0)
         elif kernel != "linear":
@@ -135,4 +135,4 @@ def _fit_on_all(training: Training, fit: Callable[[np.ndarray], Predictor]) -> F
 def _as_probabilities(training: Training, scores: Fit) -> Fit:
     target, weights = training.validation
     steps = fit_temperature(scores.out_of_fold, target.matrix, weights, with_offsets=False)
-    return scores.then(*steps, smoothing(len(target.labels), len(training.target)))
+    return scores.then(*steps, smoothing(target.n_classes, len(training.target)))

@@ -9,7 +9,6 @@ from typing import Literal
 
 import numpy as np
 
-from antsift.learning.heldout import rarer_class
 from antsift.models.points_search import Outcomes, choose_conditions, whole_points
 from antsift.models.predictors import Predictor
 from antsift.models.training import MOST_SLOW_ROWS, Fit, Training, largest
@@ -54,16 +53,10 @@ def card_of_all_rows(training: Training, most: int, positive: int | None) -> Pre
 
 def _card(training: Training, rows: np.ndarray, most: int, positive: int | None) -> Predictor:
     rows = rows[:MOST_SLOW_ROWS]
-    codes, target, weights = (
-        training.X.codes[rows],
-        training.target.take(rows),
-        training.weights[rows],
-    )
-    output, width = 0, target.matrix.shape[1]
-    if target.labels:
-        output = rarer_class(training.target.values) if positive is None else positive
-    trials = weights * target.exposure
-    outcomes = Outcomes(trials * target.matrix[:, output], trials, bool(target.labels))
+    codes, target = training.X.codes[rows], training.target.take(rows)
+    output, width = training.target.positive_code(positive) or 0, target.matrix.shape[1]
+    trials = training.weights[rows] * target.exposure
+    outcomes = Outcomes(trials * target.matrix[:, output], trials, logistic=target.has_classes)
 
     lines = candidate_lines(codes, training.coding.parts, training.coding.sources)
     met = np.array([line(codes) for line in lines], dtype=bool).reshape(-1, len(rows)).T

@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 
 from antsift.learning.dataset import Dataset
-from antsift.learning.heldout import rarer_class
 from antsift.storage.records import Array
 from antsift.tables.preprocessing import Coding
 
@@ -45,10 +44,7 @@ class Background:
     ) -> Self:
         codes, weights = coding(data.X), data.row_weights
         rng, width = np.random.default_rng(seed), data.X.shape[1]
-        if not data.target.traced.labels:
-            positive = None
-        elif positive is None and len(data.target.labels) == 2:
-            positive = rarer_class(data.y)
+        positive = data.target.traced.positive_code(positive)
         some = rng.permutation(len(codes))[:_ROWS_AVERAGED]
         rows = _quantile_rows(
             coding, codes, weights, _BACKGROUND_ROWS // (1 + min(width // 20, 5)), 1, rng

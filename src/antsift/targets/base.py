@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from antsift.evaluation.metrics import METRICS
+from antsift.findings import Finding
 from antsift.storage.records import WITH_CLASS_NAME, Array, any_subclass
 from antsift.targets.links import Affine, Floor, Steps
 from antsift.targets.options import Label, TargetOptions
@@ -66,6 +67,8 @@ class Target(ABC):
     default_metric: ClassVar[str]
     #: From a linear model's or a booster's scores to outputs.
     link: ClassVar[Steps] = ()
+    has_classes: ClassVar[bool] = False
+    is_ordered: ClassVar[bool] = True
     has_range: ClassVar[bool] = False
     #: What the ratio of two outputs is called, if they are compared so.
     ratio: ClassVar[str] = ""
@@ -79,6 +82,13 @@ class Target(ABC):
     def read(cls, column: pd.Series, X: pd.DataFrame, options: TargetOptions) -> "Target":
         """Like `of`, with what users said of it. `X` has its companion, if any."""
         return cls.of(column)
+
+    def findings(self, positive: Label | None, folds: int) -> list[Finding]:
+        """Return what users should know of how the target was read."""
+        return []
+
+    def check_tested(self) -> None:  # noqa: B027
+        """Refuse these rows as test rows, if they can give no score."""
 
     def with_rows(self, values: np.ndarray, X: pd.DataFrame) -> Self:
         """Return the same kind of target for other rows, whose companion is in `X`."""
@@ -114,6 +124,34 @@ class Target(ABC):
     def varies(self) -> bool:
         """Whether there is anything to learn."""
         return bool(len(self) and np.ptp(self.values) > 0)
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.labels)
+
+    def positive_code(self, named: int | None = None) -> int | None:
+        """Return the class that is of interest: the one `named`, or else the rarer of two."""
+        return None
+
+    @property
+    def amounts(self) -> np.ndarray | None:
+        """The values as numbers for arithmetic; None for two classes, or words in no order."""
+        return self.values.astype(float)
+
+    @property
+    def rates(self) -> np.ndarray | None:
+        """The values for each unit of exposure, if there is one."""
+        return None
+
+    @property
+    def event_flags(self) -> np.ndarray | None:
+        """1 where the event happened and 0 where it did not, if the values are times to it."""
+        return None
+
+    @property
+    def trends(self) -> list[str]:
+        """The kinds of `Trend` that a model can carry forward."""
+        return ["level"]
 
     @property
     def strata(self) -> np.ndarray | None:
@@ -153,11 +191,20 @@ class Target(ABC):
     plain = property(lambda self: self.surrogate)
     plain_weights = property(lambda self: self.surrogate_weights)
 
-    @property
-    def contrasts(self) -> np.ndarray:
-        """What columns are tested against: the centred rank, and then its square."""
+    def contrasts(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return what columns are tested against, and each one's share of the false alarms."""
+        outcome = self.matrix[:, 0]
+        return indicators(outcome) if len(np.unique(outcome)) == 2 else self._rank_contrasts()
+
+    def _rank_contrasts(self) -> tuple[np.ndarray, np.ndarray]:
+        """The centred rank, and for the spread its square."""
         centred = self.ranks[:, 0] - 0.5
-        return np.column_stack([centred, centred**2])
+        return np.column_stack([centred, centred**2]), np.array([0.9, 0.1])
+
+    @property
+    def additive_scales(self) -> list[Callable[[np.ndarray], np.ndarray]]:
+        """The scales of an output on which effects that add up are no interaction."""
+        return [np.asarray, np.log]
 
     @property
     def recorded(self) -> list[np.ndarray]:
@@ -211,6 +258,11 @@ class Target(ABC):
         """Return each row's loss, by which learners are tuned and blended."""
         return ((outputs - self.matrix) ** 2).sum(axis=1)
 
+    @property
+    def tail_rows(self) -> np.ndarray | None:
+        """The rows whose losses show how heavy their tail is, unless all do."""
+        return None
+
     def errors(self, outputs: np.ndarray) -> np.ndarray:
         """Return errors whose squares are like the `losses`, of several models side by side."""
         return outputs - self.matrix[:, :, None]
@@ -219,6 +271,11 @@ class Target(ABC):
     @abstractmethod
     def objective(self) -> dict[str, Any]:
         """LightGBM's parameters for learning `boosted`."""
+
+    def leaf_parameters(self, rows: int) -> dict[str, Any]:
+        """Return LightGBM's small leaves and fine bins, which reach the few rows of a long tail."""
+        least = np.clip(rows // 20, 2, np.clip(rows // 500, 5, 20))
+        return {"min_data_in_leaf": int(least), "lambda_l2": 3.0, "max_bin": 255}
 
     @property
     def boosted(self) -> np.ndarray:
@@ -277,6 +334,13 @@ class Target(ABC):
         """Return the ends of the predictions' ranges. `reach` gives half-widths on that scale."""
         width = reach(predicted)
         return np.maximum(predicted - width, decision.lowest), predicted + width
+
+
+def indicators(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return as `Target.contrasts` a column for each value, or for the second of two."""
+    distinct = np.unique(values)
+    tested = distinct[1:] if len(distinct) == 2 else distinct
+    return (values[:, None] == tested).astype(float), np.full(len(tested), 1 / len(tested))
 
 
 AnyTarget = Annotated[Target, any_subclass(Target), WITH_CLASS_NAME]

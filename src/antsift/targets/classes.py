@@ -1,19 +1,23 @@
 """A target of unordered classes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 
 from antsift.evaluation.metrics import MetricScorer
+from antsift.findings import Finding
 from antsift.tables.encoding import is_categorical
 from antsift.tables.names import match_key
 from antsift.tables.target import encode_labels
-from antsift.targets.base import Decision, Predicted, Target
+from antsift.targets.base import Decision, Predicted, Target, indicators
 from antsift.targets.calibration import fit_temperature, smoothing
 from antsift.targets.links import Log, Softmax, Steps, through
+from antsift.targets.options import Label
 
 _MOST_PROBABILITY_COLUMNS = 20
 
@@ -25,6 +29,8 @@ class Classes(Target):
     task = "classification"
     default_metric = "accuracy"
     link = (Softmax(),)
+    has_classes = True
+    is_ordered = False
 
     @classmethod
     def of(cls, column: pd.Series) -> Self:
@@ -32,23 +38,50 @@ class Classes(Target):
         labels = sorted(found.tolist(), key=match_key) if is_categorical(column) else found.tolist()
         return cls(pd.Index(labels).get_indexer(found)[codes], str(column.name), labels)
 
+    def findings(self, positive: Label | None, folds: int) -> list[Finding]:
+        counts = self.matrix.sum(axis=0)
+        rare = [label for label, rows in zip(self.labels, counts, strict=True) if rows < folds]
+        return [Finding.of("rare_class", classes=rare, rows=folds)] if rare else []
+
+    def positive_code(self, named: int | None = None) -> int | None:
+        if named is None and self.n_classes == 2:
+            return int(self.values.mean() <= 0.5)
+        return named
+
+    @property
+    def amounts(self) -> np.ndarray | None:
+        if self.n_classes == 2 or self._has_words:
+            return None
+        return np.array(self.labels, float)[self.values]
+
+    @property
+    def _has_words(self) -> bool:
+        return any(isinstance(label, str) for label in self.labels)
+
+    def contrasts(self) -> tuple[np.ndarray, np.ndarray]:
+        return indicators(self.values)
+
+    @property
+    def additive_scales(self) -> list[Callable[[np.ndarray], np.ndarray]]:
+        return [lambda chances: logit(chances.clip(1e-6, 1 - 1e-6))]
+
     @property
     def strata(self) -> np.ndarray:
         return self.values
 
     @cached_property
     def matrix(self) -> np.ndarray:
-        return np.eye(len(self.labels))[self.values]
+        return np.eye(self.n_classes)[self.values]
 
     @property
     def ranks(self) -> np.ndarray:
         return self.matrix
 
     def ordering(self, values: np.ndarray, probabilities: np.ndarray | None) -> np.ndarray:
-        return np.eye(len(self.labels))[values] if probabilities is None else probabilities
+        return np.eye(self.n_classes)[values] if probabilities is None else probabilities
 
     def baselines(self, weights: np.ndarray, positive: int | None) -> list[Predicted]:
-        shares = np.bincount(self.values, weights, len(self.labels)) / weights.sum()
+        shares = np.bincount(self.values, weights, self.n_classes) / weights.sum()
         codes = [int(shares.argmax())]
         if positive is not None:
             others = np.where(np.arange(len(shares)) == positive, -1, shares)
@@ -58,22 +91,27 @@ class Classes(Target):
 
     @property
     def objective(self) -> dict[str, Any]:
-        if len(self.labels) == 2:
+        if self.n_classes == 2:
             return {"objective": "binary", "num_class": 1}
-        return {"objective": "multiclass", "num_class": len(self.labels)}
+        return {"objective": "multiclass", "num_class": self.n_classes}
+
+    def leaf_parameters(self, rows: int) -> dict[str, Any]:
+        """Classes have no long tail, and gain nothing by small leaves or fine bins."""
+        least = np.clip(rows // 20, 2, 20)
+        return {"min_data_in_leaf": int(least), "lambda_l2": 1.0, "max_bin": 63}
 
     def fit_link(self, scores: np.ndarray, weights: np.ndarray) -> Steps:
         # The softmax has a slope of a quarter at even odds.
         return fit_temperature(scores, self.matrix, weights, expected_slope=4.0)
 
     def calibration(self, outputs: np.ndarray, weights: np.ndarray, trained_rows: int) -> Steps:
-        smooth = smoothing(len(self.labels), trained_rows)
+        smooth = smoothing(self.n_classes, trained_rows)
         logs = through((smooth, Log()), outputs)
         # Outputs that are probabilities already are left so, as if by a hundred rows.
         return (smooth, Log(), *fit_temperature(logs, self.matrix, weights, prior=100.0), smooth)
 
     def tempering(self, outputs: np.ndarray, weights: np.ndarray) -> Steps:
-        to_logs = (smoothing(len(self.labels), 1e6), Log())
+        to_logs = (smoothing(self.n_classes, 1e6), Log())
         return (*to_logs, *fit_temperature(through(to_logs, outputs), self.matrix, weights))
 
     def decision(
@@ -104,7 +142,7 @@ class Classes(Target):
 
     def columns(self, values: np.ndarray, probabilities: np.ndarray | None) -> dict[str, Any]:
         added = {"prediction": np.array(self.labels)[values]}
-        if probabilities is not None and len(self.labels) <= _MOST_PROBABILITY_COLUMNS:
+        if probabilities is not None and self.n_classes <= _MOST_PROBABILITY_COLUMNS:
             # Enough digits that the least probability, one in all the training rows, stays above 0.
             for label, column in zip(self.labels, probabilities.round(9).T, strict=True):
                 added[f"probability_{label}"] = column

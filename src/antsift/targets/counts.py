@@ -95,6 +95,10 @@ class Counts(Rates):
     def exposure(self) -> np.ndarray:
         return np.ones(len(self)) if self.exposures is None else self.exposures
 
+    @property
+    def rates(self) -> np.ndarray | None:
+        return None if self.exposures is None else self.values / self.exposures
+
     @cached_property
     def surrogate(self) -> Target:
         """The rates; or, where all exposures are equal, square roots, which tame a long tail."""
@@ -125,6 +129,11 @@ class Counts(Rates):
     def losses(self, outputs: np.ndarray) -> np.ndarray:
         rates = outputs[:, 0].clip(0.001 * self.mean_rate)
         return self.exposure * unit_deviances(self.matrix[:, 0], rates, self.power)
+
+    @property
+    def tail_rows(self) -> np.ndarray:
+        """Beside the small losses of many zeros, those of any other counts would look huge."""
+        return self.values > 0
 
     def errors(self, outputs: np.ndarray) -> np.ndarray:
         variances = outputs.mean(axis=2, keepdims=True) ** self.power

@@ -26,6 +26,7 @@ class Grades(Classes):
 
     task = "ordinal"
     default_metric = "rps"
+    is_ordered = True
 
     @classmethod
     def read(cls, column: pd.Series, X: pd.DataFrame, options: TargetOptions) -> Target:
@@ -46,6 +47,12 @@ class Grades(Classes):
         codes = [names.index(name) for name in order]
         labels = [target.labels[code] for code in codes]
         return replace(target, values=np.argsort(codes)[target.values], labels=labels)
+
+    @property
+    def amounts(self) -> np.ndarray | None:
+        if self.n_classes > 2 and self._has_words:
+            return self.values.astype(float)
+        return super().amounts
 
     @cached_property
     def numbers(self) -> np.ndarray:
@@ -87,7 +94,7 @@ class Grades(Classes):
     def scales(self) -> list[Scale]:
         """As classes; and as one hidden quantity, cut into grades with proportional odds."""
         standard = (self.values - self.values.mean()) / (self.values.std() or 1.0)
-        shares = (self.matrix.sum(axis=0) + 0.5) / (len(self) + len(self.labels) / 2)
+        shares = (self.matrix.sum(axis=0) + 0.5) / (len(self) + self.n_classes / 2)
 
         def back(outputs: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> Steps:
             return _proportional_odds(outputs[:, 0], self.values[rows], weights, shares)

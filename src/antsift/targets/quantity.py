@@ -26,6 +26,10 @@ class Quantity(Target):
     def matrix(self) -> np.ndarray:
         return self.values[:, None]
 
+    @property
+    def trends(self) -> list[str]:
+        return ["level", "line", "growth"] if self.values.min() >= 0 else ["level", "line"]
+
     def baselines(self, weights: np.ndarray, positive: int | None) -> list[Predicted]:
         median = np.quantile(self.values, 0.5, weights=weights, method="inverted_cdf")
         return [(np.full(len(self), median), None), *super().baselines(weights, positive)]

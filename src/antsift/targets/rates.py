@@ -28,9 +28,8 @@ class Linearly(Quantity):
     def ranks(self) -> np.ndarray:
         return (self.matrix - self.values.min()) / (np.ptp(self.values) or 1.0)
 
-    @property
-    def contrasts(self) -> np.ndarray:
-        return self.ranks - self.ranks.mean()
+    def _rank_contrasts(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.ranks - self.ranks.mean(), np.ones(1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,11 +10,12 @@ from scipy import optimize
 
 from antsift.errors import InputError
 from antsift.evaluation.censored import is_followed_to, kaplan_meier
+from antsift.findings import Finding
 from antsift.storage.records import Array
 from antsift.targets.base import Decision, Predicted, Scale, Target
 from antsift.targets.events import as_events, event_key, event_values
 from antsift.targets.links import Steps
-from antsift.targets.options import TargetOptions, non_negative
+from antsift.targets.options import Label, TargetOptions, non_negative
 from antsift.targets.rates import LEAST_EVENTS, Linearly, Rates
 
 
@@ -75,6 +76,18 @@ class Survival(Rates):
         early_event = np.sort(times[self.events > 0])[LEAST_EVENTS // 2 - 1]
         return float(np.clip(median, early_event, times.max()))
 
+    def findings(self, positive: Label | None, folds: int) -> list[Finding]:
+        columns = [str(self.companion)]
+        values = {"marks": self.marks, "events": int(self.events.sum()), "rows": len(self)}
+        if self.is_reversed and positive is None:
+            undo = {"positive": 1}
+            return [Finding(code="reversed_event", columns=columns, values=values, undo=undo)]
+        return [Finding(code="event", columns=columns, values=values, option="positive")]
+
+    def check_tested(self) -> None:
+        if self.varies:
+            self.check_horizons(tested=True)
+
     def check_horizons(self, tested: bool = False) -> None:
         """Refuse a horizon at which these rows, which may be just the `tested`, give no score."""
         first, last = float(self.values[self.events > 0].min()), float(self.values.max())
@@ -124,6 +137,10 @@ class Survival(Rates):
     @property
     def recorded(self) -> list[np.ndarray]:
         return [self.values, self.strata]
+
+    @property
+    def event_flags(self) -> np.ndarray:
+        return self.events.astype(int)
 
     @property
     def outcomes(self) -> np.ndarray:
