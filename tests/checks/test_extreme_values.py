@@ -7,7 +7,6 @@ import pytest
 import antsift
 from antsift.checks.extreme_values import set_wild_values_aside
 from antsift.errors import InputError
-from antsift.reports.findings import sentence
 from antsift.tables.target import check_magnitudes, check_target
 from antsift.targets import Classes, Quantity
 from tests.workflows.select.answering import planted
@@ -57,7 +56,7 @@ def test_a_wild_target_costs_its_row_and_a_wild_feature_only_its_cell():
     assert cells == [("x2", 9), ("y", 4)]
     assert (target.values, feature.values) == ({"cells": [("y", 5)]}, {"cells": [("x2", 10)]})
     assert (target.headline, feature.headline) == (True, False)
-    assert "512" not in sentence(target)
+    assert "512" not in str(target)
     assert frame["x2"][9] == -123_456
     assert set_aside(frame, [*target.undo["number"], *feature.undo["number"]])[0] == []
 

@@ -6,7 +6,6 @@ import pytest
 from sklearn.datasets import load_digits
 
 from antsift.checks.kinds import infer_kind
-from antsift.reports.findings import sentence
 from antsift.tables.loading import load_table
 from tests.workflows.select.answering import table_of
 
@@ -45,7 +44,7 @@ def kind_of(table):
 def test_the_kind_follows_the_values_and_the_fit(y, task):
     found, _, findings = kind_of(table_of(X.assign(y=y)))
     assert found == task
-    assert [bool(sentence(each)) for each in findings] == [True] * (task in ("count", "ordinal"))
+    assert [bool(str(each)) for each in findings] == [True] * (task in ("count", "ordinal"))
 
 
 def test_codes_that_thin_out_like_a_count_stay_classes_if_the_columns_say_so():

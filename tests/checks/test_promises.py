@@ -18,7 +18,7 @@ from antsift.evaluation.splits import forward_folds, shuffled_folds
 from antsift.inspection import relevance_q_values
 from antsift.learning.heldout import HeldOut, Predictions
 from antsift.reports.answer_text import headline
-from antsift.reports.findings import sentence, table_notes
+from antsift.reports.findings import table_notes
 from antsift.targets import as_target
 from benchmarks import misleading_tables as invented
 from tests.checks.scoring import checked
@@ -86,7 +86,7 @@ def test_rows_of_different_times_are_no_duplicates():
 def test_a_wild_value_is_named_behind_a_long_tail():
     (found,) = plan_of(pd.read_csv(FILES / "wild_behind_tail.csv")).assumed
     assert (found.code, found.columns) == ("wild_value", ["level"])
-    assert "401" in sentence(found)
+    assert "401" in str(found)
 
 
 @pytest.mark.slow

@@ -20,7 +20,7 @@ from antsift.errors import InputError
 from antsift.findings import Finding
 from antsift.tables.encoding import is_categorical
 from antsift.tables.matrices import ordinal_matrix
-from antsift.tables.names import listing, match_key, name_words
+from antsift.tables.names import match_key, name_words
 from antsift.targets import Counts, Grades, Survival, Target
 
 _CELLS_EXAMINED = 5_000_000
@@ -93,10 +93,7 @@ def find_event_flag(X: pd.DataFrame, y: pd.Series) -> Finding | None:
     if not flags:
         return None
     if len(flags) > 1:
-        raise InputError(
-            f"The target {y.name!r} looks like the time to an event, which one of {listing(flags)} "
-            "marks. Name that column with --event, or pass --task regression."
-        )
+        raise InputError.of("several_event_flags", *flags, target=str(y.name))
     return Finding(
         code="event_flag", columns=flags, values={"target": str(y.name)}, undo={"keep": flags}
     )

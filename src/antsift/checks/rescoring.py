@@ -46,10 +46,9 @@ def run_checks(
         # Whether these rows fared worse is in no doubt from training rows or from the drift itself.
         noise = replace(other, ordered=False, shared_training=False).interval(predicted)
         if _falls_short(usual, score, noise, second):
-            facts = {"second": second}
-            columns, option = suspicion.columns, f"--{kind}"
+            facts, columns = {"second": second}, suspicion.columns
             found.append(
-                Finding(code=kind, columns=columns, option=option, headline=True, values=facts)
+                Finding(code=kind, columns=columns, option=kind, headline=True, values=facts)
             )
     return sorted([*found, *plan.warnings], key=lambda warning: not warning.headline)
 
@@ -188,7 +187,11 @@ _RESCORING = {"group": (_groups_apart, _new_groups), "time": (_forward, _next_pe
 def _second_score(
     other: HeldOut, predicted: Predictions, bounds: Callable[..., tuple[float, float, float]]
 ) -> dict[str, Any]:
-    """Return the facts of an `OtherScore`."""
+    """Return a score on other rows than the headline's, with its interval and the baseline's score.
+
+    It is `useful` if it clearly beats the baseline. A `vague` interval spans half the scale or
+    cannot be trusted, and is not shown.
+    """
     (score, low, high), baseline = bounds(other, predicted), other.score(other.baseline)
     ahead = (score > baseline) == other.measure.greater_is_better
     # A loss has no worst value, so its scale ends at the baseline's.

@@ -1,20 +1,18 @@
 """Findings about a table, in words."""
 
-import shlex
 from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
 
 from antsift._utils.score_text import format_score
-from antsift.checks.findings import Assumption, DataChecks, DataWarning, OtherScore
+from antsift.checks.findings import Assumption, DataChecks
 from antsift.checks.plan import Plan
 from antsift.evaluation.metrics import METRICS
 from antsift.findings import Finding
-from antsift.reports.messages import leaks as leak_text
-from antsift.reports.messages import values as value_text
+from antsift.reports.options import option, options
 from antsift.reports.treatment_text import treatment_notes
 from antsift.results.selection import Answer
-from antsift.tables.names import counted, listing
+from antsift.tables.names import listing
 from antsift.workflows.select.planning import SelectionPlan
 
 MODEL_LABELS = {
@@ -40,7 +38,7 @@ def answer_in_words(plan: SelectionPlan, answer: Answer, findings: list[Finding]
         "model_label": _blend_label(answer.model_weights) if answer.model == "auto" else named,
         "checks": checks,
         "assumed": assumed,
-        "other_scores": other_scores(checks.warnings) + other_scores(assumed),
+        "other_scores": other_scores(sorted(findings, key=lambda each: bool(each.undo))),
         "warnings": [*checks.headlines, *beaten],
         "notes": [*checks.notes, *beaten, *table_notes(plan), *treatment_notes(answer)],
     }
@@ -70,219 +68,111 @@ def _beaten(answer: Answer) -> list[str]:
 
 
 def as_checks(findings: Iterable[Finding]) -> DataChecks:
-    """Return the warnings as they are stored and shown."""
-    return DataChecks(
-        warnings=[
-            DataWarning(
-                kind=finding.code,
-                option=finding.option and f"--{finding.option.replace('_', '-')}",
-                **finding.model_dump(include={"columns", "headline"}),
-                text=sentence(finding),
-                score=_other_score(finding) if "second" in finding.values else None,
-            )
-            for finding in findings
-            if not finding.undo
-        ]
-    )
+    return DataChecks.model_validate(checks_json(each for each in findings if not each.undo))
 
 
 def as_assumptions(findings: Iterable[Finding]) -> list[Assumption]:
-    """Return what was done unasked, each as one line that ends in the way to undo it."""
-    return [
-        Assumption(
-            code=finding.code,
-            columns=finding.columns,
-            undo=_as_flags(finding.undo),
-            text=f"{sentence(finding)} To undo: {_as_flags(finding.undo)}.",
-            score=_other_score(finding) if "second" in finding.values else None,
-        )
-        for finding in findings
-        if finding.undo
-    ]
-
-
-def assumed_lines(assumed: list[Assumption]) -> list[str]:
-    """Return the lines that stand under the headline: each action, then the score without it."""
-    lines = [each.text for each in assumed[:_ACTIONS_SHOWN]]
-    for _, alike in groupby(assumed[_ACTIONS_SHOWN:], lambda each: each.code):
-        first, *others = alike
-        also = listing([name for each in others for name in each.columns], _ACTIONS_SHOWN)
-        lines.append(first.text + f" Likewise for {also}." * bool(others))
-    for each in assumed:
-        if other := each.score:
-            score = f"{METRICS[other.metric].label} is {format_score(other.metric, other.score)}"
-            lines.append(f"For {other.rows}, the {score}.")
-    return lines
-
-
-def _as_flags(options: dict[str, Any]) -> str:
-    flags = []
-    for name, given in options.items():
-        for value in given if isinstance(given, list) else [given]:
-            flag = f"--{name.replace('_', '-')}"
-            flags.append(flag if value is True else f"{flag} {shlex.quote(str(value))}")
-    return " ".join(flags)
-
-
-def other_scores(found: Iterable[DataWarning | Assumption]) -> list[dict[str, Any]]:
-    """Return the scores on other rows than the headline's, as JSON values."""
-    return [
-        {
-            "kind": each.code if isinstance(each, Assumption) else each.kind,
-            "column": each.columns[0] if len(each.columns) == 1 else None,
-            "trivial": each.score.baseline,
-            **each.score.model_dump(exclude={"baseline"}),
-        }
-        for each in found
-        if each.score
-    ]
+    return [Assumption(**each) for each in assumed_json(each for each in findings if each.undo)]
 
 
 def table_notes(plan: Plan) -> list[str]:
     """Say what was done to the table on the way to its folds."""
-    return [*plan.origin.notes, *map(sentence, plan.notes)]
+    return [str(note) for note in (*plan.origin.notes, *plan.notes)]
 
 
-def sentence(finding: Finding) -> str:
-    return _WORDING[finding.code](finding, **finding.values)
+def checks_json(warnings: Iterable[Finding]) -> dict[str, Any]:
+    """Return the JSON's `checks`: each warning, with its second score if it has one."""
+    return {
+        "warnings": [
+            {
+                "kind": _kind(finding),
+                "columns": finding.columns,
+                "option": finding.option and option(finding.option),
+                "headline": finding.headline,
+                "text": str(finding),
+                "score": _second_score(finding),
+            }
+            for finding in warnings
+        ]
+    }
 
 
-def _other_score(finding: Finding) -> OtherScore:
+def assumed_json(assumed: Iterable[Finding]) -> list[dict[str, Any]]:
+    """Return the JSON's `assumed`: what was done unasked, and the way to undo it."""
+    return [
+        {
+            "code": _kind(finding),
+            "columns": finding.columns,
+            "undo": options(finding.undo),
+            "text": _with_undo(finding),
+            "score": _second_score(finding),
+        }
+        for finding in assumed
+    ]
+
+
+def other_scores(findings: Iterable[Finding]) -> list[dict[str, Any]]:
+    """Return the JSON's `other_scores`: those on other rows than the headline's."""
+    scores = []
+    for finding in findings:
+        if score := _second_score(finding):
+            column = finding.columns[0] if len(finding.columns) == 1 else None
+            trivial = score.pop("baseline")
+            scores.append({"kind": _kind(finding), "column": column, "trivial": trivial, **score})
+    return scores
+
+
+def assumed_lines(assumed: list[Any]) -> list[str]:
+    """Return the lines that stand under the headline: each action, then the score without it."""
+    worded = [
+        each.model_dump() if isinstance(each, Assumption) else assumed_json([each])[0]
+        for each in assumed
+    ]
+    lines = [each["text"] for each in worded[:_ACTIONS_SHOWN]]
+    for _, alike in groupby(worded[_ACTIONS_SHOWN:], lambda each: each["code"]):
+        first, *others = alike
+        also = listing([name for each in others for name in each["columns"]], _ACTIONS_SHOWN)
+        lines.append(f"{first['text']} Likewise for {also}." if others else first["text"])
+    for other in filter(None, (each["score"] for each in worded)):
+        label, score = METRICS[other["metric"]].label, format_score(other["metric"], other["score"])
+        lines.append(f"For {other['rows']}, the {label} is {score}.")
+    return lines
+
+
+def qualifier(warnings: Iterable[Finding]) -> str:
+    """Such as " for new rows of known values of 'name'"; empty if any new rows will do."""
+    scores = filter(None, map(_second_score, warnings))
+    return next((f" for {score['usual_rows']}" for score in scores), "")
+
+
+def _with_undo(finding: Finding) -> str:
+    return f"{finding} To undo: {options(finding.undo)}."
+
+
+def _kind(finding: Finding) -> str:
+    """A finding that was stored as a sentence has its kind among its values."""
+    return finding.values.get("kind", finding.code)
+
+
+def _second_score(finding: Finding) -> dict[str, Any] | None:
+    """Return a finding's score on other rows, with words for those and for the headline's rows."""
+    if not (second := finding.values.get("second")):
+        return None
+    rows = {} if "rows" in second else _scored_rows(finding)
+    return rows | {"low": None, "high": None, "useful": True, "vague": False} | second
+
+
+def _scored_rows(finding: Finding) -> dict[str, Any]:
     columns = finding.columns
-    which = f"values of {columns[0]!r}" if len(columns) == 1 else "groups"
-    groups = (f"new {which}", f"new rows of known {which}")
+    groups = f"values of {columns[0]!r}" if len(columns) == 1 else "groups"
+    new, known = f"new {groups}", f"new rows of known {groups}"
     later = f"later rows by {columns[0]!r}" if columns else "later rows"
-    times = (later, "new rows from the same period")
+    same_period, undone = "new rows from the same period", option("independent_rows")
     rows, usual_rows = {
-        "group": groups,
-        "time": times,
-        "subjects": (f"{groups[1]}, with --independent-rows", groups[0]),
-        "drift": (f"{times[1]}, with --independent-rows", later),
+        "group": (new, known),
+        "time": (later, same_period),
+        "subjects": (f"{known}, with {undone}", new),
+        "drift": (f"{same_period}, with {undone}", later),
         "wild_value": ("rows with wild values among them", "new rows without wild values"),
     }[finding.code]
-    return OtherScore(rows=rows, usual_rows=usual_rows, **finding.values["second"])
-
-
-def _subjects(finding: Finding, **_: Any) -> str:
-    columns = finding.columns
-    shared = f"share a value of {columns[0]!r}"
-    shared = shared if len(columns) == 1 else f"agree in {listing(columns, 4)}"
-    return (
-        f"Rows that {shared} are taken for one subject, so the columns and the score are for "
-        "new subjects."
-    )
-
-
-def _drift(finding: Finding, **_: Any) -> str:
-    return (
-        f"The data drift with {finding.columns[0]!r}, so the columns and the score are for later "
-        "rows."
-    )
-
-
-def _expected(finding: Finding) -> str:
-    other = _other_score(finding)
-    metric = other.metric
-    text = f"{METRICS[metric].label} of {format_score(metric, other.score)}"
-    if other.vague or other.low is None or other.high is None:
-        text = f"{text}, very roughly"
-    else:
-        low, high = (format_score(metric, end) for end in (other.low, other.high))
-        text = f"{text} (95% interval {low} to {high})"
-    return text if other.useful else f"{text}, not clearly better than guessing"
-
-
-def _group(finding: Finding, **_: Any) -> str:
-    columns = finding.columns
-    if len(columns) == 1:
-        what, new = f"Rows that share a value of {columns[0]!r}", "values"
-        advice = f"run again with --group {shlex.quote(columns[0])}"
-    else:
-        what, new = f"Groups of rows that agree in {listing(columns, 4)}", "groups"
-        advice = "add a column that names the groups, and pass it as --group"
-    return (
-        f"{what} are alike: for new {new} expect {_expected(finding)}. If you will predict for "
-        f"those, {advice}."
-    )
-
-
-def _time(finding: Finding, **_: Any) -> str:
-    later = f"for later rows expect {_expected(finding)}"
-    if not finding.columns:
-        return (
-            f"The data drift with the order of the rows: {later}. If the file is in time order "
-            "and you will predict later rows, pass a column of dates or row numbers as --time."
-        )
-    return (
-        f"The data drift with {finding.columns[0]!r}: {later}. If you will predict those, "
-        f"run again with --time {shlex.quote(finding.columns[0])}."
-    )
-
-
-def _no_interval(_: Finding, metric: str) -> str:
-    return (
-        f"No reliable interval can be given for the {METRICS[metric].label}: a few large errors "
-        "decide it, and new rows may hold larger ones. Take the intervals shown as too narrow."
-        + (" --metric mae is steadier." if metric in ("r2", "mse", "rmse") else "")
-    )
-
-
-_WORDING: dict[str, Any] = {
-    **leak_text.WORDING,
-    **value_text.WORDING,
-    "kept_leak": lambda finding: (
-        f"{finding.columns[0]!r} gives the target away, and was kept on request. The score holds "
-        "only if it is known before the target is."
-    ),
-    "subjects": _subjects,
-    "drift": _drift,
-    "series": lambda finding: (
-        f"Each value of {finding.columns[0]!r} is taken for a series that runs through the time, "
-        "so the score is for later rows of these same series."
-    ),
-    "reversed_event": lambda finding, marks, events, rows: (
-        f"The event is where {finding.columns[0]!r} is {listing(marks)}, since that name is for "
-        f"its absence: {events:,} of {counted(rows, 'row')}."
-    ),
-    "event": lambda finding, marks, events, rows: (
-        f"The event is where {finding.columns[0]!r} is {listing(marks)}: {events:,} of "
-        f"{counted(rows, 'row')}. The others count as censored. --positive names another value."
-    ),
-    "group": _group,
-    "time": _time,
-    "no_interval": _no_interval,
-    "undated": lambda finding, rows: (
-        f"{counted(rows, 'row')} without a value for {finding.columns[0]!r} left out."
-    ),
-    "sampled": lambda _, drawn, rows: (
-        f"The columns were chosen and scored on {drawn:,} of the {rows:,} rows, drawn at random, "
-        "and the model learnt from those. --max-rows uses more."
-    ),
-    "chance_repeats": lambda _, rows: (
-        f"{counted(rows, 'row')} duplicate another, about as many as these few different values "
-        "must give by chance, so they count as separate cases. If they are copies, name a --group."
-    ),
-    "duplicates": lambda _, rows: (
-        f"Duplicate rows: {rows:,}, each equal to an earlier row in every column used. "
-        "No row was scored by a model that had seen its copy."
-    ),
-    "near_copies": lambda _, rows: (
-        f"Near-copies: {counted(rows, 'row')} almost equal to an earlier one, and far from the "
-        "rest. No row was scored by a model that had seen its near-copy."
-    ),
-    "loose_copies": lambda _: (
-        "Near-copies: rows share their target with their nearest neighbours more than separate "
-        "cases would. Such rows were kept in one fold, so the score is for new cases."
-    ),
-    "few_effective_rows": lambda finding, rows, effective: (
-        f"The weights in {finding.columns[0]!r} are so uneven that the {rows:,} rows are worth "
-        f"about {effective:,.0f} equal ones. The intervals and q-values allow for that."
-    ),
-    "shared_values": lambda finding: (
-        f"The score is for rows whose {finding.columns[0]!r} is among those seen here. For other "
-        f"values of it, run again with --group {shlex.quote(finding.columns[0])}."
-    ),
-    "rare_class": lambda _, classes, rows: (
-        f"Too rare to learn well, with under {rows} rows: class {listing(classes)}."
-    ),
-}
+    return {"rows": rows, "usual_rows": usual_rows}

@@ -1,9 +1,9 @@
 """Why a column was left out as a leak, in words."""
 
-from collections.abc import Callable
 from typing import Any
 
 from antsift.findings import Finding
+from antsift.reports.wording import Wording
 
 _REASONS = {
     "recoded": "it is {target!r} recoded",
@@ -51,11 +51,22 @@ def _emptiness(
     return f"it is {state} {where} where {target!r} is {label!r}"
 
 
-def _event_flag(finding: Finding, target: str) -> str:
-    return (
-        f"Took {target!r} as the time to an event, and {finding.columns[0]!r} as whether the event "
-        "happened: their names and values fit that."
-    )
-
-
-WORDING: dict[str, Callable[..., str]] = {"leak": _leak, "event_flag": _event_flag}
+WORDING: Wording = {
+    "leak": _leak,
+    "kept_leak": (
+        "{column!r} gives the target away, and was kept on request. The score holds only if it is "
+        "known before the target is."
+    ),
+    "only_leaks": (
+        "{table} has no column to learn from but {columns:list}, which gives the target away. "
+        "If it is known in advance, name it with {--keep}."
+    ),
+    "event_flag": (
+        "Took {target!r} as the time to an event, and {column!r} as whether the event happened: "
+        "their names and values fit that."
+    ),
+    "several_event_flags": (
+        "The target {target!r} looks like the time to an event, which one of {columns:list} marks. "
+        "Name that column with {--event}, or pass {--task:regression}."
+    ),
+}

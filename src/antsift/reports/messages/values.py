@@ -1,9 +1,11 @@
 """What was done about the kind of target, codes for missing values and wild values, in words."""
 
-from collections.abc import Callable
 from typing import Any
 
 from antsift.findings import Finding
+from antsift.reports.messages.related_rows import metric_label
+from antsift.reports.options import option
+from antsift.reports.wording import Wording
 from antsift.tables.names import counted, listing
 
 _CELLS_NAMED = 5
@@ -36,11 +38,12 @@ def _wild_value(finding: Finding, cells: list[tuple[str, int]], **_: Any) -> str
     return f"Left out the {rows} with {wild}: {why}."
 
 
-def _dominant_row(finding: Finding, row: int, share: float) -> str:
+def _no_interval(_: Finding, metric: str) -> str:
+    advice = f" {option('metric', 'mae')} is steadier." if metric in ("r2", "mse", "rmse") else ""
     return (
-        f"Data row {row} holds {share:.0%} of the variance of {finding.columns[0]!r} and seems "
-        "real, so it was kept, but squared errors and R² rest largely on it: --metric mae is "
-        "steadier."
+        f"No reliable interval can be given for the {metric_label(metric)}: a few large errors "
+        "decide it, and new rows may hold larger ones. Take the intervals shown as too "
+        f"narrow.{advice}"
     )
 
 
@@ -55,10 +58,14 @@ def _rating(finding: Finding, evidence: str) -> str:
     return f"Took {finding.columns[0]!r} for ordered grades: {_WHY_ORDERED[evidence]}."
 
 
-WORDING: dict[str, Callable[..., str]] = {
+WORDING: Wording = {
     "missing_code": _missing_code,
     "wild_value": _wild_value,
-    "dominant_row": _dominant_row,
+    "dominant_row": (
+        "Data row {row} holds {share:.0%} of the variance of {column!r} and seems real, so it was "
+        "kept, but squared errors and R² rest largely on it: {--metric:mae} is steadier."
+    ),
+    "no_interval": _no_interval,
     "count": _count,
     "rating": _rating,
 }
