@@ -30,7 +30,7 @@ from antsift.studies.co_training.simulation import (
     learning_curves,
     prepare_simulation,
 )
-from antsift.studies.few_labels import Fold
+from antsift.studies.protocol import Fold
 from antsift.tables.loading import list_tables, load_table
 from antsift.tables.target import encode_labels
 from benchmarks.timing import RESULTS

@@ -17,7 +17,7 @@ from antsift.evaluation.ranking import compare_methods
 from antsift.evaluation.splits import Split, protocol_splits
 from antsift.selection import CosineColony
 from antsift.studies import nested, published
-from antsift.studies.classes import class_codes
+from antsift.studies.protocol import class_codes
 from antsift.tables.builtin import load_builtin
 from benchmarks.timing import RESULTS
 

@@ -19,8 +19,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from antsift.evaluation.ranking import compare_methods
 from antsift.semi_supervised.labels import NO_LABEL
-from antsift.studies.few_labels import Fold
-from antsift.studies.self_training.findings import gains_by_share
+from antsift.studies.protocol import Fold
+from antsift.studies.self_training.analysis import gains_by_share
 from antsift.studies.self_training.protocol import (
     DEFAULT,
     FOREST,

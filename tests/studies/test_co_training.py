@@ -6,7 +6,7 @@ from antsift import CoTrainingActiveLearner
 from antsift.evaluation.ranking import FAILS, HOLDS, UNCLEAR
 from antsift.evaluation.splits import holdout_splits
 from antsift.pipelines.active_learning import Parameters
-from antsift.studies.co_training.findings import curve_areas, find
+from antsift.studies.co_training.analysis import analyse_curves, curve_areas
 from antsift.studies.co_training.protocol import Setting, settings_grid, trace_settings
 from antsift.studies.co_training.simulation import prepare_simulation
 
@@ -17,7 +17,7 @@ GRID = {
 }
 
 
-def findings_of(leaders, splitter="anova", n_datasets=8, **protocol):
+def analysis_of(leaders, splitter="anova", n_datasets=8, **protocol):
     curves = pd.DataFrame(
         {
             "dataset": f"set{number}",
@@ -32,7 +32,7 @@ def findings_of(leaders, splitter="anova", n_datasets=8, **protocol):
         for setting in settings_grid(**GRID)
         for spent in (0, 10)
     )
-    return find(curves, curve_areas(curves), Parameters(**GRID, **protocol).model_dump())
+    return analyse_curves(curves, curve_areas(curves), Parameters(**GRID, **protocol).model_dump())
 
 
 @pytest.mark.slow
@@ -46,13 +46,13 @@ def findings_of(leaders, splitter="anova", n_datasets=8, **protocol):
     ],
 )
 def test_ceal_is_judged_only_if_every_formula_agrees(n_datasets, leaders, verdicts):
-    findings = findings_of(leaders, n_datasets=n_datasets)
-    assert [claim.verdict for claim in findings.claims[:3]] == verdicts
-    assert ("depends on" in findings.claims[0].notes[-1]) == (len(set(verdicts)) > 1)
-    areas = findings.by_factor["architecture"].means["area"]
+    analysis = analysis_of(leaders, n_datasets=n_datasets)
+    assert [claim.verdict for claim in analysis.claims[:3]] == verdicts
+    assert ("depends on" in analysis.claims[0].notes[-1]) == (len(set(verdicts)) > 1)
+    areas = analysis.by_factor["architecture"].means["area"]
     for variant, lead in leaders.items():
         assert areas[variant] - areas["random"] == pytest.approx(0.05 * lead)
-    assert list(findings.by_factor["learner"].curves) == ["tree", "forest"]
+    assert list(analysis.by_factor["learner"].curves) == ["tree", "forest"]
 
 
 @pytest.mark.slow
@@ -65,7 +65,7 @@ def test_ceal_is_judged_only_if_every_formula_agrees(n_datasets, leaders, verdic
     ],
 )
 def test_the_splitters_are_judged_only_on_enough_labels(splitter, protocol, verdict):
-    assert findings_of({}, splitter, **protocol).claims[3].verdict == verdict
+    assert analysis_of({}, splitter, **protocol).claims[3].verdict == verdict
 
 
 @pytest.mark.parametrize("dealing", ["once", "every_round"])

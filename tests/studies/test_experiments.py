@@ -13,7 +13,7 @@ from antsift.selection.guided import GuidedColony
 from antsift.studies.anova import analyse
 from antsift.studies.comparison import rivals
 from antsift.studies.replication import experiments
-from antsift.studies.replication.boundaries import decision_regions
+from antsift.studies.replication.experiments import decision_regions
 from antsift.studies.tuning.factorial import run_factorial
 from antsift.tables.builtin import load_builtin
 

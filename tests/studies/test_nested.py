@@ -8,7 +8,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from antsift.evaluation.splits import shuffled_folds
 from antsift.selection import CosineColony, GuidedColony
 from antsift.studies import nested
-from antsift.studies.aco_fs.sweep import sweep
+from antsift.studies.sweep import sweep
 
 KNN = KNeighborsClassifier()
 

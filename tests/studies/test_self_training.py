@@ -8,7 +8,7 @@ from sklearn.datasets import load_wine
 from antsift.evaluation.ranking import FAILS, HOLDS, UNCLEAR
 from antsift.semi_supervised import EnsembleSelfTrainingClassifier, PrunedTreeClassifier
 from antsift.studies.self_training import protocol as study
-from antsift.studies.self_training.findings import find
+from antsift.studies.self_training.analysis import analyse_scores
 
 pytestmark = pytest.mark.filterwarnings("ignore:Only one class")
 
@@ -86,10 +86,10 @@ def test_verdicts_follow_the_scores(fold, n_datasets, bonus, verdict):
         for number in range(n_datasets)
         for learner, method, share in methods
     ]
-    findings = find(
+    analysis = analyse_scores(
         pd.DataFrame(rows, columns=["dataset", "learner", "method", "share", "accuracy"])
     )
-    verdicts = {claim.text.split(" (")[0]: claim.verdict for claim in findings.claims["unpruned"]}
+    verdicts = {claim.text.split(" (")[0]: claim.verdict for claim in analysis.claims["unpruned"]}
     assert verdicts["SRES beats SR"] == verdict
     assert (
         verdicts["On most sets, SRES with 10% of the labels approaches a tree with 30%."] == verdict
@@ -97,5 +97,5 @@ def test_verdicts_follow_the_scores(fold, n_datasets, bonus, verdict):
     assert verdicts["Accuracy rises with the labelled share."] == UNCLEAR
     close = "SRES comes very close to CDT on breast-w, credit-a, credit-g and hepatitis."
     assert verdicts[close] == verdict
-    gains = findings.gains_by_share.query("learner == 'unpruned'").set_index("share")["difference"]
+    gains = analysis.gains_by_share.query("learner == 'unpruned'").set_index("share")["difference"]
     assert gains.to_dict() == pytest.approx(dict.fromkeys([0.05, 0.1, 0.3], bonus))

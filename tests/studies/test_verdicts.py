@@ -11,12 +11,9 @@ from scipy import stats
 
 from antsift.evaluation.ranking import FAILS, HOLDS, UNCLEAR
 from antsift.studies import published
-from antsift.studies.replication import setting_claims
-from antsift.studies.replication.cells import published_cells
-from antsift.studies.replication.claims import judge
-from antsift.studies.replication.controls import run_controls
+from antsift.studies.replication.analysis import gain, published_cells, run_controls
+from antsift.studies.replication.claims import iteration_claims, judge, tuning_claims
 from antsift.studies.replication.experiments import Measurements
-from antsift.studies.replication.gains import gain
 from antsift.studies.replication.page import main_findings
 from antsift.studies.tuning.factorial import THESIS_LEVELS, cells_of
 
@@ -177,7 +174,7 @@ def test_the_tuning_claims_follow_a_planted_effect(factor, expected):
     # Noise that cancels within each setting raises no false alarm.
     runs["score"] += 0.9 - runs.groupby(list(THESIS_LEVELS))["score"].transform("mean")
     runs["score"] += 0.02 * runs[factor] if factor else 0
-    assert tuple(verdicts(setting_claims.tuning(runs)).values()) == expected
+    assert tuple(verdicts(tuning_claims(runs)).values()) == expected
 
 
 @pytest.mark.parametrize(
@@ -186,7 +183,7 @@ def test_the_tuning_claims_follow_a_planted_effect(factor, expected):
 )
 def test_the_iteration_claims_follow_the_scores_and_counts(scores, counts, expected):
     runs = pd.DataFrame({"iterations": [10, 100, 1000], "k": counts, "score": scores})
-    found = verdicts(setting_claims.iterations(seeded(runs.assign(dataset="d"), "score")))
+    found = verdicts(iteration_claims(seeded(runs.assign(dataset="d"), "score")))
     assert found == {"iterations": expected, "fewer_features": expected}
 
 

@@ -10,7 +10,7 @@ from scipy import stats
 
 from antsift.reports.page import COLOURS, new_figure
 from antsift.reports.ranking import p_text
-from antsift.studies.anova import Analysis, Term
+from antsift.results.anova import Analysis, Term
 
 _PANELS_IN_A_ROW = 3
 

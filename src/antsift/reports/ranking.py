@@ -10,8 +10,21 @@ from antsift.evaluation.pair_claims import Claim
 from antsift.evaluation.ranking import HOLDS, UNCLEAR, Comparison
 from antsift.reports.page import COLOURS, named, new_figure, plot_text
 
+CLASSIFIER_TITLES = {
+    "knn": "nearest neighbours",
+    "svm": "linear SVM",
+    "rbf_svm": "RBF SVM",
+    "tree": "decision tree",
+    "forest": "random forest",
+    "naive_bayes": "naive Bayes",
+}
 _TITLES = {"first": "Method", "second": "Against", "p_holm": "Corrected p", "firsts": "Best on"}
 _TITLES |= {name: name.title() for name in ("difference", "wins", "ties", "losses")}
+
+
+def classifier_title(name: str) -> str:
+    """Return what a page calls a classifier; a user's own keeps its name."""
+    return CLASSIFIER_TITLES.get(name, name)
 
 
 def p_text(p: float) -> str:

@@ -1,1 +1,4 @@
-"""The thesis's studies: tuning, the comparison with other filters, and their replication."""
+"""Published studies, rerun. Each has a folder with its protocol, its analysis and its page.
+
+The modules beside the folders are what several studies use.
+"""

@@ -12,7 +12,7 @@ from sklearn.base import clone
 from antsift.evaluation.splits import Split, shuffled_folds
 from antsift.learning.heldout import HeldOut, Predictions
 from antsift.selection import AntColonySelector, Problem, Strategy, stages
-from antsift.studies.aco_fs.sweep import METRICS, best_points, predict_counts, sweep
+from antsift.studies.sweep import METRICS, best_points, predict_counts, sweep
 from antsift.tables.encoding import TableEncoder
 
 

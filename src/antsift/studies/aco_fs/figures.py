@@ -12,18 +12,11 @@ from matplotlib.ticker import MaxNLocator
 
 from antsift.evaluation import metrics
 from antsift.reports.page import COLOURS, new_figure, plot_text
+from antsift.reports.ranking import classifier_title
 from antsift.selection.problem import Arrays
-from antsift.studies.classes import class_codes, positive_code
+from antsift.studies.protocol import class_codes, positive_code
 from antsift.tables.table import Table
 
-CLASSIFIERS = {
-    "knn": "nearest neighbours",
-    "svm": "linear SVM",
-    "rbf_svm": "RBF SVM",
-    "tree": "decision tree",
-    "forest": "random forest",
-    "naive_bayes": "naive Bayes",
-}
 PROTOCOLS = {"holdout": "random splits", "10fold": "cross-validation"}
 _LOSSES = {"cosine": "mean route length", "guided": "mean loss (the baseline's is 1)"}
 _OWN_COLOURS = {"cosine": COLOURS[0], "guided": COLOURS[1]}
@@ -82,7 +75,7 @@ def sweep_figure(curves: dict[str, pd.DataFrame]) -> Figure:
         panel.fill_between(curve["k"], low, high.clip(upper=1), color=colour, alpha=0.15, lw=0)
         best = curve.loc[curve["score"].round(12).idxmax()]
         panel.plot(best["k"], best["score"], "o", color=colour)
-        title = f"{plot_text(CLASSIFIERS.get(classifier, classifier), 20)}, {PROTOCOLS[protocol]}"
+        title = f"{plot_text(classifier_title(classifier), 20)}, {PROTOCOLS[protocol]}"
         panel.set_title(title, fontsize=10, y=1)
         panel.xaxis.set_major_locator(MaxNLocator(6, integer=True))
         panel.set_ylabel("accuracy")

@@ -7,7 +7,8 @@ from joblib import Parallel, delayed
 
 from antsift.reports.latex import latex_scores
 from antsift.reports.page import embedded, render_page
-from antsift.studies.aco_fs.figures import CLASSIFIERS, PROTOCOLS, headline_rows
+from antsift.reports.ranking import CLASSIFIER_TITLES, classifier_title
+from antsift.studies.aco_fs.figures import PROTOCOLS, headline_rows
 
 FIGURES = {
     "sweep_figure": "The sweeps, with one standard deviation over the splits. "
@@ -65,7 +66,7 @@ _RATES = {
 
 
 def _setting(classifier: str, protocol: str) -> str:
-    return f"{CLASSIFIERS.get(classifier, classifier)} under {PROTOCOLS[protocol]}"
+    return f"{classifier_title(classifier)} under {PROTOCOLS[protocol]}"
 
 
 def cautions(rows: pd.DataFrame) -> list[str]:
@@ -123,7 +124,7 @@ def _settings(rows: pd.DataFrame) -> str:
 
 
 def _shown(rows: pd.DataFrame, *leave_out: str) -> pd.DataFrame:
-    rows = rows.replace({"classifier": CLASSIFIERS, "protocol": PROTOCOLS})
+    rows = rows.replace({"classifier": CLASSIFIER_TITLES, "protocol": PROTOCOLS})
     rows = rows.assign(heldout_k=rows["heldout_k"].round().astype(int))
     return rows[[key for key in _SCORES if key not in leave_out]].rename(columns=_SCORES)
 
@@ -163,7 +164,7 @@ def _section(study: dict[str, Any], rows: pd.DataFrame) -> dict[str, Any]:
         "kept": subsets[answer["strategy"], answer["classifier"], answer["protocol"]],
         "scores": _shown(by_setting, "dataset"),
         "rates": rates[list(_RATES)].rename(columns=_RATES),
-        "thinned": [CLASSIFIERS.get(name, name) for name in thinned],
+        "thinned": [classifier_title(name) for name in thinned],
         "subsets": {f"{key[0]}, {_setting(*key[1:])}": kept for key, kept in subsets.items()},
     }
 
@@ -178,7 +179,7 @@ def study_page(
     """Return the page: the answers, the strategies side by side, then each data set in full."""
     headline = headline_rows(summary)
     return render_page(
-        "aco_fs.html",
+        "aco_fs/page.html",
         setting=_settings(headline),
         headline=_shown(headline, "classifier", "protocol", "metric", "random_best_score"),
         scaled=dict(zip(summary["strategy"], summary["scaled"], strict=True)),

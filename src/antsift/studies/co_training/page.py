@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from antsift.reports.latex import latex_scores, over_splits
 from antsift.reports.page import COLOURS, named, new_figure, plot_text, render_page
 from antsift.reports.ranking import claim_rows, pair_text, ranking_section
-from antsift.studies.co_training.findings import FactorComparison, Findings
+from antsift.studies.co_training.analysis import CurveAnalysis, FactorComparison
 from antsift.tables.table import Table
 
 _PANELS_ACROSS = 4
@@ -68,7 +68,7 @@ def active_learning_latex(areas: pd.DataFrame) -> str:
 
 
 def active_learning_page(
-    findings: Findings, tables: dict[str, Table], settings: dict[str, Any]
+    analysis: CurveAnalysis, tables: dict[str, Table], settings: dict[str, Any]
 ) -> str:
     """Render the verdicts, the three comparisons, and the default beside random queries."""
     by_factor = {
@@ -77,11 +77,11 @@ def active_learning_page(
             "means": (100 * compared.means).rename(columns=_MEANS).reset_index(names="Setting"),
             "ranking": ranking_section(compared.comparison, f"ranks_by_{name}", metric="area (%)"),
         }
-        for name, compared in findings.by_factor.items()
+        for name, compared in analysis.by_factor.items()
     }
-    default = findings.by_factor["default"]
+    default = analysis.by_factor["default"]
     return render_page(
-        "active_learning.html",
+        "co_training/page.html",
         settings=settings,
         tables=tables,
         default=100 * default.means["area"].to_numpy(),
@@ -89,8 +89,8 @@ def active_learning_page(
         default_test=pair_text(default.comparison, *default.means.index),
         by_factor=by_factor,
         by_dataset=named(
-            dataset_curves_figure(findings.by_factor["architecture"]), "curves_by_dataset"
+            dataset_curves_figure(analysis.by_factor["architecture"]), "curves_by_dataset"
         ),
-        conditions=(100 * findings.conditions).reset_index(names=["Learner", "Splitter"]),
-        claims=claim_rows(findings.claims),
+        conditions=(100 * analysis.conditions).reset_index(names=["Learner", "Splitter"]),
+        claims=claim_rows(analysis.claims),
     )

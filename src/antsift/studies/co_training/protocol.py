@@ -19,7 +19,7 @@ from antsift.studies.co_training.simulation import (
     learning_curves,
     prepare_simulation,
 )
-from antsift.studies.few_labels import Fold, many_small_fits
+from antsift.studies.protocol import Fold, many_small_fits
 from antsift.tables.target import encode_labels
 
 ARCHITECTURES = ("ceal", "coactive", "sslca")

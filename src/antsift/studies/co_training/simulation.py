@@ -8,7 +8,7 @@ import pandas as pd
 from antsift.evaluation.splits import Split
 from antsift.semi_supervised.labels import NO_LABEL
 from antsift.semi_supervised.scaling import centres_and_scales
-from antsift.studies.few_labels import Fold
+from antsift.studies.protocol import Fold
 from antsift.tables.encoding import TableEncoder
 
 TEST_SHARE = 0.3

@@ -7,8 +7,7 @@ import pandas as pd
 from antsift.evaluation.ranking import Comparison, compare_methods
 from antsift.reports.latex import latex_scores
 from antsift.reports.page import named, render_page
-from antsift.reports.ranking import p_text, ranking_section
-from antsift.studies.aco_fs.figures import CLASSIFIERS
+from antsift.reports.ranking import classifier_title, p_text, ranking_section
 from antsift.studies.comparison.figures import trail_figure
 from antsift.studies.comparison.rivals import LABELS, THESIS_RIVALS, against_reference
 from antsift.tables.table import Table
@@ -51,7 +50,7 @@ def comparison_latex(summary: pd.DataFrame, costs: pd.DataFrame, parameters: Any
     for classifier, cells in chosen.groupby("classifier", sort=False):
         whole = summary[(summary["method"] == ALL) & (summary["classifier"] == classifier)]
         caption = (
-            f"Held-out {_METRICS[metric]} of {CLASSIFIERS.get(classifier, classifier)} on "
+            f"Held-out {_METRICS[metric]} of {classifier_title(classifier)} on "
             f"{scaling} columns: mean ± standard deviation over the splits. All features give "
             f"{whole[metric].mean():.3f} on average."
         )
@@ -73,7 +72,7 @@ def _evidence(rankings: dict[str, Comparison], reference: str) -> str:
             sides = {"is ahead of": tests.query("lead > 0"), "is behind": tests.query("lead < 0")}
             found = [f"{side} {', '.join(rows.index)}" for side, rows in sides.items() if len(rows)]
             outcome = "; it ".join(found) or "is not shown to differ from any"
-            name = CLASSIFIERS.get(classifier, classifier)
+            name = classifier_title(classifier)
             sentences.append(f"With {name} the methods differ; {reference} {outcome}.")
     return " ".join(sentences) or (
         "That may be chance: Friedman's test finds no difference under any classifier."
@@ -114,7 +113,7 @@ def comparison_page(
     rankings, sections, overview = {}, [], {}
     for classifier, rows in chosen.groupby("classifier", sort=False):
         rankings[classifier] = ranking = compare_methods(rows, score=metric, pairs=planned)
-        name, all_features = CLASSIFIERS.get(classifier, classifier), 100 * whole.mean()[classifier]
+        name, all_features = classifier_title(classifier), 100 * whole.mean()[classifier]
         overview[name] = 100 * ranking.means.mean()
         overview[name].loc["all features"] = all_features.mean()
         sections.append(
@@ -134,7 +133,7 @@ def comparison_page(
     ends = first.groupby(["dataset", "method"])[["k", "evaluations", metric]].mean()
     ends = ends.rename(columns={"k": "size"})
     return render_page(
-        "comparison.html",
+        "comparison/page.html",
         metric=title,
         reference=reference,
         overview=shown.sort_values("Mean rank", kind="stable").reset_index(names="Method"),

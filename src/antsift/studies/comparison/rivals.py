@@ -18,8 +18,8 @@ from antsift.selection.feedback.base import tally_evaluations
 from antsift.selection.problem import Strategy
 from antsift.selection.searches import PopulationSearch
 from antsift.studies import nested
-from antsift.studies.aco_fs.sweep import METRICS, score_counts
-from antsift.studies.seeds import derived_seed
+from antsift.studies.protocol import derived_seed
+from antsift.studies.sweep import METRICS, score_counts
 
 FILTERS = {
     "ufsaco": filters.UFSACOSelector,

@@ -95,7 +95,7 @@ def mepar_page(
             }
         )
     return render_page(
-        "mepar.html",
+        "mepar/page.html",
         overview=main_table(summary),
         means=summary.groupby("method", sort=False)[["mean", "conditions"]].mean(),
         verdicts=verdicts,

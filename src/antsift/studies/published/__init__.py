@@ -12,7 +12,7 @@ from antsift.tables.forms import TEXT
 
 TUNING_DATASET = "wdbc"
 TUNING_RANGE = (0.941, 0.973)
-TUNING_LEADING_FACTOR = "alpha"
+TUNING_STRONGEST_FACTOR = "alpha"
 # The number of iterations: the accuracy, and the number of features that gave it.
 ITERATION_RESULTS = {100: (0.95, 14), 1000: (0.95, 5)}
 # What either is said to gain over the 10 iterations of the other experiments.

@@ -10,6 +10,7 @@ from typing import get_args
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
@@ -22,9 +23,9 @@ from antsift.evaluation.splits import Protocol, protocol_splits
 from antsift.selection.cosine import CosineColony
 from antsift.semi_supervised.pruned_tree import PrunedTreeClassifier
 from antsift.studies import nested, published
-from antsift.studies.aco_fs.sweep import best_points, sweep
 from antsift.studies.comparison import rivals
-from antsift.studies.seeds import derived_seed
+from antsift.studies.protocol import derived_seed
+from antsift.studies.sweep import best_points, sweep
 from antsift.studies.tuning.factorial import Levels, cells_of, with_levels
 
 ITERATION_LEVELS = {"iterations": (10, *published.ITERATION_RESULTS)}
@@ -33,6 +34,10 @@ CLASSIFIERS = {"knn": KNeighborsClassifier(5), "svm": LinearSVM(C=1.0)}
 _SETTINGS = list(product(CLASSIFIERS, get_args(Protocol)))
 # It would take longer than the other three together, so the control orders skip it.
 _SLOWEST = ("svm", "10fold")
+
+# The grid on which decision regions are drawn, and how far it reaches beyond the points.
+_STEPS = 250
+_BORDER = 2
 
 
 @dataclass(frozen=True)
@@ -154,3 +159,32 @@ def try_levels(
         best = best_points(sweep(problem, order, CLASSIFIERS["knn"], splits, n_jobs=1))["accuracy"]
         rows.append(cell | {"score": best["best_score"], "k": best["best_k"]})
     return pd.DataFrame(rows)
+
+
+@dataclass(frozen=True)
+class Regions:
+    """Each classifier's `answers` on the square grid of `axis`, the first feature running across.
+
+    `right` counts the training `points` that it gets right.
+    """
+
+    points: pd.DataFrame
+    axis: np.ndarray
+    answers: dict[str, np.ndarray]
+    right: dict[str, int]
+
+
+def decision_regions() -> Regions:
+    """Fit 5-NN and the linear SVM, and libsvm's too, since the thesis's solver may differ."""
+    points = published.boundary_points()
+    X, y = points[["feature_1", "feature_2"]].to_numpy(float), points["class"].to_numpy()
+    axis = np.linspace(X.min() - _BORDER, X.max() + _BORDER, _STEPS)
+    grid = np.column_stack([coordinates.ravel() for coordinates in np.meshgrid(axis, axis)])
+    classifiers = CLASSIFIERS | {"libsvm": SVC(kernel="linear")}
+    fitted = {name: clone(classifier).fit(X, y) for name, classifier in classifiers.items()}
+    return Regions(
+        points,
+        axis,
+        answers={name: model.predict(grid).reshape(_STEPS, -1) for name, model in fitted.items()},
+        right={name: int((model.predict(X) == y).sum()) for name, model in fitted.items()},
+    )

@@ -6,10 +6,10 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
 from antsift.reports.page import COLOURS, new_figure, plot_text
-from antsift.studies.replication.boundaries import Regions
-from antsift.studies.replication.gains import Gain
+from antsift.studies.replication.analysis import Gain
+from antsift.studies.replication.experiments import Regions
 
-CLASSIFIER_TITLES = {
+SHORT_TITLES = {
     "knn": "5-NN",
     "svm": "linear SVM",
     "libsvm": "linear SVM (libsvm)",
@@ -38,7 +38,7 @@ def boundaries_figure(regions: Regions) -> Figure:
                 label=f"class {label}",
             )
         right = f"{regions.right[name]} of {len(regions.points)} right"
-        panel.set_title(f"{CLASSIFIER_TITLES[name]}: {right}", fontsize=10)
+        panel.set_title(f"{SHORT_TITLES[name]}: {right}", fontsize=10)
         panel.set_xlabel("feature 1")
     panels[0].set_ylabel("feature 2")
     panels[0].legend(loc="upper left", fontsize=8)
@@ -78,7 +78,7 @@ def gains_figure(gains: dict[str, dict[str, Gain]]) -> Figure:
                 label=label,
             )
         panel.axvline(0, color="#556170", linewidth=1)
-        panel.set_title(CLASSIFIER_TITLES[classifier], fontsize=10)
+        panel.set_title(SHORT_TITLES[classifier], fontsize=10)
         panel.set(xlabel="points of accuracy", ylim=(len(names) - 0.5, -0.5))
         panel.set_yticks(places, [plot_text(name) for name in names])
         panel.grid(True, axis="x", alpha=0.3)

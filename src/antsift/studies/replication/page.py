@@ -11,13 +11,10 @@ from antsift.reports.latex import latex_table
 from antsift.reports.page import named, render_page
 from antsift.studies import published
 from antsift.studies.comparison.rivals import LABELS
-from antsift.studies.replication.cells import COUNTS, TOLERANCE
-from antsift.studies.replication.controls import Controls
+from antsift.studies.replication.analysis import COUNTS, NEGLIGIBLE, TOLERANCE, Controls, gain
+from antsift.studies.replication.claims import LEAK, MOSTLY, SELDOM, Judged
 from antsift.studies.replication.experiments import CLASSIFIERS
-from antsift.studies.replication.figure_claims import LEAK, MOSTLY, SELDOM
-from antsift.studies.replication.figures import CLASSIFIER_TITLES, agreement_figure, gains_figure
-from antsift.studies.replication.gains import NEGLIGIBLE, gain
-from antsift.studies.replication.verdicts import Judged
+from antsift.studies.replication.figures import SHORT_TITLES, agreement_figure, gains_figure
 from antsift.tables.table import Table
 
 _QUANTITIES = {
@@ -80,7 +77,7 @@ def _published_grids(cells: pd.DataFrame) -> dict[str, list[dict[str, Any]]]:
     longer = cells[cells["study"].str.endswith("iterations")]
     thesis = [
         _grid(
-            f"Table {table}: {CLASSIFIER_TITLES[name]}, {_PROTOCOLS[protocol]}, {_METRICS[metric]}",
+            f"Table {table}: {SHORT_TITLES[name]}, {_PROTOCOLS[protocol]}, {_METRICS[metric]}",
             rows,
             "quantity",
             _QUANTITIES,
@@ -92,14 +89,14 @@ def _published_grids(cells: pd.DataFrame) -> dict[str, list[dict[str, Any]]]:
             "Accuracy at fixed sizes (in brackets)",
             sized.query("study == 'fixed size'"),
             "classifier",
-            CLASSIFIER_TITLES,
+            SHORT_TITLES,
         ),
         _grid("The range of the tuning", cells.query("study == 'tuning'"), "quantity", _QUANTITIES),
         _grid("More iterations on WDBC", longer, "quantity", _QUANTITIES, rows="study"),
     ]
     return {
         "thesis": thesis,
-        "ufsaco": [_grid(CLASSIFIER_TITLES[name], rows, "method", LABELS) for name, rows in paper],
+        "ufsaco": [_grid(SHORT_TITLES[name], rows, "method", LABELS) for name, rows in paper],
     }
 
 
@@ -108,7 +105,7 @@ def _summary(runs: pd.DataFrame, labels: dict[str, str], counts: tuple[str, ...]
     scaled = runs[list(labels)] * [1 if name in counts else 100 for name in labels]
     grouped = scaled.groupby(["classifier", "dataset"], sort=False)
     texts = grouped.mean().map("{:.1f}".format) + grouped.std().map(" ± {:.1f}".format)
-    texts = texts.loc[list(CLASSIFIERS)].rename(index=CLASSIFIER_TITLES, level="classifier")
+    texts = texts.loc[list(CLASSIFIERS)].rename(index=SHORT_TITLES, level="classifier")
     return texts.rename(columns=labels).rename_axis(["Classifier", "Data set"]).reset_index()
 
 
@@ -215,7 +212,7 @@ def replication_page(
     accuracies = ran.query("study in ('sweep', 'fixed size') and metric == 'accuracy'")
     accuracies = accuracies[~accuracies["quantity"].isin(COUNTS)]
     return render_page(
-        "replication.html",
+        "replication/page.html",
         claims=claims,
         findings=main_findings(claims, controls),
         tally=Counter(claim["verdict"] for claim in claims if claim["source"] == "thesis"),

@@ -8,14 +8,14 @@ from matplotlib.figure import Figure
 from antsift.reports.latex import latex_scores, over_splits
 from antsift.reports.page import COLOURS, named, new_figure, plot_text, render_page
 from antsift.reports.ranking import claim_rows, p_text, ranking_section
-from antsift.studies.self_training.findings import Findings, main_scores
+from antsift.studies.self_training.analysis import ScoreAnalysis, main_scores
 from antsift.studies.self_training.protocol import CONTROL, DEFAULT, FOREST
 from antsift.tables.table import Table
 
 
-def gain_figure(findings: Findings) -> Figure:
+def gain_figure(analysis: ScoreAnalysis) -> Figure:
     """Draw what unlabelled rows add to each learner on each data set."""
-    means, pairs = 100 * findings.gains.means, findings.gains.pairs[["first", "second"]].values
+    means, pairs = 100 * analysis.gains.means, analysis.gains.pairs[["first", "second"]].values
     gains = pd.DataFrame({first: means[first] - means[second] for first, second in pairs})
     gains = gains.sort_values(gains.columns[0])
     figure = new_figure(9, 1.3 + 0.2 * len(gains))
@@ -33,9 +33,9 @@ def gain_figure(findings: Findings) -> Figure:
     return figure
 
 
-def share_figure(findings: Findings) -> Figure:
+def share_figure(analysis: ScoreAnalysis) -> Figure:
     """Draw mean accuracy against the labelled share, for each kind of tree."""
-    means, trees = 100 * findings.by_share, list(findings.variants)
+    means, trees = 100 * analysis.by_share, list(analysis.variants)
     figure = new_figure(4.5 * len(trees), 4)
     panels = figure.subplots(1, len(trees), sharey=True, squeeze=False)[0]
     lines = {
@@ -62,8 +62,8 @@ def share_figure(findings: Findings) -> Figure:
     return figure
 
 
-def _gains_by_share(findings: Findings) -> pd.DataFrame:
-    gains = findings.gains_by_share.sort_values(
+def _gains_by_share(analysis: ScoreAnalysis) -> pd.DataFrame:
+    gains = analysis.gains_by_share.sort_values(
         "learner", key=lambda learner: learner != FOREST, kind="stable"
     )
     return pd.DataFrame(
@@ -90,24 +90,24 @@ def semi_supervised_latex(scores: pd.DataFrame) -> str:
 
 
 def semi_supervised_page(
-    findings: Findings, tables: dict[str, Table], settings: dict[str, Any]
+    analysis: ScoreAnalysis, tables: dict[str, Table], settings: dict[str, Any]
 ) -> str:
     """Render the gains, the published variants and the verdicts."""
-    means = 100 * findings.gains.means.mean()
+    means = 100 * analysis.gains.means.mean()
     return render_page(
-        "semi_supervised.html",
-        share=f"{100 * findings.share:g}%",
+        "self_training/page.html",
+        share=f"{100 * analysis.share:g}%",
         settings=settings,
         tables=tables,
         default=means[f"{FOREST}: {DEFAULT}"],
         control=means[f"{FOREST}: {CONTROL}"],
-        gain_verdict=findings.gains.verdict(f"{FOREST}: {DEFAULT}", f"{FOREST}: {CONTROL}"),
-        gains=ranking_section(findings.gains, "ranks"),
-        gain_figure=named(gain_figure(findings), "gains"),
-        share_figure=named(share_figure(findings), "shares"),
-        gains_by_share=_gains_by_share(findings),
+        gain_verdict=analysis.gains.verdict(f"{FOREST}: {DEFAULT}", f"{FOREST}: {CONTROL}"),
+        gains=ranking_section(analysis.gains, "ranks"),
+        gain_figure=named(gain_figure(analysis), "gains"),
+        share_figure=named(share_figure(analysis), "shares"),
+        gains_by_share=_gains_by_share(analysis),
         variants={
-            tree: ranking_section(each, f"ranks_{tree}") for tree, each in findings.variants.items()
+            tree: ranking_section(each, f"ranks_{tree}") for tree, each in analysis.variants.items()
         },
-        claims={tree: claim_rows(each) for tree, each in findings.claims.items()},
+        claims={tree: claim_rows(each) for tree, each in analysis.claims.items()},
     )

@@ -14,7 +14,7 @@ from antsift.semi_supervised.labels import NO_LABEL
 from antsift.semi_supervised.pruned_tree import PrunedTreeClassifier
 from antsift.semi_supervised.pseudo_labels import fixed_order
 from antsift.semi_supervised.self_training import PUBLISHED, EnsembleSelfTrainingClassifier
-from antsift.studies.few_labels import Fold, many_small_fits
+from antsift.studies.protocol import Fold, many_small_fits
 from antsift.tables.encoding import TableEncoder
 from antsift.tables.target import encode_labels
 

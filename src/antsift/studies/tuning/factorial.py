@@ -14,8 +14,8 @@ from antsift.evaluation.splits import Split
 from antsift.learning.heldout import HeldOut, Predictions
 from antsift.selection.problem import Strategy
 from antsift.studies import nested
-from antsift.studies.aco_fs.sweep import best_points, sweep
-from antsift.studies.seeds import derived_seed
+from antsift.studies.protocol import derived_seed
+from antsift.studies.sweep import best_points, sweep
 
 Levels = Mapping[str, Sequence[Any]]
 Response = Literal["heldout", "best"]

@@ -7,8 +7,8 @@ import pandas as pd
 from antsift.reports import anova
 from antsift.reports.latex import latex_table
 from antsift.reports.page import named, render_page
-from antsift.studies.aco_fs.figures import CLASSIFIERS
-from antsift.studies.anova import Analysis
+from antsift.reports.ranking import classifier_title
+from antsift.results.anova import Analysis
 from antsift.studies.tuning.factorial import ChosenLevels
 from antsift.tables.table import Table
 
@@ -50,7 +50,7 @@ def _section(name: str | None, analysis: Analysis, *longer: Analysis) -> dict[st
 def tuning_latex(variances: pd.DataFrame, classifier: str, colony: Any) -> str:
     """Return each data set's analysis of variance."""
     scaling = "standardised" if colony.scale else "unscaled"
-    classifier = CLASSIFIERS.get(classifier, classifier)
+    classifier = classifier_title(classifier)
     return "\n".join(
         latex_table(
             anova.anova_table(table),
@@ -76,7 +76,7 @@ def tuning_page(
     first = next(iter(experiments.values()))[0]
     tried = {e.name: e.means.index for e in first.main_effects}
     return render_page(
-        "tuning.html",
+        "tuning/page.html",
         headline=_headline(first),
         sections=[_section(name, *analyses) for name, analyses in experiments.items()],
         chosen=chosen,

@@ -1,4 +1,4 @@
-"""What the studies of few labels share."""
+"""What the studies' protocols share: classes, seeds, and folds with few labels."""
 
 import warnings
 from collections.abc import Iterator
@@ -10,8 +10,32 @@ import numpy as np
 from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 
+from antsift.errors import InputError, suggest
 from antsift.semi_supervised.labels import NO_LABEL
 from antsift.semi_supervised.pseudo_labels import rows_in_share
+from antsift.tables.table import Table
+from antsift.tables.target import encode_labels
+
+
+def class_codes(table: Table) -> tuple[np.ndarray, list[str]]:
+    """Return each row's class as a code from 0, and the classes' names as text."""
+    codes, classes = encode_labels(table.y)
+    return codes, [str(label) for label in classes]
+
+
+def positive_code(wanted: str | bool | None, classes: list[str]) -> int | None:
+    """Return the position of a class among `classes`, whatever its letter case; None for None."""
+    if wanted is None:
+        return None
+    keys = [label.casefold() for label in classes]
+    if str(wanted).casefold() not in keys:
+        raise InputError(f"There is no class {str(wanted)!r}. {suggest(wanted, classes)}")
+    return keys.index(str(wanted).casefold())
+
+
+def derived_seed(*numbers: int) -> int:
+    """Return a seed whose stream is unrelated to that of any other `numbers`."""
+    return int(np.random.SeedSequence([len(numbers), *numbers]).generate_state(1)[0] >> 1)
 
 
 @dataclass(frozen=True)
