@@ -1,4 +1,4 @@
-"""Scores as people read them."""
+"""Scores and values as people read them."""
 
 _PERCENTAGES = ("accuracy", "error_rate", "balanced_accuracy", "precision", "recall", "specificity")
 _IN_TARGET_UNITS = ("mae", "mse", "rmse", "poisson_deviance", "tweedie_deviance")
@@ -12,6 +12,15 @@ def is_percentage(metric: str) -> bool:
 def format_quantity(value: float) -> str:
     """Write a number in a column's own units, to about four digits."""
     return f"{value:,.0f}" if 1_000 <= abs(value) < 1e12 else f"{value:.4g}"
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}"
+
+
+def value_text(value: float) -> str:
+    """Write a value of a column. One under 10,000, such as a year, has no comma."""
+    return f"{value:.4g}" if abs(value) < 9_999.5 else format_quantity(value)
 
 
 def format_score(metric: str, value: float) -> str:

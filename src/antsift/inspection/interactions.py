@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from antsift.inspection.effects import Bin, Predict, binnings, with_values
+from antsift.inspection.column_bins import Bin, binnings
+from antsift.inspection.curves import Predict, with_values
 from antsift.learning.dataset import Dataset
 
 _LEVELS = 4

@@ -225,9 +225,12 @@ class Target(ABC):
         """Which of the `columns` reasons are about, unless it is the prediction or a class's."""
         return None
 
-    @property
-    def subject(self) -> str:
-        """What a sentence calls the one output."""
+    def class_label(self, output: int) -> Label | None:
+        """Return the class whose probability is the output of that number, if it is one."""
+        return None
+
+    def output_name(self, output: int) -> str:
+        """Return what a sentence calls the output of that number."""
         return self.name
 
     @property

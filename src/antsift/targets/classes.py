@@ -48,6 +48,15 @@ class Classes(Target):
             return int(self.values.mean() <= 0.5)
         return named
 
+    def class_label(self, output: int) -> Label:
+        return self.labels[output]
+
+    def output_name(self, output: int) -> str:
+        label = self.labels[output]
+        return (
+            f"chance of {label!r}" if isinstance(label, str) else f"chance of {self.name} {label}"
+        )
+
     @property
     def amounts(self) -> np.ndarray | None:
         if self.n_classes == 2 or self._has_words:

@@ -83,8 +83,7 @@ class Counts(Rates):
     def explained_column(self) -> str | None:
         return "rate" if self.companion else None
 
-    @property
-    def subject(self) -> str:
+    def output_name(self, output: int) -> str:
         return f"{self.name} per unit of {self.companion}" if self.companion else self.name
 
     @property

@@ -130,8 +130,7 @@ class Survival(Rates):
     def explained_column(self) -> str | None:
         return self.risk_columns[0]
 
-    @property
-    def subject(self) -> str:
+    def output_name(self, output: int) -> str:
         return "relative hazard"
 
     @property
