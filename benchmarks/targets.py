@@ -19,7 +19,9 @@ from sklearn.model_selection import StratifiedKFold
 from tqdm import tqdm
 
 import antsift
-from antsift.evaluation import censored, deviances
+from antsift.evaluation import censored
+from antsift.evaluation.metrics.counts import deviance_explained
+from antsift.evaluation.metrics.probabilities import ranked_probability_score
 from antsift.learning.dataset import Dataset
 from antsift.models.effort import FINAL
 from antsift.results.options import Settings
@@ -207,7 +209,7 @@ def count_fold(train: Dataset, test: Dataset) -> Iterator[Row]:
 
     def score(predicted: np.ndarray) -> float:
         truth = test.target.observed
-        return 100 * deviances.deviance_explained(truth, predicted, power=target.power)
+        return 100 * deviance_explained(truth, predicted, power=target.power)
 
     predicted, facts = with_antsift(train, test)
     yield {"method": "antsift", "score": score(predicted.values)} | facts
@@ -222,7 +224,7 @@ def grade_fold(train: Dataset, test: Dataset) -> Iterator[Row]:
     for method, kind in (("ordered", Grades), ("unordered", Classes)):
         predicted, facts = with_antsift(Dataset(train.X, kind(train.y, labels=labels)), test)
         own, constant = (
-            deviances.ranked_probability_score(test.y, each, labels)
+            ranked_probability_score(test.y, each, labels)
             for each in (predicted.probabilities, shares)
         )
         yield {"method": method, "score": 100 * (1 - own / constant)} | facts

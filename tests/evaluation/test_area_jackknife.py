@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from antsift.evaluation.intervals import jackknife
-from antsift.evaluation.metrics import METRICS, areas_without_blocks
+from antsift.evaluation.metrics import METRICS
+from antsift.evaluation.metrics.probabilities import areas_without_blocks
 
 
 @pytest.mark.parametrize("name", ["roc_auc", "average_precision"])

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from antsift.evaluation.class_rates import COUNTED, counts_without_blocks
 from antsift.evaluation.intervals import jackknife, pareto_fit, unseen_tail
 from antsift.evaluation.metrics import METRICS
+from antsift.evaluation.metrics.classes import COUNTED, counts_without_blocks
 from antsift.evaluation.splits import shuffled_folds
 from antsift.learning.heldout import HeldOut, Predictions
 from antsift.runtime.comparing import paired_interval

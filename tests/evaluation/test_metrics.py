@@ -59,8 +59,9 @@ def test_regression_errors():
 
 def test_a_metric_must_suit_the_task():
     assert not metrics.get_metric("mae", "regression").greater_is_better
-    with pytest.raises(InputError, match="not a metric for classification"):
+    with pytest.raises(InputError) as refusal:
         metrics.get_metric("mae", "classification")
+    assert refusal.value.finding.code == "metric_unsuited_to_task"
 
 
 def test_macro_f1_counts_a_class_that_is_only_predicted():
@@ -133,7 +134,19 @@ def test_a_metric_as_a_scorer_is_scikit_learns(name):
     assert metrics.MetricScorer(name)(model, X, y) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("scoring", metrics._SCORER_NAMES)
+@pytest.mark.parametrize(
+    "scoring",
+    [
+        *NUMBER_SCORES,
+        "neg_root_mean_squared_error",
+        "neg_log_loss",
+        "neg_brier_score",
+        "roc_auc_ovr",
+        "precision_macro",
+        "recall_macro",
+        "f1_macro",
+    ],
+)
 def test_a_scikit_learn_name_means_the_same_metric(scoring):
     rng = np.random.default_rng(0)
     name = metrics.metric_name(scoring)

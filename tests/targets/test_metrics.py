@@ -7,8 +7,10 @@ import pytest
 from scipy.optimize import approx_fprime
 from sklearn import linear_model, metrics
 
-from antsift.evaluation import censored, deviances
+from antsift.evaluation import censored
 from antsift.evaluation.intervals import jackknife
+from antsift.evaluation.metrics.counts import deviance, deviance_explained
+from antsift.evaluation.metrics.probabilities import ranked_probability_score
 from antsift.models.solvers import likelihood_path
 from antsift.targets import Counts, Survival
 from antsift.targets.counts import Amounts
@@ -109,17 +111,15 @@ def test_deviances_are_scikit_learns(power):
     truth = np.c_[rng.poisson(exposure * rates), exposure]
     theirs = {"power": power, "sample_weight": exposure * weights}
     for own, other in (
-        (deviances.deviance, metrics.mean_tweedie_deviance),
-        (deviances.deviance_explained, metrics.d2_tweedie_score),
+        (deviance, metrics.mean_tweedie_deviance),
+        (deviance_explained, metrics.d2_tweedie_score),
     ):
         expected = other(truth[:, 0] / exposure, rates, **theirs)
         assert own(truth, rates, power=power, sample_weight=weights) == pytest.approx(expected)
 
 
 def test_the_ranked_probability_score_grows_with_the_distance():
-    scores = [
-        deviances.ranked_probability_score(np.array([0]), [sure], range(3)) for sure in np.eye(3)
-    ]
+    scores = [ranked_probability_score(np.array([0]), [sure], range(3)) for sure in np.eye(3)]
     assert scores == [0, 0.5, 1]
 
 

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from antsift.evaluation.metrics.classes import count_classes, tally
+
 CLASS_SCORES = ("accuracy", "balanced_accuracy", "f1_macro")
 NUMBER_SCORES = ("r2", "neg_mean_squared_error", "neg_mean_absolute_error")
 
@@ -33,15 +35,5 @@ def batch_scores(
             return (squared == 0).astype(float)
         return 1 - squared / mean((truth - mean(truth)) ** 2)
 
-    n_classes = max(truth.max(), predictions.max(), positive or 0) + 1
-    cells = predictions + n_classes * np.arange(len(predictions))[:, None]
-    size, right = n_classes * len(predictions), predictions == truth
-    weights = np.broadcast_to(1.0 if sample_weight is None else sample_weight, cells.shape)
-    predicted = np.bincount(cells.ravel(), weights.ravel(), size).reshape(-1, n_classes)
-    hits = np.bincount(cells[right], weights[right], size).reshape(-1, n_classes)
-    actual = np.bincount(truth, sample_weight, n_classes)
-    if scoring == "balanced_accuracy":
-        return (hits[:, actual > 0] / actual[actual > 0]).mean(axis=1)
-    occurs = predicted + actual > 0
-    f1 = 2 * hits / np.where(occurs, predicted + actual, 1)
-    return f1.sum(axis=1) / occurs.sum(axis=1) if positive is None else f1[:, positive]
+    tallies = tally(truth, predictions, sample_weight, count_classes(truth, predictions, positive))
+    return tallies.score(scoring.removesuffix("_macro"), positive)

@@ -9,12 +9,6 @@ import numpy as np
 from scipy.stats import rankdata
 
 from antsift.evaluation.censored import harrell_c_without_blocks
-from antsift.evaluation.class_rates import (
-    COUNTED,
-    area_trials,
-    counted_trials,
-    counts_without_blocks,
-)
 from antsift.evaluation.intervals import (
     Estimate,
     consecutive_blocks,
@@ -28,7 +22,9 @@ from antsift.evaluation.intervals import (
     unseen_mistakes,
     unseen_tail,
 )
-from antsift.evaluation.metrics import METRICS, Metric, areas_without_blocks
+from antsift.evaluation.metrics import METRICS, Metric
+from antsift.evaluation.metrics.classes import COUNTED, counted_trials, counts_without_blocks
+from antsift.evaluation.metrics.probabilities import area_trials, areas_without_blocks
 from antsift.evaluation.splits import Split
 from antsift.storage.records import Array
 from antsift.targets import Target, as_target

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from antsift.errors import InputError
-from antsift.evaluation.deviances import TWEEDIE_POWER, unit_deviances
+from antsift.evaluation.metrics.counts import TWEEDIE_POWER, unit_deviances
 from antsift.storage.records import Array
 from antsift.targets.base import Decision, Predicted, Scale, Target
 from antsift.targets.links import Affine, Steps

@@ -1,10 +1,9 @@
-"""Metrics of counts and amounts, and of ordered classes.
+"""Metrics of counts and amounts.
 
 A count's truth has two columns, the count and its exposure, and its predictions are rates. Its
 deviance is that of the rates, weighted by exposure.
 """
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -50,12 +49,3 @@ def deviance_explained(
         for each in (predicted, count / exposure)
     )
     return 1 - own / constant if count > 0 and constant > 0 else float("nan")
-
-
-def ranked_probability_score(
-    codes: np.ndarray, probabilities: Any, classes: Sequence[Any], *, sample_weight: Weights = None
-) -> float:
-    """Return the mean Brier score of "this grade or lower", over all grades but the highest."""
-    at_most = codes[:, None] <= np.arange(len(classes) - 1)
-    errors = (np.cumsum(probabilities, axis=1)[:, :-1] - at_most) ** 2
-    return float(np.average(errors.mean(axis=1), weights=sample_weight))
