@@ -5,19 +5,11 @@ from typing import Any
 
 import click
 
-from antsift.commands.options import column_options, reading_options, say, warn
-from antsift.commands.running import worker_options
+from antsift.commands.options import column_options, reading_options, say, warn, worker_options
 from antsift.commands.table_command import TableCommand
 from antsift.errors import InputError
 from antsift.storage.files import read_json
-from antsift.storage.folders import RESULT_FILE
-
-_QUESTIONS, _PREDICTIONS = Path("to_label.csv"), Path("predictions.csv")
-_FILES = {
-    _QUESTIONS.name: "label_questions",
-    _PREDICTIONS.name: "label_predictions",
-    RESULT_FILE: "label_result",
-}
+from antsift.storage.folders import PREDICTIONS_FILE, QUESTIONS_FILE, RESULT_FILE
 
 
 @click.command("label")
@@ -49,13 +41,20 @@ def command(
     answers = {
         "answers": found.labels,
         "unused_answers": [each.model_dump() for each in found.unused],
-        "sheet_notes": found.notes,
+        "sheet_notes": [each.model_dump() for each in found.notes],
     }
     remember_predictions(_LABEL.run(table, out, as_json, options | reading | answers))
 
 
+def _label(request: Any, steps: Any, folder: Path) -> None:
+    from antsift.workflows.label.workflow import loading_for_labels, run_label
+
+    table = request.read_table(**loading_for_labels(request.target))
+    run_label(table, request, steps).save(folder)
+
+
 def _json_object(folder: Path) -> dict[str, Any]:
-    paths = {"to_label": folder / _QUESTIONS, "predictions": folder / _PREDICTIONS}
+    paths = {"to_label": folder / QUESTIONS_FILE, "predictions": folder / PREDICTIONS_FILE}
     located = {key: str(path.absolute()) for key, path in (paths | {"result": folder}).items()}
     return read_json(folder / RESULT_FILE) | located
 
@@ -68,10 +67,17 @@ def _print_result(folder: Path) -> None:
         warn(note)
     for line in label_lines(result):
         say(line)
-    say(f"\nPredictions:  {folder / _PREDICTIONS}")
+    say(f"\nPredictions:  {folder / PREDICTIONS_FILE}")
     if result["rows_to_label"]:
-        say(f"To label:     {folder / _QUESTIONS}")
+        say(f"To label:     {folder / QUESTIONS_FILE}")
         say(f"Fill in {result['target']!r} there or in your table, and run this command again.")
 
 
-_LABEL = TableCommand("label", "-labels", _FILES, _json_object, _print_result)
+_LABEL = TableCommand(
+    name="label",
+    suffix="-labels",
+    parameters="antsift.workflows.label.parameters.LabelParameters",
+    work=_label,
+    json_object=_json_object,
+    show=_print_result,
+)

@@ -11,6 +11,7 @@ import click
 from antsift import __version__
 from antsift.errors import InputError
 from antsift.reports.options import for_terminal
+from antsift.tables.names import printable
 
 # Each is a module here with a `command`, and imports what is slow only once it runs.
 _COMMANDS = ("select", "apply", "export", "rules", "label", "run", "repeat", "compare", "init")
@@ -32,7 +33,7 @@ class _Commands(click.Group):
             try:
                 return super().invoke(ctx)
             except InputError as error:
-                raise click.ClickException(str(error)) from None
+                raise click.ClickException(printable(str(error))) from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -88,6 +88,16 @@ def column_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return ignore(keep(command))
 
 
+def worker_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add `--seed`, `--workers` and `--scheduler`."""
+    seed = click.option("--seed", type=int, default=0, show_default=True, help="The random seed.")
+    workers = click.option(
+        "--workers", type=int, default=-1, help="Processes.  [default: one a core]"
+    )
+    scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler.")
+    return seed(workers(scheduler(command)))
+
+
 def say(text: str = "", *, err: bool = False) -> None:
     """Print a line that may hold users' text, which must not steer the terminal or break it."""
     encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"

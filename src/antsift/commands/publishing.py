@@ -1,15 +1,18 @@
 """Copying a finished run's files to where people look for them, and knowing that run again."""
 
-import shutil
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from antsift.errors import InputError
-from antsift.storage.files import atomic_path, is_whole, read_json, write_json
-from antsift.storage.folders import RESULT_FILE, RUN_FILE, file_hash, fresh_folder, numbered_results
-
-#: The original of each file of a result, by its path inside the folder, in the order to copy.
-Files = dict[str, Path]
+from antsift.storage.files import is_whole, read_json, write_json
+from antsift.storage.folders import (
+    RESULT_FILE,
+    RUN_FILE,
+    copy_file,
+    file_hash,
+    fresh_folder,
+    numbered_results,
+)
 
 
 @dataclass(frozen=True)
@@ -36,9 +39,10 @@ def finished_result(home: Path, request: str) -> Path | None:
     return None
 
 
-def publish(home: Path, request: str, files: Files) -> Path:
+def publish(home: Path, request: str, files: dict[str, Path]) -> Path:
     """Return the folder of a run's `files`: the newest in `home` if that has them, or a new one.
 
+    `files` has each original by its path inside the folder, in the order to copy.
     Every folder of that run gets back the files that are missing or damaged.
     """
     run = _Run(request, {name: file_hash(original) for name, original in files.items()})
@@ -53,11 +57,6 @@ def publish(home: Path, request: str, files: Files) -> Path:
             if _needs_copy(folder / name, original):
                 copy_file(original, folder / name)
     return folders[-1]
-
-
-def copy_file(original: Path, copy: Path) -> None:
-    with atomic_path(copy) as partial:
-        shutil.copyfile(original, partial)
 
 
 def _run_of(folder: Path) -> _Run | None:

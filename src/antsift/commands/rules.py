@@ -6,18 +6,10 @@ from typing import Any
 
 import click
 
-from antsift.commands.options import column_options, reading_options, say, warn
-from antsift.commands.running import worker_options
+from antsift.commands.options import column_options, reading_options, say, warn, worker_options
 from antsift.commands.table_command import TableCommand
-from antsift.storage.folders import RESULT_FILE
 
 _PATHS = {"report": "report.html", "sql": "rules.sql", "probability_sql": "probability.sql"}
-_FILES = {
-    _PATHS["sql"]: "rules_sql",
-    _PATHS["probability_sql"]: "rules_probability_sql",
-    _PATHS["report"]: "rules_page",
-    RESULT_FILE: "rules_result",
-}
 
 
 @click.command("rules")
@@ -69,6 +61,12 @@ def command(
     _RULES.run(table, out, as_json, options | reading)
 
 
+def _mine(request: Any, steps: Any, folder: Path) -> None:
+    from antsift.workflows.rules.workflow import run_rules
+
+    run_rules(request.read_table(), request, steps).save(folder)
+
+
 def _json_object(folder: Path) -> dict[str, Any]:
     from antsift.reports.printed import json_of
     from antsift.workflows.result import load
@@ -94,4 +92,11 @@ def _print_result(folder: Path) -> None:
     say(f"For new rows:  antsift apply {shlex.quote(str(folder))} NEW_TABLE")
 
 
-_RULES = TableCommand("rules", "-rules", _FILES, _json_object, _print_result)
+_RULES = TableCommand(
+    name="rules",
+    suffix="-rules",
+    parameters="antsift.workflows.calling.RuleParameters",
+    work=_mine,
+    json_object=_json_object,
+    show=_print_result,
+)

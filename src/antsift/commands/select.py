@@ -6,11 +6,10 @@ from typing import Any
 
 import click
 
-from antsift.commands.options import column_options, reading_options, say
-from antsift.commands.running import worker_options
+from antsift.commands.options import column_options, reading_options, say, worker_options
 from antsift.commands.table_command import TableCommand
 from antsift.errors import InputError
-from antsift.storage.folders import REPORT_FILE, RESULT_FILE
+from antsift.storage.folders import REPORT_FILE
 
 
 @click.command("select")
@@ -133,6 +132,12 @@ def _as_cost(text: Any) -> float | None:
     return cost if 0 <= cost < float("inf") else None
 
 
+def _select(request: Any, steps: Any, folder: Path) -> None:
+    from antsift.workflows.select.workflow import run_select
+
+    run_select(request.read_table(), request, steps).save(folder)
+
+
 def _json_object(folder: Path) -> dict[str, Any]:
     from antsift.reports.printed import json_of
     from antsift.workflows.result import load
@@ -154,13 +159,12 @@ def _print_answer(folder: Path) -> None:
     say(f"For new rows:   antsift apply {shlex.quote(str(folder))} NEW_TABLE")
 
 
-_FILES = {REPORT_FILE: "answer_page", RESULT_FILE: "answer_result"}
 _SELECT = TableCommand(
-    "select",
-    "",
-    _FILES,
-    _json_object,
-    _print_answer,
-    summary=True,
-    worker_module="antsift.workflows.select.workflow",
+    name="select",
+    suffix="",
+    parameters="antsift.workflows.calling.SelectParameters",
+    work=_select,
+    json_object=_json_object,
+    show=_print_answer,
+    has_summary=True,
 )

@@ -1,10 +1,9 @@
-"""What `select`, `rules` and `label` share: run a pipeline, publish its files, print the result."""
+"""What `select`, `rules` and `label` share: run a workflow, publish its files, print the result."""
 
 import hashlib
 import json
 import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,129 +12,124 @@ import click
 
 from antsift._utils.versions import installed_packages
 from antsift.commands.options import say
-from antsift.commands.publishing import Files, copy_file, finished_result, publish
-from antsift.commands.running import run_pipeline
+from antsift.commands.publishing import finished_result
 from antsift.commands.unfinished import working_folder
 from antsift.errors import InputError
-from antsift.storage.files import is_whole
-from antsift.storage.folders import RESULT_FILE, file_hash
+from antsift.storage.folders import content_hash
 from antsift.tables.names import file_name, table_stem
 
-# These options are top-level parameters; the others belong to the pipeline's own section.
-_SHARED = ("target", "encoding", "seed", "n_jobs", "scheduler")
-# Where the work runs has no bearing on its result.
-_PLACEMENT = ("n_jobs", "scheduler")
+
+@dataclass(frozen=True)
+class TableFile:
+    """One table of a job. `place` is its folder within the result: "" unless there are several."""
+
+    name: str
+    location: str
+    place: str
+    content_hash: str
+
+
+@dataclass(frozen=True)
+class Job:
+    """One call of a command: the `source` that it names, and the `home` of its results."""
+
+    command: str
+    source: str
+    tables: list[TableFile]
+    options: dict[str, Any]
+    workers: int
+    scheduler: str | None
+    home: Path
+
+    @property
+    def has_several(self) -> bool:
+        return bool(self.tables[0].place)
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash of all that the result depends on. Where the work runs has no bearing on it."""
+        contents = [(Path(table.location).name, table.content_hash) for table in self.tables]
+        return _hash(self.command, contents, self.options, installed_packages())
 
 
 @dataclass(frozen=True)
 class TableCommand:
     """A command that turns a user's table into a result folder.
 
-    Its options fill the `pipeline`'s section of the parameters, and `suffix` ends the default
-    folder's name. `files` has the catalog entry behind each file; what the catalog stores beside
-    `result.json` is published too, and for a folder of tables the `summary`. Local workers import
-    `worker_module` while this process imports its own libraries.
+    `name` is also its workflow's and its pipeline's, and `suffix` ends the default folder's name.
+    `parameters` is the import path of the class that checks its options. `work` takes a `Request`
+    and `Steps`, and writes the result in a folder, which `json_object` and `show` read.
     """
 
-    pipeline: str
+    name: str
     suffix: str
-    files: dict[str, str]
+    parameters: str
+    work: Callable[[Any, Any, Path], None]
     json_object: Callable[[Path], dict[str, Any]]
     show: Callable[[Path], None]
-    summary: bool = False
-    worker_module: str | None = None
+    has_summary: bool = False
 
     def home(self, table: str, out: str | None) -> Path:
         """Return the folder that holds the results for `table`, given the `--out` option."""
         return Path(out or f"antsift-{file_name(table_stem(table))}{self.suffix}")
 
     def run(self, table: str, out: str | None, as_json: bool, options: dict[str, Any]) -> Path:
-        """Run or resume the pipeline unless its result is there, print that, and return its folder.
+        """Run or resume the workflow unless its result is there, print that, and return its folder.
 
         Among the `options`, None and () mean "not given".
         """
         if sys.stderr.isatty():
             say(f"Working on {table} …", err=True)
         given = {key: value for key, value in options.items() if value not in (None, ())}
-        asked = {key: value for key, value in given.items() if key not in _PLACEMENT}
-        home, name = self.home(table, out), _hash(self.pipeline, Path(table).name, asked)[:16]
+        workers, scheduler = given.pop("workers"), given.pop("scheduler", None)
+        home = self.home(table, out)
+        # A process that has used scikit-learn may have started OpenMP, which no fork survives.
+        may_fork = "sklearn" not in sys.modules
         # Before the slow imports, so that `apply` knows of a run that is stopped at once.
-        with working_folder(home, name) as work, self._early_workers(table, given):
-            from antsift.tables.loading import holds_several, list_tables
-
-            tables, several = list_tables(table), holds_several(table)
-            places = {each: Path(each if several else "") for each in tables}
-            contents = [_content_of(Path(location)) for location in tables.values()]
-            request = _hash(self.pipeline, contents, asked, installed_packages())
-            result = finished_result(home, request)
+        with working_folder(home, _hash(self.name, Path(table).name, given)[:16]) as work:
+            job = Job(self.name, table, _find_tables(table, given), given, workers, scheduler, home)
+            result = finished_result(home, job.fingerprint)
             if result is None:
-                result = publish(home, request, self._work(table, given, places, work, home))
-        self._print(result, places, several, as_json)
+                result = self._work(job, work / job.fingerprint[:16], may_fork)
+        self._print(job, result, as_json)
         return result
 
-    def _early_workers(self, table: str, given: dict[str, Any]) -> AbstractContextManager[None]:
-        from antsift.tables.reading import check_size
+    def _work(self, job: Job, work: Path, may_fork: bool) -> Path:
+        from antsift.runtime.local_workers import suits_forking, workers_started_early
 
-        check_size(Path(table), given)  # before Kedro and scikit-learn, which are slow to import
-        from antsift.runtime.local_workers import workers_started_early
+        count = job.workers if job.scheduler is None else 1
+        workflow = f"antsift.workflows.{self.name}.workflow"
+        with workers_started_early(count, workflow, fork=may_fork and suits_forking(job.source)):
+            from antsift.commands.working import work_and_publish
 
-        local = self.worker_module is not None and "scheduler" not in given
-        workers = given["n_jobs"] if local else 1
-        return workers_started_early(workers, self.worker_module or "", Path(table))
+            return work_and_publish(self, job, work)
 
-    def _work(
-        self, table: str, given: dict[str, Any], places: dict[str, Path], work: Path, home: Path
-    ) -> Files:
-        """Run the pipeline with its catalog in `work`, and return the files of the result."""
-        shared = {key: value for key, value in given.items() if key in _SHARED}
-        own = {key: value for key, value in given.items() if key not in _SHARED}
-        parameters = shared | {"table": table, self.pipeline: own}
-        work.mkdir(exist_ok=True)
-        # Resuming takes a stored file on trust, so if one is damaged the run starts afresh.
-        for resume in (True, False):
-            run = run_pipeline(self.pipeline, parameters, work, only_missing_outputs=resume)
-            catalog: Any = run.catalog
-            files = self._originals(catalog, places)
-            if all(map(is_whole, files.values())):
-                break
-        # What `repeat` and `compare` read. Neither file holds a row.
-        records = [work / "data" / "runs" / f"{run.version}.json"]
-        records += [catalog["summary"].path] if self.summary else []
-        for record in records:
-            copy_file(record, home / record.relative_to(work))
-        return files
-
-    def _originals(self, catalog: Any, places: dict[str, Path]) -> Files:
-        has_summary = self.summary and Path() not in places.values()
-        files = {Path("summary.csv"): catalog["summary"].path} if has_summary else {}
-        for name, place in places.items():
-            stored = {file: catalog[f"{name}.{entry}"].path for file, entry in self.files.items()}
-            result = stored.pop(RESULT_FILE)
-            beside = {file.name: file for file in result.parent.glob("[!.]*") if file != result}
-            # The result comes last, so that `apply` never finds a folder half filled.
-            ordered = beside | stored | {RESULT_FILE: result}
-            files |= {place / file: original for file, original in ordered.items()}
-        return {inside.as_posix(): Path(original) for inside, original in files.items()}
-
-    def _print(self, result: Path, places: dict[str, Path], several: bool, as_json: bool) -> None:
+    def _print(self, job: Job, result: Path, as_json: bool) -> None:
         if as_json:
-            objects = {name: self.json_object(result / place) for name, place in places.items()}
-            click.echo(json.dumps({"tables": objects} if several else objects.popitem()[1]))
+            objects = {table.name: self.json_object(result / table.place) for table in job.tables}
+            click.echo(json.dumps({"tables": objects} if job.has_several else objects.popitem()[1]))
             return
-        for number, place in enumerate(places.values()):
+        for number, table in enumerate(job.tables):
             if number:
                 say()
-            self.show(result / place)
+            self.show(result / table.place)
+
+
+def _find_tables(table: str, given: dict[str, Any]) -> list[TableFile]:
+    from antsift.tables.reading import check_size
+
+    check_size(Path(table), given)  # before scikit-learn, which is slow to import
+    from antsift.tables.loading import holds_several, list_tables
+
+    several = holds_several(table)
+    try:
+        return [
+            TableFile(name, location, name if several else "", content_hash(location))
+            for name, location in list_tables(table).items()
+        ]
+    except OSError as error:
+        raise InputError(f"Cannot read {table}: {error.strerror}. Check that file.") from error
 
 
 def _hash(*facts: Any) -> str:
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
-
-
-def _content_of(table: Path) -> list[str]:
-    """Return a table's name and the hash of its file, or of each of its parts."""
-    files = [file for file in (table, *sorted(table.rglob("*"))) if file.is_file()]
-    try:
-        return [table.name, *(f"{file.relative_to(table)} {file_hash(file)}" for file in files)]
-    except OSError as error:
-        raise InputError(f"Cannot read {table}: {error.strerror}. Check that file.") from error

@@ -1,9 +1,8 @@
-"""Where a command keeps what it needs to resume. That has the user's rows, so it does not last."""
+"""Where a command keeps what it needs to resume. That may hold rows, so it does not last."""
 
 import shutil
 import time
 from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -60,7 +59,7 @@ def _wait_for(folder: Path, home: Path) -> FileLock:
 def _can_resume_after(error: BaseException | None) -> bool:
     """Tell whether the machine stopped the run, and not its input."""
     while error is not None:
-        if isinstance(error, CutShortError | MemoryError | BrokenExecutor) or is_disk_full(error):
+        if isinstance(error, CutShortError) or is_disk_full(error):
             return True
         error = error.__cause__ or error.__context__
     return False

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from antsift.reports.options import option
 from antsift.tables.names import counted, listing
 
 _CLASSES_SHOWN = 8
@@ -22,9 +23,8 @@ def label_lines(result: dict[str, Any]) -> list[str]:
         lines.append(f"{result['answers']:,} of those came from the sheets of earlier runs.")
     if result["ignored"]:
         left_out = [f"{name!r} ({why.split(':')[0]})" for name, why in result["ignored"].items()]
-        lines.append(
-            f"Not learnt from: {_first(left_out, _CLASSES_SHOWN)}. --keep brings one back."
-        )
+        listed = _first(left_out, _CLASSES_SHOWN)
+        lines.append(f"Not learnt from: {listed}. {option('keep')} brings one back.")
     once = [name for name, rows in given.items() if rows == 1]
     if once and n_given >= _MANY_LABELS:
         lines.append(f"Used only once, so check the spelling: {listing(once)}.")

@@ -39,18 +39,19 @@ def local_backend(n_jobs: int) -> parallel_config:
 
 
 @contextmanager
-def workers_started_early(n_jobs: int, module: str, table: Path) -> Iterator[None]:
+def workers_started_early(n_jobs: int, module: str, *, fork: bool) -> Iterator[None]:
     """Have workers ready, with `module` imported, by the time that a command's run begins.
 
-    Importing is most of a short run. So on Linux a fresh process imports once and forks, before it
-    holds a lock or has started OpenMP. Otherwise loky's workers import while this process does.
+    Importing is most of a short run. So if it may `fork`, this process imports once and forks.
+    Otherwise loky's workers import while this process does.
     """
     # The process that frees what killed workers shared would report each item as a leak.
     os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     count = effective_n_jobs(n_jobs) if n_jobs else 1
     if count == 1:
+        import_module(module)
         yield
-    elif "sklearn" not in sys.modules and suits_forking(table):
+    elif fork:
         _load(module)
         with forked_workers(n_jobs):
             yield
@@ -58,6 +59,7 @@ def workers_started_early(n_jobs: int, module: str, table: Path) -> Iterator[Non
         with local_backend(n_jobs):
             loading = Parallel(return_as="generator")(delayed(_load)(module) for _ in range(count))
         try:
+            import_module(module)
             yield
         finally:
             list(loading)

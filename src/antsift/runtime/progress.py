@@ -25,7 +25,7 @@ class Progress:
     """A line on the terminal that lasts as long as a `with` block, and is then erased."""
 
     def __init__(self, step: str) -> None:
-        self._step = step
+        self._step, self._done, self._total = step, 0, 0
         self._results: dict[str, Callable[[], bool]] = {}
         self._ended = threading.Event()
         self._watcher = threading.Thread(target=self._watch, daemon=True)
@@ -36,6 +36,10 @@ class Progress:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def show(self, step: str, done: int, total: int) -> None:
+        """Show the step under way, and a bar of those done."""
+        self._step, self._done, self._total = step, done, total
 
     def count(self, results: dict[str, Callable[[], bool]]) -> None:
         """Show how many results are stored: a bar on a terminal, else a line for each tenth.
@@ -59,6 +63,8 @@ class Progress:
                 if results:
                     step = next((name for name in results if name not in stored), "")
                     bar.bar_format, bar.n, bar.total = _BAR, len(stored), len(results)
+                elif self._total:
+                    bar.bar_format, bar.n, bar.total = _BAR, self._done, self._total
                 if marks:
                     compiling = any(Path(marks).iterdir())
                     bar.set_description_str(f"compiling, once, for {step}" if compiling else step)

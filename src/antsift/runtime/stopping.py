@@ -7,10 +7,36 @@ import socket
 import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager, suppress
 from functools import cache
 
 import psutil
+
+from antsift.errors import CutShortError
+from antsift.storage.files import is_disk_full
+
+
+def why_cut_short(error: BaseException) -> str | None:
+    """Return what to tell the user, if it was the machine that stopped a run."""
+    if is_disk_full(error):
+        return "The disk is full. Free some space and resume the run."
+    if isinstance(error, MemoryError):
+        return "Memory ran out. Resume the run with fewer workers, or use a smaller table."
+    if isinstance(error, BrokenExecutor):
+        return "A worker was killed, perhaps for lack of memory. Resume the run with fewer workers."
+    return None
+
+
+@contextmanager
+def machine_errors() -> Iterator[None]:
+    """Turn a full disk, a lack of memory or a killed worker into a `CutShortError`."""
+    try:
+        yield
+    except Exception as error:
+        if reason := why_cut_short(error):
+            raise CutShortError(reason) from error
+        raise
 
 
 @contextmanager

@@ -1,33 +1,18 @@
-"""Where `joblib.Parallel` sends a node's work: local processes, or a Dask cluster."""
+"""The hooks that give each node its workers."""
 
 import multiprocessing
 import os
 import threading
 from contextlib import ExitStack
-from importlib.util import find_spec
 from multiprocessing.util import register_after_fork
-from typing import TYPE_CHECKING
 
-from joblib import parallel_config
 from kedro.framework.hooks import hook_impl
 from kedro.io import DataCatalog
 from threadpoolctl import threadpool_limits
 
-from antsift.errors import InputError
-from antsift.runtime.local_workers import local_backend
+from antsift.runtime.backends import backend, connect  # noqa: F401
 from antsift.runtime.stopping import follow
 from antsift.runtime.terminal import print_messages
-
-if TYPE_CHECKING:
-    from antsift.runtime.cluster import Cluster
-
-
-def connect(scheduler: str) -> "Cluster":
-    if find_spec("distributed") is None:
-        raise InputError("A scheduler needs Dask. Install antsift with its [dask] extra.")
-    from antsift.runtime.cluster import cluster_at
-
-    return cluster_at(scheduler)
 
 
 class WorkerHooks:
@@ -50,11 +35,7 @@ class WorkerHooks:
             # The runner fills the cores with nodes. OpenMP's limit holds for one thread only.
             n_jobs = 1
             entered.enter_context(threadpool_limits(1))
-        if scheduler is None:
-            config = local_backend(n_jobs)
-        else:
-            config = parallel_config(connect(scheduler).backend(), n_jobs=-1)
-        entered.enter_context(config)
+        entered.enter_context(backend(n_jobs, scheduler))
 
     @hook_impl
     def after_node_run(self) -> None:

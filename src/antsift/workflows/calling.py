@@ -1,8 +1,9 @@
-"""What the Python entry points share: their options, workers, progress and messages."""
+"""How a workflow is called: its parameters, and from Python its keywords, threads and progress."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 
 from joblib import parallel_config
 from pydantic import Field, field_validator
@@ -17,6 +18,7 @@ from antsift.tables.loading import load_table
 from antsift.tables.loading_options import LoadingOptions
 from antsift.tables.table import Table
 from antsift.workflows.rules.steps import RuleOptions
+from antsift.workflows.steps import ShowProgress
 
 Options = TypeVar("Options", bound=LoadingOptions)
 
@@ -25,15 +27,37 @@ class SelectParameters(LoadingOptions, SelectOptions):
     """How to read the table, and what to ask of it."""
 
     def loading_options(self) -> dict[str, Any]:
-        options: dict[str, Any] = super().loading_options() | {"free_text": True}
-        return options | {"keep": [*options["keep"], *filter(None, (self.event, self.exposure))]}
+        options = super().loading_options()
+        keep = [*options["keep"], *filter(None, (self.event, self.exposure))]
+        return options | {"keep": keep, "keep_ignored": True, "free_text": True}
 
 
 class RuleParameters(LoadingOptions, RuleOptions):
     """How to read the table, what list to mine, and how to score it."""
 
+    def loading_options(self) -> dict[str, Any]:
+        return super().loading_options() | {"keep_ignored": True}
 
-class _Running(ParameterModel):
+
+@dataclass(frozen=True)
+class Request(Generic[Options]):
+    """All that a workflow's result depends on. `source` is a frame, a path or openml:ID."""
+
+    source: Any
+    target: str | None
+    encoding: str | None
+    options: Options
+    seed: int
+
+    def read_table(self, **more: Any) -> Table:
+        """Read the source. `more` are further keywords for `load_table`."""
+        loading = self.options.loading_options() | more
+        return load_table(self.source, self.target, encoding=self.encoding, **loading)
+
+
+class RunOptions(ParameterModel):
+    """The seed and the number of workers, which every workflow takes."""
+
     seed: int = Field(ge=0, lt=2**31)
     workers: int
 
@@ -70,41 +94,48 @@ def python_errors() -> Iterator[None]:
 @contextmanager
 def running(seed: int, workers: int) -> Iterator[None]:
     """Work in threads, which need no files and leave no processes behind."""
-    validate(_Running, {"seed": seed, "workers": workers})
+    validate(RunOptions, {"seed": seed, "workers": workers})
     with python_errors(), one_blas_thread(), parallel_config("threading", n_jobs=workers):
         yield
 
 
+def python_request(
+    table: Any, target: Any, kind: type[Options], keywords: dict[str, Any], seed: int = 0
+) -> Request[Options]:
+    """Check the keywords of a call, which are the command's options spelt with underscores."""
+    options = {name: value for name, value in keywords.items() if value is not None}
+    encoding = options.pop("encoding", None)
+    if "no_header" in options:
+        options["header"] = not options.pop("no_header")
+    if "cost" in options:
+        options["costs"] = options.pop("cost")
+    for name, field in kind.model_fields.items():
+        if field.default_factory is list and isinstance(options.get(name), str | int | float):
+            options[name] = [options[name]]
+    target = None if target is None else str(target)
+    return Request(table, target, encoding, validate(kind, options), seed)
+
+
 def read_with_options(
-    table: Any, target: Any, kind: type[Options], given: dict[str, Any]
+    table: Any, target: Any, kind: type[Options], keywords: dict[str, Any]
 ) -> tuple[Table, Options]:
-    """Check a command's options, spelt with underscores, and read the table as it would."""
-    encoding, options = given.pop("encoding", None), {}
-    for name, value in given.items():
-        if name in _SWITCHES and name not in _FIELDS:
-            name, value = name.removeprefix("no_"), not value
-        name = "costs" if name == "cost" else name
-        listed = name in _FIELDS and _FIELDS[name].default_factory is list
-        if value is not None:
-            options[name] = [value] if listed and isinstance(value, str | int | float) else value
-    checked = validate(kind, options)
-    loading: dict[str, Any] = checked.loading_options() | {
-        "encoding": encoding,
-        "keep_ignored": True,
-    }
-    return load_table(table, None if target is None else str(target), **loading), checked
+    """Read a table as a call with these keywords would, and return its options too."""
+    request = python_request(table, target, kind, keywords)
+    return request.read_table(), request.options
 
 
-class Steps(tqdm):
-    """A bar over the steps of a job. It starts no thread to watch over it."""
+class _Bar(tqdm):
+    monitor_interval = 0  # starts no thread to watch over it
 
-    monitor_interval = 0
 
-    def __init__(self, count: int, shown: bool) -> None:
-        form = "{percentage:3.0f}%|{bar:24}| [{elapsed}] {desc}"
-        super().__init__(total=count, disable=not shown, leave=False, bar_format=form)
+@contextmanager
+def progress_bar(shown: bool) -> Iterator[ShowProgress]:
+    """Yield what shows a workflow's steps on standard error."""
+    form = "{percentage:3.0f}%|{bar:24}| [{elapsed}] {desc}"
+    with _Bar(total=1, disable=not shown, leave=False, bar_format=form) as bar:
 
-    def begin(self, step: str) -> None:
-        if not self.disable:
-            self.n += bool(self.desc)
-            self.set_description_str(step)
+        def show(step: str, done: int, total: int) -> None:
+            bar.n, bar.total = done, total
+            bar.set_description_str(step)
+
+        yield show

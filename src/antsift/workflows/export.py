@@ -6,16 +6,16 @@ from pathlib import Path
 from antsift.errors import InputError
 from antsift.models.model import Model
 from antsift.reports.card import card_sql
+from antsift.results.rules import StoredRules
 from antsift.results.stored import StoredSelection
 from antsift.storage.files import atomic_path
 from antsift.workflows.result import Result
-from antsift.workflows.rules.steps import StoredRules
 
 
 def export(result: Result, out: Path) -> None:
     """Write the kind of file that the suffix of `out` names."""
     if out.exists():
-        raise InputError(f"{out} exists already, and is never overwritten. Name another --out.")
+        raise InputError.of("export_exists", path=str(out))
     suffix, stored = out.suffix.lower(), result.stored
     if suffix == ".antsift":
         result.model.save(out)
@@ -28,7 +28,7 @@ def export(result: Result, out: Path) -> None:
         content = _as_onnx(result)
     else:
         other = ".sql" if isinstance(stored, StoredRules) else ".onnx"
-        raise InputError(f"This result cannot be written as {out.name}. Use .antsift or {other}.")
+        raise InputError.of("export_wrong_suffix", name=out.name, suffix=other)
     with atomic_path(out) as partial:
         partial.write_bytes(content)
 
@@ -36,7 +36,7 @@ def export(result: Result, out: Path) -> None:
 def _as_onnx(result: Result) -> bytes:
     result.model.check_exportable()
     if find_spec("onnx") is None:
-        raise InputError("An .onnx file needs onnx. Install antsift with its [onnx] extra.")
+        raise InputError.of("export_needs_onnx")
     from antsift.models.onnx import to_onnx
 
     assert isinstance(result.model, Model)

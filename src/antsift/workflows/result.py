@@ -1,7 +1,5 @@
 """What `select` and `mine_rules` found, in Python."""
 
-import os
-import shutil
 from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
@@ -9,22 +7,15 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from pydantic import ValidationError
 
-from antsift.errors import InputError
 from antsift.models.portable import PortableModel, read_model
 from antsift.reports.rewriting import reworded
-from antsift.results.stored import Stored, StoredSelection
-from antsift.storage.files import atomic_path, is_whole, read_json, write_json
-from antsift.storage.folders import REPORT_FILE, RESULT_FILE, find_result
-from antsift.storage.migrations import upgrade_result
-from antsift.workflows.apply import old_selections as legacy
+from antsift.results.reading import read_result
+from antsift.results.rules import StoredRules
+from antsift.results.stored import Stored
+from antsift.storage.folders import RESULT_FILE, find_result
+from antsift.workflows import result_folder
 from antsift.workflows.calling import in_python, python_errors
-from antsift.workflows.rules.steps import StoredRules
-from antsift.workflows.select.packing import MODEL_FILE, Packed
-
-_KINDS: dict[str, Any] = {"selection": StoredSelection, "rules": StoredRules}
-_RESTORE = "Run the command that made it again, which restores it."
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,8 +36,9 @@ class Result:
     """
 
     stored: Stored
-    #: A new selection's model and reduced table; a loaded result has its folder instead.
-    packed: Packed | None = None
+    #: A new selection has its model and its reduced table; a loaded one has its folder instead.
+    fitted: PortableModel | None = None
+    reduced: pd.DataFrame | None = field(default=None, compare=False)
     folder: Path | None = field(default=None, compare=False)
 
     @property
@@ -59,23 +51,12 @@ class Result:
 
     @cached_property
     def model(self) -> PortableModel:
-        stored = self.stored
-        if isinstance(stored, StoredRules):
-            return stored.model
-        if self.packed:
-            return self.packed.model
-        assert self.folder and isinstance(stored, StoredSelection)
-        if stored.provenance is None:
-            return legacy.refit(self.folder, stored)
-        try:
-            model = read_model(self.folder / MODEL_FILE, float("inf"))
-        except InputError as error:
-            raise InputError(
-                f"{self.folder / MODEL_FILE} is damaged or missing. {_RESTORE}"
-            ) from error
-        if model.identifier != stored.provenance.model:
-            raise InputError(f"{self.folder / MODEL_FILE} is another result's model. {_RESTORE}")
-        return model
+        if isinstance(self.stored, StoredRules):
+            return self.stored.model
+        if self.fitted is not None:
+            return self.fitted
+        assert self.folder
+        return result_folder.read_selection_model(self.folder, self.stored)
 
     def predict(self, X: Any, *, level: float | None = None) -> pd.DataFrame:
         """Predict new rows, as `antsift apply` does.
@@ -149,37 +130,12 @@ class Result:
             It is made if need be. If it has a file with the name of one of the result's, such
             as `report.html`, nothing is written.
         """
-        names = self._file_names()
-        if taken := [name for name in names if os.path.lexists(Path(folder, name))]:
-            raise InputError(
-                f"{Path(folder, taken[-1])} exists already, and is never overwritten. "
-                "Name another folder."
-            )
-        path = Path(folder, RESULT_FILE)
+        result_folder.refuse_to_overwrite(Path(folder), self.stored)
         if self.folder:
-            for name in names:
-                if (self.folder / name).is_file():
-                    with atomic_path(path.with_name(name)) as partial:
-                        shutil.copyfile(self.folder / name, partial)
-            return
-        texts = self.stored.sql_files() if isinstance(self.stored, StoredRules) else {}
-        for name, text in (texts | {REPORT_FILE: _printed().page_of(self.stored)}).items():
-            with atomic_path(path.with_name(name)) as partial:
-                partial.write_bytes(text.encode())
-        if self.packed:
-            self.packed.write(path)
+            result_folder.copy_result(self.folder, Path(folder), self.stored)
         else:
-            write_json(path, self.stored.model_dump())
-
-    def _file_names(self) -> list[str]:
-        """Return the names of the result's own files, with the JSON last."""
-        if isinstance(self.stored, StoredRules):
-            return [*self.stored.sql_files(), REPORT_FILE, RESULT_FILE]
-        assert isinstance(self.stored, StoredSelection)
-        has_rows = self.stored.provenance is None or self.stored.reserve is not None
-        rows = [legacy.TRAINING_FILE, legacy.RESERVE_FILE] if has_rows else []
-        reduced = Path(self.stored.reduced).name
-        return [*rows, MODEL_FILE, reduced, REPORT_FILE, RESULT_FILE]
+            path = Path(folder, RESULT_FILE)
+            result_folder.write_result(path, self.stored, self.fitted, self.reduced)
 
     def __repr__(self) -> str:
         return in_python("\n".join(_printed().lines_of(self.stored)))
@@ -212,15 +168,7 @@ def load(folder: str | Path) -> Result:
     Result
     """
     path = find_result(Path(folder))
-    if path.suffix == ".json" and not is_whole(path):
-        raise InputError(f"{path} is damaged. {_RESTORE}")
-    content = upgrade_result(read_json(path))
-    if content.get("kind") not in _KINDS or not {"columns", "target"} <= content.keys():
-        raise InputError(f"{path} cannot be applied. Name a result of antsift select or rules.")
-    try:
-        return Result(_KINDS[content["kind"]].model_validate(content), folder=path.parent)
-    except ValidationError as error:
-        raise InputError(f"{path} is damaged. {_RESTORE}") from error
+    return Result(read_result(path), folder=path.parent)
 
 
 def load_model(file: str | Path) -> PortableModel:

@@ -1,7 +1,7 @@
-"""The rows to label next in a user's own table: the pipeline behind `antsift label`."""
+"""The rows to label next in a user's own table: as a pipeline, what `antsift label` gives."""
 
-from antsift.pipelines.label.parameters import Parameters
 from antsift.pipelines.label.pipeline import create_pipeline
+from antsift.workflows.label.parameters import LabelParameters as Parameters
 
 DEFAULT_DATASETS = ()
 

@@ -1,66 +1,26 @@
-"""How the steps of `label` connect."""
+"""Each table is read, and its rows to label are chosen."""
 
-from kedro.pipeline import Pipeline
+from kedro.pipeline import Node, Pipeline
 
 from antsift.pipelines.ingest import ingest
-from antsift.pipelines.label import nodes
-from antsift.pipelines.label.parameters import Parameters
-from antsift.pipelines.wiring import Built, in_namespace, only, stage
+from antsift.pipelines.label.nodes import choose_rows
+from antsift.pipelines.wiring import bind, in_namespace
 from antsift.runtime.sources import Source
-
-_SEED = "params:seed"
-_ANSWERS = ("answers", "unused_answers", "sheet_notes")
-
-
-def _only(*fields: str) -> Built:
-    return only(Parameters, "label", *fields)
+from antsift.workflows.label.parameters import LabelParameters
+from antsift.workflows.label.workflow import loading_for_labels
 
 
-def _steps(source: Source, parameters: Parameters) -> Pipeline:
-    cells, pool, advice, questions = "label_cells", "label_pool", "label_advice", "label_questions"
-    steps = [
-        stage(
-            nodes.copy_cells,
-            ["table", _only(*parameters.reading_options())],
-            cells,
-            name="copy_cells",
-            source=source,
-        ),
-        stage(
-            nodes.gather_labels,
-            ["table", cells, _only(*_ANSWERS, "skip", "keep_case", "keep_na")],
-            pool,
-            name="gather_labels",
-        ),
-        stage(
-            nodes.choose_and_predict,
-            [pool, _only("skip", "batch_size"), _SEED],
-            advice,
-            name="choose_and_predict",
-            tags=["classifier"],
-        ),
-        stage(
-            nodes.lay_out_sheets,
-            [cells, pool, advice],
-            [questions, "label_predictions"],
-            name="lay_out_sheets",
-        ),
-        stage(
-            nodes.describe_result,
-            [pool, advice, questions, _SEED],
-            "label_result",
-            name="describe_labels",
-            tags=["report"],
-        ),
-    ]
-    # As text, a new class among numbered ones is not mistaken for a slip.
-    as_text = [source.target] if source.target else []
-    read = ingest(
-        source, keep_unlabelled=True, text_columns=as_text, **parameters.loading_options()
+def create_pipeline(sources: list[Source], parameters: LabelParameters) -> Pipeline:
+    """Return the same nodes for each table."""
+    return Pipeline([_for_table(source, parameters) for source in sources])
+
+
+def _for_table(source: Source, parameters: LabelParameters) -> Pipeline:
+    loading = parameters.loading_options() | loading_for_labels(source.target)
+    choosing = Node(
+        bind(choose_rows, source=source),
+        inputs=["table", "params:label", "params:seed"],
+        outputs=["label_questions", "label_predictions", "label_result"],
+        name="choose_rows",
     )
-    return read + in_namespace(source.name, steps)
-
-
-def create_pipeline(sources: list[Source], parameters: Parameters) -> Pipeline:
-    """Return the same steps for each table."""
-    return Pipeline([_steps(source, parameters) for source in sources])
+    return ingest(source, **loading) + in_namespace(source.name, [choosing])

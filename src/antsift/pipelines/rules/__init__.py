@@ -1,7 +1,7 @@
-"""A rule list for a user's own table: the pipeline behind `antsift rules`."""
+"""A rule list for a user's own table: as a pipeline, what `antsift rules` gives."""
 
-from antsift.pipelines.rules.parameters import Parameters
 from antsift.pipelines.rules.pipeline import create_pipeline
+from antsift.workflows.calling import RuleParameters as Parameters
 
 DEFAULT_DATASETS = ("wisconsin-complete",)
 

@@ -1,7 +1,7 @@
-"""The answer for a user's own table: the pipeline behind `antsift select`."""
+"""The answer for a user's own table: as a pipeline, what `antsift select` gives."""
 
-from antsift.pipelines.select.parameters import Parameters
 from antsift.pipelines.select.pipeline import create_pipeline
+from antsift.workflows.calling import SelectParameters as Parameters
 
 DEFAULT_DATASETS = ("wdbc",)
 

@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from antsift.runtime.datasets import JSONDataset
-from antsift.workflows.select.packing import Packed
+from antsift.workflows.result import Result
+from antsift.workflows.result_folder import write_result
 
 
 class SelectionDataset(JSONDataset):
-    """`result.json` with its model and reduced table beside it. It loads as the JSON."""
+    """`result.json` with the rest of its folder beside it. It loads as the JSON."""
 
-    def _write(self, data: Packed, path: Path) -> None:  # type: ignore[override]
-        data.write(path)
+    def _write(self, data: Result, path: Path) -> None:  # type: ignore[override]
+        write_result(path, data.stored, data.fitted, data.reduced)

@@ -11,7 +11,6 @@ from antsift.learning.heldout import HeldOut, Predictions
 from antsift.semi_supervised import EnsembleSelfTrainingClassifier
 from antsift.semi_supervised.labels import NO_LABEL
 from antsift.tables.forms import TEXT
-from antsift.tables.names import listing
 from antsift.tables.row_groups import row_patterns
 from antsift.tables.target import MAX_CLASSES, encode_labels
 from antsift.workflows.label.sheets import (
@@ -35,10 +34,12 @@ def check_labels(labels: pd.Series, source: str) -> None:
     fractions = distinct.str.fullmatch(r"[-+]?\d*[.,]\d+")
     measured = fractions.mean() > 0.5 and len(distinct) > max(4, labels.count() / 2)
     if measured or len(distinct) > MAX_CLASSES:
-        raise InputError(
-            f"The target {labels.name!r} of {source} has {len(distinct):,} different values, such "
-            f"as {listing(distinct[:2])}, and labels must be classes. Name another column, or "
-            "group the values into classes."
+        raise InputError.of(
+            "label_not_classes",
+            str(labels.name),
+            source=source,
+            count=len(distinct),
+            examples=distinct[:2].tolist(),
         )
 
 

@@ -10,8 +10,15 @@ from typing import Any
 import pandas as pd
 
 from antsift.errors import InputError
+from antsift.findings import Finding
 from antsift.storage.files import read_json, write_json
-from antsift.storage.folders import RUN_FILE, file_hash
+from antsift.storage.folders import (
+    PREDICTIONS_FILE,
+    QUESTIONS_FILE,
+    RESULT_FILE,
+    RUN_FILE,
+    file_hash,
+)
 from antsift.tables.forms import TEXT
 from antsift.tables.names import match_key, match_name
 from antsift.tables.parsing.labels import label_key
@@ -31,7 +38,6 @@ from antsift.workflows.label.sheets import (
 )
 from antsift.workflows.label.unused import Reason, UnusedAnswer
 
-_QUESTIONS, _PREDICTIONS = "to_label.csv", "predictions.csv"
 # Checksums of what antsift wrote in the predictions, by which typing over them is noticed.
 _WRITTEN = ".written.json"
 _SHEET_NAMES = ("to_label", "predictions")
@@ -44,7 +50,7 @@ class Answers:
 
     labels: dict[str, str] = field(default_factory=dict)
     unused: list[UnusedAnswer] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Finding] = field(default_factory=list)
 
 
 def collect_answers(home: Path, table: str, target: str, reading: dict[str, Any]) -> Answers:
@@ -58,8 +64,8 @@ def collect_answers(home: Path, table: str, target: str, reading: dict[str, Any]
 
 def remember_predictions(folder: Path) -> None:
     """Store the checksums of a result's predictions, while they are as antsift wrote them."""
-    if not (folder / _WRITTEN).exists() and _is_unchanged_predictions(folder / _PREDICTIONS):
-        write_json(folder / _WRITTEN, _checksums(folder / _PREDICTIONS))
+    if not (folder / _WRITTEN).exists() and _is_unchanged_predictions(folder / PREDICTIONS_FILE):
+        write_json(folder / _WRITTEN, _checksums(folder / PREDICTIONS_FILE))
 
 
 class _Collector:
@@ -74,7 +80,7 @@ class _Collector:
     def edited_files(self) -> list[Path]:
         """Return the files that may be sheets, oldest first, but for unchanged predictions."""
         near = [*self._home.glob("*"), *self._home.glob("[!.]*/*")]
-        files = {*near, *self._home.glob("result-*/**/*"), *self._originals(_QUESTIONS)}
+        files = {*near, *self._home.glob("result-*/**/*"), *self._originals(QUESTIONS_FILE)}
         sheets = [
             path
             for path in files
@@ -101,17 +107,17 @@ class _Collector:
             try:
                 sheet = read_as_typed(path, target, expected=[KEY, ROW], sheet=page)
             except InputError as error:
-                faults.append(str(error))
+                faults.append(Finding.of("sheet_unreadable", place=name, error=str(error)))
                 continue
             column, marked = match_name(target, sheet.columns), KEY in sheet or ROW in sheet
             if column is None and marked:
-                self._note(place, f"It has no column {target!r}. Put that heading back.")
+                self.answers.notes.append(Finding.of("sheet_lost_heading", target, place=place))
             elif column is None:
-                faults.append(f"It has no column {target!r}.")
+                faults.append(Finding.of("sheet_without_target", target, place=name))
             elif expected or marked:
                 self._take(sheet, column, place, path, page)
         if expected and len(faults) == len(pages) and not _is_empty_list(path):
-            self._note(name, faults[0])
+            self.answers.notes.append(faults[0])
 
     def _take(
         self, sheet: pd.DataFrame, column: str, place: str, path: Path, page: str | None
@@ -121,8 +127,10 @@ class _Collector:
             self._list(typed, place, "other target")
             return
         for note in sheet.attrs["notes"]:
-            if "left out" in note:
-                self.answers.notes.append(f"{place}: {note}")
+            if "left out" in str(note):
+                self.answers.notes.append(
+                    Finding.of("sheet_rows_left_out", place=place, note=str(note))
+                )
         for cells in self._misplaced(sheet, column):
             self._list(cells, place, "wrong column")
         declared = typed.map(lambda label: bool(label) and label in self._declared).astype(bool)
@@ -148,9 +156,6 @@ class _Collector:
             if label
         ]
 
-    def _note(self, place: str, fault: str) -> None:
-        self.answers.notes.append(f"No answer was taken from {place}. {fault}")
-
     def _misplaced(self, sheet: pd.DataFrame, column: str) -> Iterator[pd.Series]:
         """Yield what was typed over a prediction, or into a new column beside a blank label."""
         known = [column, *OWN_COLUMNS, *self._written["columns"]]
@@ -171,7 +176,7 @@ class _Collector:
     def _written(self) -> dict[str, list[Any]]:
         """The `_checksums` of every result's predictions together."""
         written: dict[str, list[Any]] = {"columns": [], "rows": [], "labels": []}
-        for path in [*self._home.glob(f"result-*/{_WRITTEN}"), *self._originals(_PREDICTIONS)]:
+        for path in [*self._home.glob(f"result-*/{_WRITTEN}"), *self._originals(PREDICTIONS_FILE)]:
             # They only sharpen a warning, so a damaged one is no reason to stop.
             with suppress(ValueError, KeyError):
                 sums = read_json(path) if path.name == _WRITTEN else _checksums(path)
@@ -185,7 +190,7 @@ class _Collector:
 
     def _result_beside(self, path: Path) -> dict[str, Any]:
         try:
-            return read_json(path.with_name("result.json"))
+            return read_json(path.with_name(RESULT_FILE))
         except InputError:
             return {}
 
@@ -228,7 +233,7 @@ def _is_unchanged_predictions(path: Path) -> bool:
         written = read_json(path.with_name(RUN_FILE)).get("files", {})
     except InputError:
         return False
-    return file_hash(path) == written.get(_PREDICTIONS)
+    return file_hash(path) == written.get(PREDICTIONS_FILE)
 
 
 def _is_named_so(path: Path) -> bool:

@@ -2,25 +2,13 @@
 
 from typing import Any
 
-from antsift.checks.plan import Plan
-from antsift.reports.findings import as_assumptions, as_checks, table_notes
 from antsift.results.provenance import provenance_of
-from antsift.rules import RuleList
-from antsift.rules.stored import sql_limits
+from antsift.results.rules import RuleScores
 from antsift.tables.table import Table
-from antsift.workflows.calling import RuleParameters, Steps, read_with_options, running
+from antsift.workflows.calling import Request, RuleParameters, progress_bar, python_request, running
 from antsift.workflows.result import Result
-from antsift.workflows.rules.steps import (
-    RuleOptions,
-    RuleScores,
-    StoredRules,
-    check_rules,
-    headline_metric,
-    mine_list,
-    plan_rules,
-    positive_code,
-    score_rules,
-)
+from antsift.workflows.rules.steps import describe_rules, mine_list, plan_rules, score_rules
+from antsift.workflows.steps import Steps
 
 
 def mine_rules(
@@ -48,47 +36,21 @@ def mine_rules(
     Result
         Its `model.rules` is the `RuleList`.
     """
-    with running(seed, workers):
-        loaded, asked = read_with_options(table, target, RuleParameters, options)
-        plan = plan_rules(loaded, asked, seed)
-        with Steps(3, progress) as steps:
-            steps.begin("mining")
-            mined = mine_list(plan, asked)
-            steps.begin("scoring")
-            heldout = score_rules(plan, asked)
-            steps.begin("checking")
-            stored = describe_rules(plan, mined, heldout, asked)
-        return Result(with_provenance(stored, loaded, table, asked, seed))
+    with running(seed, workers), progress_bar(progress) as show:
+        request = python_request(table, target, RuleParameters, options, seed)
+        return run_rules(request.read_table(), request, Steps(show))
 
 
-def with_provenance(
-    stored: StoredRules, table: Table, file: Any, options: RuleOptions, seed: int
-) -> StoredRules:
-    provenance = provenance_of(table, file, options, seed, stored.model.identifier)
-    return stored.model_copy(update={"provenance": provenance})
-
-
-def describe_rules(
-    plan: Plan, mined: dict, heldout: RuleScores, options: RuleOptions
-) -> StoredRules:
-    """Check the data, and gather what `antsift apply`, the SQL and the page need."""
-    rules = RuleList.from_dict(mined)
-    used, positive = rules.columns_used, positive_code(plan, options)
-    found = check_rules(plan, options, heldout.score)
-    checks = as_checks(found)
-    inputs: dict = StoredRules.inputs_of(plan, used) | {"rule_list": mined}
-    return StoredRules(
-        **inputs,
-        **plan.options.model_dump(include={"group", "time", "weight"}),
-        source=plan.origin.label,
-        rows=len(plan.data),
-        ignored=plan.origin.ignored,
-        suspicious=plan.suspicious,
-        assumed=as_assumptions(found),
-        notes=[*checks.notes, *table_notes(plan), *sql_limits(inputs)],
-        metric=headline_metric(plan, options),
-        mined_for=options.metric,
-        positive=None if positive is None else plan.data.target.labels[positive],
-        heldout=heldout.for_list(rules),
-        checks=checks,
+def run_rules(table: Table, request: Request[RuleParameters], steps: Steps) -> Result:
+    """Run the steps of `rules`, for Python, the command and the pipeline alike."""
+    options = request.options
+    plan = plan_rules(table, options, request.seed)
+    steps.expect(3)
+    mined = steps.run("mining", dict[str, Any], mine_list, plan, options)
+    heldout = steps.run("scoring", RuleScores, score_rules, plan, options)
+    steps.begin("checking")
+    stored = describe_rules(plan, mined, heldout, options)
+    provenance = provenance_of(
+        table, request.source, options, request.seed, stored.model.identifier
     )
+    return Result(stored.model_copy(update={"provenance": provenance}))

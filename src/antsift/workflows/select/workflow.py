@@ -1,24 +1,29 @@
 """From a table to the columns that matter, and the score to expect."""
 
-from functools import partial
 from typing import Any
 
-from antsift.checks.rescoring import check_tails, run_checks, with_undone_score
+import pandas as pd
+
 from antsift.models.model import Model
-from antsift.reports.findings import answer_in_words
 from antsift.results.provenance import provenance_of
-from antsift.results.selection import Answer
-from antsift.workflows.calling import SelectParameters, Steps, read_with_options, running
+from antsift.results.stored import StoredSelection
+from antsift.tables.table import Table
+from antsift.workflows.calling import (
+    Request,
+    SelectParameters,
+    progress_bar,
+    python_request,
+    running,
+)
 from antsift.workflows.result import Result
-from antsift.workflows.select.card import describe_card
-from antsift.workflows.select.explanation import explain
+from antsift.workflows.select.conclusions import draw_conclusions
 from antsift.workflows.select.final import fit_final
-from antsift.workflows.select.folds import SELECTED, FoldFit, fit_fold, pool, select_and_predict
-from antsift.workflows.select.packing import pack_selection
-from antsift.workflows.select.planning import SelectionPlan, plan_selection
-from antsift.workflows.select.rates import linear_ratios
-from antsift.workflows.select.scoring import build_answer
+from antsift.workflows.select.folds import FoldFit, fit_fold
+from antsift.workflows.select.planning import plan_selection
 from antsift.workflows.select.selection import Choices, select_in_folds
+from antsift.workflows.steps import Steps
+
+_MOST_CSV_CELLS = 5_000_000
 
 
 def select(
@@ -60,40 +65,29 @@ def select(
     >>> result.predict(flowers[:2])["prediction"].tolist()
     [0, 0]
     """
-    with running(seed, workers):
-        loaded, asked = read_with_options(table, target, SelectParameters, options)
-        plan = plan_selection(loaded, asked, seed)
-        with Steps(len(plan.splits) + 3, progress) as steps:
-            steps.begin("choosing columns")
-            choices, folds = select_in_folds(plan), []
-            for fold in range(len(plan.splits)):
-                steps.begin(f"scoring fold {fold + 1}")
-                folds.append(fit_fold(plan, choices, fold))
-            steps.begin("fitting the model")
-            model = fit_final(plan, choices, folds)
-            steps.begin("checking and explaining")
-            answer = draw_conclusions(plan, choices, folds, model)
-        provenance = provenance_of(loaded, table, asked, seed, model.identifier)
-        packed = pack_selection(loaded, plan, answer, model, provenance)
-        return Result(packed.stored, packed)
+    with running(seed, workers), progress_bar(progress) as show:
+        request = python_request(table, target, SelectParameters, options, seed)
+        return run_select(request.read_table(), request, Steps(show))
 
 
-def draw_conclusions(
-    plan: SelectionPlan, choices: Choices, folds: list[FoldFit], model: Model
-) -> Answer:
-    """Score the held-out predictions, check the data, and explain the columns."""
-    answer = build_answer(plan, choices, folds)
-    procedure = partial(select_and_predict, plan)
-    score, predicted = answer.heldout[SELECTED], pool(folds)[SELECTED]
-    assumed = plan.assumed
-    if other := plan.independent_selection:
-        assumed = with_undone_score(assumed, partial(select_and_predict, other), other.heldout)
-    found = [*assumed, *run_checks(plan, procedure, plan.heldout, score)]
-    found = check_tails(found, plan, plan.heldout, predicted, model.predict_typed)
-    if plan.settings.model == "points":
-        answer = answer.model_copy(update=describe_card(model, plan.data))
-    elif plan.data.target.ratio:
-        answer.ratios = linear_ratios(
-            choices.final.treatment(plan.data), plan.settings.learner(), model
-        )
-    return explain(plan, answer_in_words(plan, answer, found), choices.final, folds, model)
+def run_select(table: Table, request: Request[SelectParameters], steps: Steps) -> Result:
+    """Run the steps of `select`, for Python, the command and the pipeline alike."""
+    plan = plan_selection(table, request.options, request.seed)
+    steps.expect(len(plan.splits) + 3)
+    choices = steps.run("choosing columns", Choices, select_in_folds, plan)
+    folds = [
+        steps.run(f"scoring fold {fold + 1}", FoldFit, fit_fold, plan, choices, fold)
+        for fold in range(len(plan.splits))
+    ]
+    model = steps.run("fitting the model", Model, fit_final, plan, choices, folds)
+    steps.begin("checking and explaining")
+    answer = draw_conclusions(plan, choices, folds, model)
+
+    selected = plan.data.X.columns[choices.final.kept]
+    is_kept = table.X.columns.isin([*selected, plan.data.target.companion])
+    reduced = pd.concat([table.X.loc[:, is_kept], table.y], axis=1)
+    reduced_file = "reduced.csv" if reduced.size <= _MOST_CSV_CELLS else "reduced.parquet"
+    provenance = provenance_of(
+        table, request.source, request.options, request.seed, model.identifier
+    )
+    return Result(StoredSelection.of(plan, answer, reduced_file, provenance), model, reduced)
