@@ -15,13 +15,12 @@ import pytest
 from click.testing import CliRunner
 
 import antsift
-from antsift.commands import table_command
 from antsift.commands.main import main
 from antsift.errors import InputError
-from antsift.pipelines.select import nodes
 from antsift.results.stored import StoredSelection
 from antsift.storage.folders import unfinished_runs
 from antsift.workflows.apply.features import resized
+from antsift.workflows.select import workflow
 
 FORMAT_3 = Path(__file__).parents[1] / "fixtures" / "format-3"
 QUICK = ("--target", "sick", "--out", "out", "--workers", 1, "--json")
@@ -110,7 +109,7 @@ def test_other_commands_keep_no_copy_of_the_table(command):
 
 
 def test_the_same_command_does_no_work_and_keeps_deleted_rows_deleted(monkeypatch):
-    monkeypatch.setattr(table_command, "run_pipeline", failing(AssertionError))
+    monkeypatch.setattr(workflow, "run_select", failing(AssertionError))
     reduced = OUT / "result-1" / "reduced.csv"
     reduced.write_bytes(b"".join(reduced.read_bytes().splitlines(keepends=True)[:-5]))
     before = contents(OUT)
@@ -121,7 +120,7 @@ def test_the_same_command_does_no_work_and_keeps_deleted_rows_deleted(monkeypatc
 @pytest.mark.slow
 def test_going_back_to_earlier_options_makes_their_result_the_newest(monkeypatch):
     printed(*SELECT, "--max-features", 2)
-    monkeypatch.setattr(table_command, "run_pipeline", failing(AssertionError))
+    monkeypatch.setattr(workflow, "run_select", failing(AssertionError))
     assert Path(printed(*SELECT)["result"]).name == "result-3"
     assert contents(OUT / "result-3") == contents(OUT / "result-1")
 
@@ -214,7 +213,7 @@ def test_save_copies_none_of_the_files_that_the_user_put_beside_a_result():
 @pytest.mark.parametrize("error", [KeyboardInterrupt, MemoryError])
 def test_a_stopped_rerun_is_private_and_holds_back_the_older_result(monkeypatch, error):
     with monkeypatch.context() as patch:
-        patch.setattr(nodes, "fit_fold", failing(error))
+        patch.setattr(workflow, "fit_fold", failing(error))
         assert run(*SELECT, "--ignore", "dose").exit_code != 0
     (work,) = unfinished_runs(OUT)
     assert os.name == "nt" or work.stat().st_mode & 0o077 == 0
@@ -230,6 +229,27 @@ def test_a_stopped_rerun_is_private_and_holds_back_the_older_result(monkeypatch,
     assert antsift.load(OUT).selected == ["dose"]
 
 
+def test_a_resumed_run_redoes_a_step_whose_checkpoint_is_damaged(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(workflow, "draw_conclusions", failing(KeyboardInterrupt))
+        assert run(*SELECT, "--out", "again").exit_code != 0
+    (checkpoint,) = Path("again").rglob("scoring-fold-2.zip")
+    checkpoint.write_bytes(checkpoint.read_bytes()[:100])
+    monkeypatch.setattr(workflow, "select_in_folds", failing(AssertionError))
+    printed(*SELECT, "--out", "again")
+    assert contents("again/result-1") == contents(OUT / "result-1")
+
+
+def test_a_run_does_not_resume_from_the_checkpoints_of_a_table_that_changed(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(workflow, "draw_conclusions", failing(KeyboardInterrupt))
+        assert run(*SELECT, "--out", "again").exit_code != 0
+    visits().rename(columns={"dose": "salt", "salt": "dose"}).iloc[:, [1, 0, 2, 3, 4]].to_csv(
+        "t.csv", index=False
+    )
+    assert printed(*SELECT, "--out", "again")["selected"] == ["salt"]
+
+
 def test_bad_input_leaves_nothing():
     before = contents(OUT)
     assert run(*SELECT, "--positive", "perhaps").exit_code == 1
@@ -242,7 +262,7 @@ def test_bad_input_leaves_nothing():
 def test_a_killed_rerun_is_finished_by_two_commands_at_once():
     command = [sys.executable, "-m", "antsift", *map(str, SELECT), "--ignore", "dose"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as killed:
-        while not list(OUT.rglob("table.parquet")) and killed.poll() is None:
+        while not list(OUT.rglob("choosing-columns.zip")) and killed.poll() is None:
             time.sleep(0.02)
         killed.send_signal(signal.SIGTERM)
     assert run("apply", OUT, "new.csv").exit_code == 1

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from antsift.commands.main import main
-from antsift.pipelines.label import nodes
+from antsift.workflows.label import workflow
 from tests.tables.patients import patients
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1" / "labels"
@@ -174,10 +174,10 @@ def test_a_run_that_was_cut_short_resumes(monkeypatch):
 
     partly_labelled(20).to_csv("clinic.csv", index=False)
     with monkeypatch.context() as patch:
-        patch.setattr(nodes, "check_on_labelled", fail)
+        patch.setattr(workflow, "check_on_labelled", fail)
         with pytest.raises(RuntimeError):
             invoke("clinic.csv")
-    monkeypatch.setattr(nodes, "advise", fail)
+    monkeypatch.setattr(workflow, "advise", fail)
     assert label("clinic.csv")["predicted"] == 120
 
 

@@ -8,15 +8,13 @@ import pytest
 from click.testing import CliRunner
 
 from antsift.commands.main import main
-from antsift.pipelines.rules import Parameters, nodes
 from antsift.reports.decisions import decision_views
 from antsift.reports.rules import warnings_about
 from antsift.rules import RuleList
 from antsift.rules.stored import stored_rules
 from antsift.storage.files import read_json
-from antsift.tables.loading import load_table
-from antsift.workflows.rules import steps
-from antsift.workflows.rules.workflow import describe_rules
+from antsift.workflows.result import load
+from antsift.workflows.rules import workflow
 from tests.reports.pages import check_page
 from tests.rules.databases import everywhere, in_sqlite
 from tests.rules.samples import planted, risky
@@ -34,14 +32,11 @@ def rules(table, *arguments):
     return json.loads(result.stdout)
 
 
-def through_nodes(table, target=None, **options):
-    """The stored result and its warnings, without the second that a Kedro session costs."""
-    asked = Parameters(folds=3, **options)
-    loaded = load_table(table, target, keep_ignored=True, **asked.loading_options())
-    plan = steps.plan_rules(loaded, asked, 0)
-    result = describe_rules(
-        plan, steps.mine_list(plan, asked), steps.score_rules(plan, asked), asked
-    )
+def mined_in_python(table, target=None, **options):
+    """The stored result and its warnings, without the time that a page costs."""
+    result = workflow.mine_rules(
+        table, target, workers=1, progress=False, folds=3, **options
+    ).stored
     content = result.model_dump()
     return content | {"warnings": warnings_about(result), "rules": result.rules}
 
@@ -146,7 +141,7 @@ def test_risk_segments_give_their_metric_then_ranking_and_lift(segments, browser
     assert printed[2].startswith(f"Held-out ROC AUC: {heldout['scores']['roc_auc']['value']:.3f}")
     assert printed[2].endswith(f"a lift of {lift:.1f}.")
     monkeypatch.setattr("antsift.reports.rules.decision_views", decision_views)
-    html = nodes.write_page(read_json(Path(answer["result"], "result.json")))
+    html = load(answer["result"]).to_html()
     check_page(browser_page, html)
     assert '<p class="lead">Held-out log loss' in html
     riskiest = max(answer["rules"], key=lambda rule: rule["probability_yes"])
@@ -186,7 +181,7 @@ def test_weights_reach_the_rules_and_the_scores_and_zero_leaves_a_row_out():
     frame.query("w > 0").to_csv("fewer.csv", index=False)
     whole, fewer = (
         rules("all.csv", "--target", "y", "--weight", "w"),
-        through_nodes("fewer.csv", "y", weight="w"),
+        mined_in_python("fewer.csv", "y", weight="w"),
     )
     assert whole["heldout"] == json.loads(json.dumps(fewer["heldout"]))
     assert whole["rules"][0]["if"] == fewer["rules"][0].text
@@ -222,21 +217,21 @@ def test_rules_that_follow_a_random_walk_are_scored_on_later_rows(cases):
     frame = pd.read_csv(cases / "misleading" / "random_walk.csv")
     target = frame.pop(frame.columns[-1])
     frame.assign(high=target > target.median()).to_csv("t.csv", index=False)
-    answer = through_nodes("t.csv")
+    answer = mined_in_python("t.csv")
     (assumed,) = answer["assumed"]
     assert (assumed["code"], assumed["columns"]) == ("drift", ["date"])
     assert answer["heldout"]["score"] < 0.7 < assumed["score"]["score"]
 
 
 def test_near_copies_do_not_flatter_the_rules(cases):
-    assert not through_nodes(cases / "misleading" / "near_copies.csv")["heldout"]["beats_trivial"]
+    assert not mined_in_python(cases / "misleading" / "near_copies.csv")["heldout"]["beats_trivial"]
 
 
 @pytest.mark.parametrize(
     ("case", "column"), [("tick_or_blank", "has_garden"), ("sorted_by_income", "income")]
 )
 def test_a_tick_or_a_sorted_measurement_gets_its_rule(cases, case, column):
-    answer = through_nodes(cases / "misleading" / f"{case}.csv")
+    answer = mined_in_python(cases / "misleading" / f"{case}.csv")
     assert column in answer["rules"][0].text
     assert answer["heldout"]["beats_trivial"]
 
@@ -245,7 +240,7 @@ def test_a_wild_cell_and_a_missing_code_are_read_as_missing(cases):
     frame = pd.read_csv(cases / "misleading" / "one_wild_cell.csv")
     frame.iloc[100::10, 1] = -999
     frame.to_csv("t.csv", index=False)
-    found, declared = through_nodes("t.csv"), through_nodes("t.csv", na_values=["-999"])
+    found, declared = mined_in_python("t.csv"), mined_in_python("t.csv", na_values=["-999"])
     assumed = {each["code"]: each["columns"] for each in found["assumed"]}
     assert assumed == {"missing_code": ["x1"], "wild_value": ["x0"]}
     assert [each["code"] for each in declared["assumed"]] == ["wild_value"]
@@ -256,7 +251,7 @@ def test_a_result_of_format_1_still_opens():
     new = ward_table(seed=1)
     assert applied(FIXTURE, new)["prediction"].tolist() == new["risk"].tolist()
     content = read_json(FIXTURE / "result.json")
-    assert "ward = east" in nodes.write_page(content)
+    assert "ward = east" in load(FIXTURE).to_html()
     exported = RuleList.from_json((FIXTURE / "rule_list.json").read_text(encoding="utf-8"))
     assert exported == stored_rules(content)
 
@@ -283,7 +278,7 @@ def test_noise_gets_no_rule_and_a_warning_and_can_still_be_applied():
 
 def test_copies_of_a_row_do_not_flatter_the_score():
     pd.concat([noise(60)] * 10).to_csv("t.csv", index=False)
-    answer = through_nodes("t.csv")
+    answer = mined_in_python("t.csv")
     assert min(rule.precision for rule in answer["rules"]) > 0.9
     assert answer["heldout"]["score"] < 0.7
     assert "Do not rely on them" in answer["warnings"][0]
@@ -293,7 +288,7 @@ def test_a_group_is_never_scored_by_rules_that_saw_it():
     people = noise(40).rename_axis("person").reset_index()
     visits = pd.concat([people] * 10)
     visits.assign(x2=np.random.default_rng(1).random(400)).to_csv("t.csv", index=False)
-    mixed = through_nodes("t.csv", independent_rows=True)
+    mixed = mined_in_python("t.csv", independent_rows=True)
     apart = rules("t.csv", "--group", "person")
     assert mixed["heldout"]["score"] > 0.9
     assert apart["heldout"]["score"] < 0.7
@@ -328,12 +323,12 @@ def test_a_run_that_was_cut_short_resumes_with_the_same_result(mined, monkeypatc
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(steps, "predict_splits", interrupted)
+        patch.setattr(workflow, "score_rules", interrupted)
         cut = antsift("rules", table, "--target", "risk", "--folds", 3, "--workers", 1)
     assert cut.exit_code != 0
     assert not list(Path().rglob("result.json"))
     with monkeypatch.context() as patch:
-        patch.setattr(steps, "plan_evaluation", interrupted)
+        patch.setattr(workflow, "mine_list", interrupted)
         resumed = rules(table, "--target", "risk")
     assert Path(resumed["report"]).read_bytes() == Path(mined[1]["report"]).read_bytes()
 

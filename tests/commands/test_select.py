@@ -10,8 +10,9 @@ from click.testing import CliRunner
 
 from antsift.commands.main import main
 from antsift.commands.running import run_pipeline
-from antsift.pipelines.select import nodes
 from antsift.tables.reading import read_table
+from antsift.workflows.result import load
+from antsift.workflows.select import workflow
 from tests.tables.patients import patients
 from tests.workflows.select.answering import noise, planted
 
@@ -120,8 +121,7 @@ def test_a_result_of_format_1_still_opens():
     new.to_csv("new.csv", index=False)
     assert antsift("apply", FIXTURE, "new.csv").exit_code == 0
     assert (read_table("new-predictions.csv")["prediction"] == new["outcome"]).mean() > 0.8
-    answer = json.loads((FIXTURE / "result.json").read_text(encoding="utf-8"))["answer"]
-    assert "What predicts outcome?" in nodes.write_page(answer)
+    assert "What predicts outcome?" in load(FIXTURE).to_html()
     assert list(read_table(FIXTURE / "reduced.csv")) == ["dose", "city", "outcome"]
 
 
@@ -137,7 +137,7 @@ def small(tmp_path_factory):
 @pytest.mark.slow
 def test_a_cut_run_resumes_and_a_changed_table_gets_a_new_result(small, monkeypatch):
     shutil.copy(small[0], "t.csv")
-    predict_fold, started = nodes.fit_fold, []
+    predict_fold, started = workflow.fit_fold, []
 
     def dying_once(plan, choices, fold):
         started.append(fold)
@@ -145,7 +145,7 @@ def test_a_cut_run_resumes_and_a_changed_table_gets_a_new_result(small, monkeypa
             raise KeyboardInterrupt
         return predict_fold(plan, choices, fold)
 
-    monkeypatch.setattr(nodes, "fit_fold", dying_once)
+    monkeypatch.setattr(workflow, "fit_fold", dying_once)
     assert antsift("select", "t.csv", "--workers", 1, "--folds", 2).exit_code != 0
     resumed = select("t.csv", "--folds", 2)
     assert started == [0, 1, 1]
@@ -181,6 +181,15 @@ def test_a_fresh_process_with_two_workers_gives_the_same_page(small):
     done = subprocess.run([*command, "--json"], capture_output=True, text=True, check=True)
     assert done.stderr == ""
     assert Path(json.loads(done.stdout)["report"]).read_bytes() == small[1]
+
+
+@pytest.mark.slow
+def test_the_command_does_not_import_kedro(small):
+    command = [sys.executable, "-X", "importtime", "-m", "antsift", "select", small[0]]
+    done = subprocess.run([*command, "--folds=2", "--workers=1"], capture_output=True, text=True)
+    assert done.returncode == 0
+    packages = {line.split()[-1].partition(".")[0] for line in done.stderr.splitlines()}
+    assert "sklearn" in packages and "kedro" not in packages
 
 
 def test_a_folder_gets_an_answer_for_each_table_and_a_summary():

@@ -10,6 +10,7 @@ from kedro.framework.hooks import hook_impl
 from kedro.io import DataCatalog
 from threadpoolctl import threadpool_limits
 
+from antsift.reports.options import for_terminal
 from antsift.runtime.backends import backend, connect  # noqa: F401
 from antsift.runtime.stopping import follow
 from antsift.runtime.terminal import print_messages
@@ -27,6 +28,7 @@ class WorkerHooks:
     def before_node_run(self, catalog: DataCatalog) -> None:
         scheduler, n_jobs = catalog.load("params:scheduler"), catalog.load("params:n_jobs")
         self._thread.entered = entered = ExitStack()
+        entered.enter_context(for_terminal())
         parent = multiprocessing.parent_process()
         if parent is not None:
             follow(parent.pid)

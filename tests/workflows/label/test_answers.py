@@ -160,7 +160,7 @@ def test_cells_that_cannot_be_used_are_listed_with_the_reason():
         ("EU", "wrong column"),
         ("US", "wrong column"),
     ]
-    assert sorted(note.split(". ")[0] for note in found.notes) == [
+    assert sorted(str(note).split(". ")[0] for note in found.notes) == [
         "No answer was taken from result-1/to_label.csv",
         "No answer was taken from result-1/to_label.ods",
     ]

@@ -6,11 +6,11 @@ from threadpoolctl import threadpool_limits
 
 from antsift.results.options import SelectOptions
 from antsift.tables.table import Table
+from antsift.workflows.select.conclusions import draw_conclusions
 from antsift.workflows.select.final import fit_final
 from antsift.workflows.select.folds import fit_fold
 from antsift.workflows.select.planning import plan_selection
 from antsift.workflows.select.selection import select_in_folds
-from antsift.workflows.select.workflow import draw_conclusions
 
 
 def table_of(frame, target="y"):

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from antsift.reports.options import for_terminal
 from antsift.reports.printed import stored_json
 from antsift.runtime.sources import Source
 from antsift.tables.table import Table
@@ -12,7 +11,6 @@ from antsift.workflows.rules.workflow import run_rules
 from antsift.workflows.steps import Steps
 
 
-@for_terminal()
 def mine_rules(
     table: Table, options: RuleParameters, seed: int, *, source: Source
 ) -> tuple[dict[str, Any], str, str, str]:

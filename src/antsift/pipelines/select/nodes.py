@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from antsift.reports.options import for_terminal
 from antsift.reports.printed import json_of, lines_of, page_of
 from antsift.runtime.sources import Source
 from antsift.tables.table import Table
@@ -18,7 +17,6 @@ from antsift.workflows.steps import Steps
 logger = logging.getLogger(__name__)
 
 
-@for_terminal()
 def select_columns(
     table: Table, options: SelectParameters, seed: int, *, source: Source
 ) -> tuple[Result, dict[str, Any], str]:
