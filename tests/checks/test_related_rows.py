@@ -8,6 +8,7 @@ from antsift.checks.near_copies import find_near_copies
 from antsift.checks.plan import plan_evaluation
 from antsift.checks.roles import PlanOptions
 from antsift.checks.time_order import find_hidden_time
+from antsift.targets import as_target
 from antsift.tables.target import encode_labels
 from benchmarks import misleading_tables as invented
 from tests.workflows.select.answering import planted, table_of
@@ -77,20 +78,20 @@ def copied(cases, copies, columns=8, seed=0):
 @pytest.mark.parametrize(("copies", "columns"), [(2, 3), (2, 200), (10, 8)])
 def test_near_copies_are_joined_and_nothing_else(copies, columns):
     X, y, case = copied(300 // copies, copies, columns)
-    units = find_near_copies(X, y, np.random.default_rng(0))
+    units = find_near_copies(X, as_target(y), np.random.default_rng(0))
     assert (pd.Series(units).groupby(case).nunique() == 1).mean() > 0.9
     assert (pd.Series(case).groupby(units).nunique() == 1).mean() > 0.9
 
 
 def test_small_tight_classes_are_not_copies():
     X, _, case = copied(26, 10)
-    assert len(set(find_near_copies(X, case, np.random.default_rng(0)))) == 260
+    assert len(set(find_near_copies(X, as_target(case), np.random.default_rng(0)))) == 260
 
 
 def test_searching_in_blocks_finds_what_one_search_does(monkeypatch):
     X, y, case = copied(400, 2)
     monkeypatch.setattr(near_copies, "_BLOCK_ROWS", 200)
-    units = find_near_copies(X, y, np.random.default_rng(0))
+    units = find_near_copies(X, as_target(y), np.random.default_rng(0))
     assert (pd.Series(units).groupby(case).nunique() == 1).mean() > 0.97
 
 
@@ -98,7 +99,7 @@ def test_searching_in_blocks_finds_what_one_search_does(monkeypatch):
 def test_rows_that_are_merely_crowded_are_not_copies(columns):
     rng = np.random.default_rng(0)
     tables = [pd.DataFrame(rng.lognormal(size=(300, columns))) for _ in range(3)]
-    joined = [find_near_copies(X, X[0].to_numpy(), rng).max() < 299 for X in tables]
+    joined = [find_near_copies(X, as_target(X[0].to_numpy()), rng).max() < 299 for X in tables]
     assert sum(joined) <= 1
 
 

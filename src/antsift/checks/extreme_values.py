@@ -95,7 +95,7 @@ def _extreme_cells(values: np.ndarray, least_ratio: float, significance: float) 
 
 
 def _outcomes(target: Target) -> pd.DataFrame:
-    if target.labels:
+    if target.has_classes:
         return pd.DataFrame({target.name: pd.Categorical(target.values)})
     return pd.DataFrame(np.column_stack(target.recorded))
 

@@ -58,9 +58,9 @@ def follow_up_times(X: pd.DataFrame, outcome: pd.Series) -> list[str]:
     candidates = [name for name in X.columns if _names_time(name) and _is_time(X[name])]
     if not candidates or outcome.nunique() > _MOST_ENDINGS:
         return []
-    about_event = _matches(_ABOUT_EVENT, outcome.name)
+    about_event = name_matches(_ABOUT_EVENT, outcome.name)
     # Beside a flag of its own, a follow-up time is another outcome's.
-    if not about_event and any(_matches(_FLAG, name) for name in X.columns):
+    if not about_event and any(name_matches(_FLAG, name) for name in X.columns):
         return []
     found = []
     for name in candidates:
@@ -68,19 +68,19 @@ def follow_up_times(X: pd.DataFrame, outcome: pd.Series) -> list[str]:
         longest = _longest_lasting(times, ending)
         if not _lasts_longer(times, longest):
             continue
-        is_bare = about_event and _matches(_BARE_TIME, name) and _is_censoring(longest, ending)
+        is_bare = about_event and name_matches(_BARE_TIME, name) and _is_censoring(longest, ending)
         is_watched = "tenure" not in name_words(name) and _is_watched_to_end(times, longest)
-        if _matches(_FOLLOW_UP, name) or is_bare or is_watched:
+        if name_matches(_FOLLOW_UP, name) or is_bare or is_watched:
             found.append(name)
     return found
 
 
 def follow_up_ends(X: pd.DataFrame, outcome: pd.Series) -> list[str]:
     """Return the dates up to which rows were watched, counting from another date."""
-    if not _matches(_ABOUT_EVENT, outcome.name) or outcome.nunique() > _MOST_ENDINGS:
+    if not name_matches(_ABOUT_EVENT, outcome.name) or outcome.nunique() > _MOST_ENDINGS:
         return []
     dates = X.columns[[dtype.kind == "M" for dtype in X.dtypes]]
-    ends = [name for name in dates if _matches(_LAST_DATE, name)]
+    ends = [name for name in dates if name_matches(_LAST_DATE, name)]
     found = []
     for end, start in product(ends, dates.difference(ends)):
         days = pd.Series(as_numbers(X[end]) - as_numbers(X[start]))
@@ -97,8 +97,8 @@ def event_flags(X: pd.DataFrame, y: pd.Series) -> list[str]:
     """Return the columns that say how each of the times `y` ended."""
     if not (_names_time(y.name) and _is_time(y)):
         return []
-    named = [name for name in X.columns if _matches(_FLAG, name) or _matches(_LEFT, name)]
-    is_only_time = not any(_is_plain_time(name) for name in X.columns)
+    named = [name for name in X.columns if name_matches(_FLAG, name) or name_matches(_LEFT, name)]
+    is_only_time = not any(_is_surely_time(name) for name in X.columns)
     found = []
     for name in named:
         times, flag = _known(y, X[name])
@@ -106,12 +106,12 @@ def event_flags(X: pd.DataFrame, y: pd.Series) -> list[str]:
             continue
         longest = _longest_lasting(times, flag)
         if not _lasts_longer(times, longest):
-            is_plain = is_only_time and _is_plain_time(y.name) and _matches(_FLAG, name)
-            fits = is_plain and _are_waits(times, flag)
-        elif _is_plain_time(y.name):
+            is_clear = is_only_time and _is_surely_time(y.name) and name_matches(_FLAG, name)
+            fits = is_clear and _are_waits(times, flag)
+        elif _is_surely_time(y.name):
             fits = True
         else:
-            is_spent = _matches(_TIME_SPENT, y.name) or _is_watched_to_end(times, longest)
+            is_spent = name_matches(_TIME_SPENT, y.name) or _is_watched_to_end(times, longest)
             fits = is_spent and _is_censoring(longest, flag)
         if fits:
             found.append(name)
@@ -119,7 +119,7 @@ def event_flags(X: pd.DataFrame, y: pd.Series) -> list[str]:
 
 
 def can_be_event(flag: pd.Series, y: pd.Series) -> bool:
-    """Tell whether ``--event`` would read a flag as the times `y` suggest, or would ask how to."""
+    """Tell whether a flag would be read as the times `y` suggest, or users be asked how to."""
     times, flag = _known(y, flag)
     if flag.nunique() != 2:
         return False
@@ -129,18 +129,18 @@ def can_be_event(flag: pd.Series, y: pd.Series) -> bool:
     return bool(events.sum() >= LEAST_EVENTS and not _lasts_longer(times, events))
 
 
-def _matches(pattern: re.Pattern[str], name: object) -> bool:
+def name_matches(pattern: re.Pattern[str], name: object) -> bool:
+    """Search the words of a column's name, with a space between each two."""
     return bool(pattern.search(" ".join(name_words(name))))
 
 
-def _is_plain_time(name: object) -> bool:
-    return _matches(_FOLLOW_UP, name) or _matches(_BARE_TIME, name)
+def _is_surely_time(name: object) -> bool:
+    return name_matches(_FOLLOW_UP, name) or name_matches(_BARE_TIME, name)
 
 
 def _names_time(name: object) -> bool:
-    words = " ".join(name_words(name))
-    is_time = _ANY_TIME.search(words) or _TIME_SPENT.search(words) or _BARE_TIME.search(words)
-    return bool(_FOLLOW_UP.search(words) or (is_time and not _OTHER_TIME.search(words)))
+    is_time = any(name_matches(each, name) for each in (_ANY_TIME, _TIME_SPENT, _BARE_TIME))
+    return name_matches(_FOLLOW_UP, name) or (is_time and not name_matches(_OTHER_TIME, name))
 
 
 def _is_time(column: pd.Series) -> bool:

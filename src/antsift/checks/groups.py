@@ -13,7 +13,7 @@ from antsift.learning.splitter import Splitter
 from antsift.tables.encoding import is_categorical
 from antsift.tables.matrices import ordinal_matrix
 from antsift.tables.row_groups import join_units, row_patterns
-from antsift.targets import Quantity, Target, as_target
+from antsift.targets import Quantity, Target
 
 _ROWS = 50_000
 _MOST_KEYS = 200
@@ -39,7 +39,7 @@ def group_codes(values: pd.Series | np.ndarray) -> np.ndarray:
 def find_hidden_groups(
     X: pd.DataFrame,
     unused: pd.DataFrame,
-    y: np.ndarray | Target,
+    y: Target,
     units: np.ndarray,
     rng: np.random.Generator,
     *,
@@ -51,7 +51,7 @@ def find_hidden_groups(
     keep the rows of each of `units` together. With `by_traits`, several columns may mark a group.
     """
     rows = rng.permutation(np.unique(units, return_index=True)[1])[:_ROWS]
-    y, whole = as_target(y), pd.concat([unused, X], axis=1)
+    whole = pd.concat([unused, X], axis=1)
     keys = _repeating_columns(whole, rows)
     if not keys:
         return None
@@ -97,7 +97,7 @@ def _likeliest_keys(
     rows: np.ndarray,
     rng: np.random.Generator,
 ) -> list[_Key]:
-    compared = X.iloc[rows, np.sort(rng.permutation(X.shape[1])[:_FEATURES_COMPARED])]
+    compared = X.iloc[rows, quick_model.sample_positions(X.shape[1], _FEATURES_COMPARED, rng)]
     target, features = quick_model.target_matrix(y.take(rows)), quick_model.rank_matrix(compared)
     found = []
     for columns, codes in _groupings(whole, keys, rows):
@@ -169,15 +169,15 @@ def _constant_traits(codes: np.ndarray) -> np.ndarray:
     Some rows are each matched with the row with which they share the rarest values. The traits
     of a person, such as sex, age and height, agree in nearly all those matches.
     """
-    asked = min(_ROWS_MATCHED, codes.shape[1])
-    surprise = np.zeros((asked, codes.shape[1]), dtype=np.float32)
+    matched = min(_ROWS_MATCHED, codes.shape[1])
+    surprise = np.zeros((matched, codes.shape[1]), dtype=np.float32)
     for column in codes:
-        rarity = -np.log(np.bincount(column)[column[:asked]] / len(column)).astype(np.float32)
-        surprise += (column[:asked, None] == column) * rarity[:, None]
-    surprise[np.arange(asked), np.arange(asked)] = -1
+        rarity = -np.log(np.bincount(column)[column[:matched]] / len(column)).astype(np.float32)
+        surprise += (column[:matched, None] == column) * rarity[:, None]
+    surprise[np.arange(matched), np.arange(matched)] = -1
     matches = surprise.argmax(axis=1)
     # Rows that are alone in their group match at random, and less well.
-    best = np.argsort(-surprise.max(axis=1), kind="stable")[: asked // 2]
+    best = np.argsort(-surprise.max(axis=1), kind="stable")[: matched // 2]
     traits = np.flatnonzero((codes[:, best] == codes[:, matches[best]]).mean(axis=1) >= 0.9)
     if len(traits) < 2:
         return traits[:0]

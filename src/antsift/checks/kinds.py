@@ -43,13 +43,13 @@ def infer_kind(
 
     `X` has the candidate columns.
     """
-    y, plain = table.y, infer_task(table.y)
+    y, by_type = table.y, infer_task(table.y)
 
     def assumed(kind: str, **values: object) -> list[Finding]:
-        return [Finding(code=kind, columns=[str(y.name)], values=values, undo={"task": plain})]
+        return [Finding(code=kind, columns=[str(y.name)], values=values, undo={"task": by_type})]
 
     if y.nunique() < 3 or y.dtype.kind in "mM":
-        return plain, [], []
+        return by_type, [], []
     if stored := table.form(str(y.name)).order:
         present = match_labels(stored, [str(label) for label in y.unique()])
         order = [label for label in present.values() if label]
@@ -57,27 +57,29 @@ def infer_kind(
             return "ordinal", order, assumed("rating", evidence="stored")
     if is_categorical(y):
         order = _order_of_words(list(map(str, y.unique())))
-        return ("ordinal", order, assumed("rating", evidence="words")) if order else (plain, [], [])
+        return (
+            ("ordinal", order, assumed("rating", evidence="words")) if order else (by_type, [], [])
+        )
 
     values = y.to_numpy(float)
     count = assumed("count", whole=not (values % 1).any())
-    if plain == "regression":
-        return ("count", [], count) if _has_long_tail_from_zero(values) else (plain, [], [])
+    if by_type == "regression":
+        return ("count", [], count) if _has_long_tail_from_zero(values) else (by_type, [], [])
     is_count = _thins_out_like_a_count(values)
     # Any three classes lie roughly in some order.
     if y.nunique() == 3 and not is_count:
-        return plain, [], []
+        return by_type, [], []
     margin = _COUNT_MARGIN if is_count and y.nunique() >= _LONG_TAIL else 0.0
     is_ordered = _fits_in_order(X, Grades.of(y), margin, rng)
     if is_ordered is False:
-        return plain, [], []
+        return by_type, [], []
     if is_count:
         return "count", [], count
     if y.nunique() > _MOST_GRADES:
-        return "regression" if is_ordered else plain, [], []
+        return "regression" if is_ordered else by_type, [], []
     if is_ordered or _is_shared_like_a_scale(values):
         return "ordinal", [], assumed("rating", evidence="fit" if is_ordered else "shares")
-    return plain, [], []
+    return by_type, [], []
 
 
 def _order_of_words(labels: list[str]) -> list[str]:
@@ -168,7 +170,7 @@ def _held_out_gains(X: pd.DataFrame, grades: Grades, rng: np.random.Generator) -
         if not known.varies:
             continue
         features = encoded[:, _strongest(encoded[train], known)]
-        shares = (known.matrix.sum(axis=0) + 0.5) / (len(train) + len(grades.labels) / 2)
+        shares = (known.matrix.sum(axis=0) + 0.5) / (len(train) + grades.n_classes / 2)
         for gain, model in zip(gains, (_ordered, _unordered), strict=True):
             chances = model(features[train], known, features[test])[np.arange(len(test)), truth]
             # A little of the shares keeps one confident mistake from deciding.
@@ -193,6 +195,6 @@ def _ordered(features: np.ndarray, grades: Grades, new: np.ndarray) -> np.ndarra
 
 def _unordered(features: np.ndarray, grades: Grades, new: np.ndarray) -> np.ndarray:
     model = LogisticRegression(C=0.3, tol=1e-3, max_iter=1000).fit(features, grades.values)
-    chances = np.zeros((len(new), len(grades.labels)))
+    chances = np.zeros((len(new), grades.n_classes))
     chances[:, model.classes_] = model.predict_proba(new)
     return chances

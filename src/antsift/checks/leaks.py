@@ -15,13 +15,15 @@ import pandas as pd
 from scipy.stats import entropy, rankdata
 
 from antsift.checks import follow_up, restatements
+from antsift.checks.follow_up import name_matches
+from antsift.checks.quick_model import sample_positions
 from antsift.checks.restatements import LEAST_ROWS
 from antsift.errors import InputError
 from antsift.findings import Finding
 from antsift.tables.encoding import is_categorical
 from antsift.tables.matrices import ordinal_matrix
 from antsift.tables.names import match_key, name_words
-from antsift.targets import Counts, Grades, Survival, Target
+from antsift.targets import Target
 
 _CELLS_EXAMINED = 5_000_000
 _ROWS_FOR_ARITHMETIC = 2_000
@@ -69,7 +71,7 @@ def find_leaks(X: pd.DataFrame, target: Target, rng: np.random.Generator) -> lis
     if X.empty:
         return []
     most_rows = max(_ROWS_FOR_ARITHMETIC, _CELLS_EXAMINED // X.shape[1])
-    rows = np.sort(rng.permutation(len(X))[:most_rows])
+    rows = sample_positions(len(X), most_rows, rng)
     sample, target = _Sample(X.iloc[rows].reset_index(drop=True)), target.take(rows)
     found: dict[int, dict[str, Any]] = {}
     # Constant, empty and huge columns give NaN, which fails every test.
@@ -100,23 +102,23 @@ def find_event_flag(X: pd.DataFrame, y: pd.Series) -> Finding | None:
 
 
 def _leaks(sample: _Sample, target: Target, rng: np.random.Generator) -> Iterator[Leak]:
-    if target.labels:
+    if target.has_classes:
         yield from _of_classes(sample, target.values, target.labels)
         outcome = pd.Series(np.array(target.labels, object)[target.values], name=target.name)
         yield from _follow_up(sample.X, outcome)
-    y = _as_quantity(target)
+    y = target.amounts
     if y is None:
         return
-    rows = np.sort(rng.permutation(len(y))[:_ROWS_FOR_ARITHMETIC])
+    rows = sample_positions(len(y), _ROWS_FOR_ARITHMETIC, rng)
     restated = list(_restatements(sample, rows, y[rows]))
     yield from restated
-    if isinstance(target, Grades) or not target.labels:
+    if target.is_ordered:
         yield from _of_ends(sample, y)
-    if isinstance(target, Counts) and target.exposures is not None:
-        yield from _restatements(sample, rows, (y / target.exposures)[rows])
+    if (rates := target.rates) is not None:
+        yield from _restatements(sample, rows, rates[rows])
     yield from _sums(sample, rows, y[rows], without=[at for at, _ in restated])
-    if isinstance(target, Survival):
-        events = pd.Series(target.events.astype(int), name="event")
+    if target.event_flags is not None:
+        events = pd.Series(target.event_flags, name="event")
         leaks = chain(_of_classes(sample, events.to_numpy(), []), _follow_up(sample.X, events))
         yield from ((at, facts | {"target": target.companion}) for at, facts in leaks)
     else:
@@ -132,17 +134,6 @@ def _follow_up(X: pd.DataFrame, outcome: pd.Series) -> Iterator[Leak]:
 def _named(X: pd.DataFrame, names: list[str], evidence: str) -> Iterator[Leak]:
     for at in np.flatnonzero(X.columns.isin(names)):
         yield at, {"evidence": evidence}
-
-
-def _as_quantity(target: Target) -> np.ndarray | None:
-    """Return the target as numbers, unless it is two classes, or words in no order."""
-    if not target.labels:
-        return target.values.astype(float)
-    if len(target.labels) == 2:
-        return None
-    if not any(isinstance(label, str) for label in target.labels):
-        return np.array(target.labels, float)[target.values]
-    return target.values.astype(float) if isinstance(target, Grades) else None
 
 
 def _of_classes(sample: _Sample, y: np.ndarray, labels: list[Any]) -> Iterator[Leak]:
@@ -273,12 +264,13 @@ def _lateness(pair: np.ndarray, names: list[str], kind: str, sign: int) -> list[
     """Return a key for each of two columns, which is lower for one that is known first."""
     if kind == "date":
         return list(np.nanmean(pair, axis=1))
-    words = [" ".join(name_words(name)) for name in names]
-    by_words = [bool(_LATER.search(each)) - bool(_EARLIER.search(each)) for each in words]
+    by_words = [name_matches(_LATER, name) - name_matches(_EARLIER, name) for name in names]
     if sign > 0 or by_words[0] != by_words[1]:
         return by_words
     numbers = [list(map(int, re.findall("[0-9]+", name))) for name in names]
-    if words[0] == words[1] and all(numbers):  # as weight_2030 and weight_2031
+    if name_words(names[0]) == name_words(names[1]) and all(
+        numbers
+    ):  # as weight_2030 and weight_2031
         return numbers
     # The one that is subtracted from is the total of the target and the other.
     return [1, 0]

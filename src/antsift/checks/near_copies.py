@@ -10,10 +10,10 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import digamma
 from sklearn.neighbors import NearestNeighbors
 
-from antsift.checks.quick_model import target_matrix
+from antsift.checks.quick_model import sample_positions, target_matrix
 from antsift.tables.encoding import is_categorical
 from antsift.tables.matrices import ordinal_matrix
-from antsift.targets import Target, as_target
+from antsift.targets import Target
 
 _MOST_CELLS = 20_000_000
 _MOST_COLUMNS = 500
@@ -34,15 +34,13 @@ _FURTHEST = 40
 _OWED = (2.5, 0.2)
 
 
-def find_near_copies(
-    X: pd.DataFrame, y: np.ndarray | Target, rng: np.random.Generator
-) -> np.ndarray:
+def find_near_copies(X: pd.DataFrame, y: Target, rng: np.random.Generator) -> np.ndarray:
     """Number the rows of `X`, which has no exact duplicates, so that near-copies share a number.
 
     All differ, unless there are clearly more near-copies than the same columns give when each is
     shuffled, and they are many or share their target more than other neighbours.
     """
-    y, alone = as_target(y), np.arange(len(X))
+    alone = np.arange(len(X))
     if len(X) < 2 * _OUTER_NEIGHBOURS:
         return alone
     points, sources = _as_points(X, rng)
@@ -59,7 +57,7 @@ def find_near_copies(
     graph = coo_array((np.ones(links.shape[1]), tuple(links)), shape=(len(X), len(X)))
     units = connected_components(graph, directed=False)[1]
     # Where each small class is one tight cluster, being alike is what there is to learn.
-    if y.labels and pd.Series(units).groupby(y.values).nunique().median() < 3:
+    if y.has_classes and pd.Series(units).groupby(y.values).nunique().median() < 3:
         return alone
     return units
 
@@ -71,7 +69,7 @@ def find_loose_copies(X: pd.DataFrame, y: Target, rng: np.random.Generator) -> n
     """
     clusters = np.arange(len(X))
     # In a class of fewer rows, the further neighbours must disagree.
-    if len(X) < 2 * _FURTHEST or (y.labels and np.median(np.bincount(y.values)) < _FURTHEST):
+    if len(X) < 2 * _FURTHEST or (y.has_classes and np.median(np.bincount(y.values)) < _FURTHEST):
         return clusters
     points = _as_points(X, rng)[0]
     blocks = list(_blocks(points, clusters, rng))
@@ -133,7 +131,7 @@ def _as_points(X: pd.DataFrame, rng: np.random.Generator) -> tuple[np.ndarray, n
     """Return coordinates in which every column has about the same spread, and their sources."""
     width = min(_MOST_COLUMNS, max(20, _MOST_CELLS // len(X)))
     coordinates = []
-    X = X.iloc[:, np.sort(rng.permutation(X.shape[1])[:width])]
+    X = X.iloc[:, sample_positions(X.shape[1], width, rng)]
     for position, values in enumerate(ordinal_matrix(X)):
         missing = np.isnan(values)
         if is_categorical(X.iloc[:, position]):

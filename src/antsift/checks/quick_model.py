@@ -50,6 +50,11 @@ def rank_matrix(X: pd.DataFrame) -> np.ndarray:
     return (ranks - ranks.mean(axis=0)) / np.maximum(ranks.std(axis=0), 1e-9)
 
 
+def sample_positions(size: int, most: int, rng: np.random.Generator) -> np.ndarray:
+    """Return up to `most` random positions of `size` rows or columns, in order."""
+    return np.sort(rng.permutation(size)[:most])
+
+
 def sample_groups(groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Return the positions of up to `ROWS` rows, in order, keeping rows of a group together."""
     rows = rng.permutation(len(groups))

@@ -23,14 +23,12 @@ _NOTED_SHARE = 0.25
 class Relations:
     """`together` are equal for copies, near-copies and the rows of a named group.
 
-    `originals` are the rows that repeat no earlier one, and `groups` and `time` what the cheap
-    tests found besides.
+    `hidden` has the "group" and the "time" that the cheap tests found besides.
     """
 
     together: np.ndarray
-    originals: np.ndarray
-    groups: Suspicion | None
-    time: Suspicion | None
+    duplicate_rows: int
+    hidden: dict[str, Suspicion]
     findings: list[Finding]
 
 
@@ -53,7 +51,7 @@ def relate_rows(
         near = copies = originals = np.arange(len(X))
     else:
         if repeats >= _NOTED_SHARE * len(X):
-            findings.append(Finding(code="duplicates", values={"rows": repeats}))
+            findings.append(Finding.of("duplicates", rows=repeats))
         near = find_near_copies(timeless.iloc[originals], target.take(originals), rng)[copies]
 
     together = copies
@@ -72,7 +70,7 @@ def relate_rows(
     groups = hidden_groups(together)
     if near.max() < copies.max() and not _names_the_copies(groups, near, X, keys):
         if (joined := int(copies.max() - near.max())) >= _NOTED_SHARE * len(X):
-            findings.append(Finding(code="near_copies", values={"rows": joined}))
+            findings.append(Finding.of("near_copies", rows=joined))
         together = join_units(together, near)
         groups = groups and hidden_groups(together)
     time = None if options.time else find_hidden_time(X, keys, target, together, groups, rng)
@@ -83,11 +81,15 @@ def relate_rows(
         if clusters.max() < together.max():
             together = clusters[together]
             findings = [each for each in findings if each.code != "near_copies"]
-            findings.append(Finding(code="loose_copies"))
+            findings.append(Finding.of("loose_copies"))
     if groups and is_shared(groups):
         findings.append(Finding(code="shared_values", columns=groups.columns, option="group"))
         groups = None
-    return Relations(together, originals, groups, time, findings)
+    suspected = {"group": groups, "time": time}
+    hidden = {
+        kind: each for kind, each in suspected.items() if each and each.columns != [options.series]
+    }
+    return Relations(together, len(X) - len(originals), hidden, findings)
 
 
 def _subject_codes(X: pd.DataFrame, unused: pd.DataFrame, names: list[str]) -> np.ndarray:

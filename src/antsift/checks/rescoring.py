@@ -9,7 +9,8 @@ import pandas as pd
 from joblib import Parallel, delayed
 from scipy import stats
 
-from antsift.checks.plan import MIN_TESTED_ROWS, Plan
+from antsift.checks.layout import MIN_TESTED_ROWS
+from antsift.checks.plan import Plan
 from antsift.checks.time_order import later_folds
 from antsift.evaluation.intervals import CONFIDENCE, Estimate
 from antsift.evaluation.splits import Split
@@ -74,7 +75,7 @@ def check_tails(
 ) -> list[Finding]:
     """Add the score with the rows left out as wild, and say if no interval can be trusted.
 
-    `predict` is the delivered model's, which has not seen those rows.
+    `predict` is the final model's, which has not seen those rows.
     """
     if wild := plan.wild_rows:
         # Where only some rows are tested, the wild ones count as much less.

@@ -45,10 +45,10 @@ def is_in_other_units(x: np.ndarray, y: np.ndarray) -> bool:
     """Tell whether `x` is, but for rounding, a straight line in `y`, or in a usual curve of it."""
     if min(len(np.unique(x)), len(np.unique(y))) < 8:
         return False
-    plain_x, plain_y = (x, _half_step(x)), (y, _half_step(y))
-    pairs = [(plain_x, plain_y)]
+    raw_x, raw_y = (x, _half_step(x)), (y, _half_step(y))
+    pairs = [(raw_x, raw_y)]
     for curve in _CURVES:
-        pairs += [(_bent(curve, *plain_x), plain_y), (plain_x, _bent(curve, *plain_y))]
+        pairs += [(_bent(curve, *raw_x), raw_y), (raw_x, _bent(curve, *raw_y))]
     return any(_is_line(*first, *second) for first, second in pairs)
 
 

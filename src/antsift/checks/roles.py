@@ -1,16 +1,16 @@
 """What a plan is asked for: the columns with a special role, the classes and the row weights."""
 
 from dataclasses import replace
+from typing import ClassVar, TypeVar
 
 import numpy as np
-import pandas as pd
 from pydantic import Field
 
 from antsift.checks.missing_codes import without_missing_codes
 from antsift.errors import InputError
 from antsift.findings import Finding
 from antsift.tables.encoding import as_numbers, is_categorical
-from antsift.tables.names import counted, find_column, find_columns
+from antsift.tables.names import find_column, find_columns
 from antsift.tables.screening import personal_reason, screen_columns, subject_columns
 from antsift.tables.table import Table
 from antsift.tables.target import Task, check_magnitudes
@@ -28,27 +28,35 @@ _USES = {
 _COMPANIONS = ("event", "exposure")
 
 
-class PlanOptions(TargetOptions):
-    """The options that decide the rows, the candidate columns and the folds.
+class RoleOptions(TargetOptions):
+    """What users can say of a table's rows, and of the columns that have a role."""
 
-    With `calendar`, the time column stays a candidate, for its calendar or its trend. The
-    `traits` mark the rows of one subject where no column names it.
-    """
-
-    task: Task
-    group: str | None = None
-    time: str | None = None
-    weight: str | None = None
     ignore: list[str] = Field(default_factory=list)
     keep: list[str] = Field(default_factory=list)
-    by: list[str] = Field(default_factory=list)
-    folds: int = 5
-    max_rows: int | None = None
-    calendar: bool = False
-    series: str | None = None
-    traits: list[str] = Field(default_factory=list)
+    group: str | None = None
+    time: str | None = None
     independent_rows: bool = False
+    weight: str | None = None
+    by: list[str] = Field(default_factory=list)
+    folds: int = Field(default=5, ge=2)
+    max_rows: int | None = Field(default=None, ge=100)
+
+    #: Whether the time column may also be selected, for its calendar or its trend.
+    time_is_candidate: ClassVar[bool] = False
+
+
+Options = TypeVar("Options", bound=RoleOptions)
+
+
+class PlanOptions(RoleOptions):
+    """All that decides the rows, the candidate columns and the folds."""
+
+    task: Task
     seed: int = 0
+    #: The group column, if its groups are series that all run through the times.
+    series: str | None = None
+    #: The columns that together mark the rows of one subject, where no column names it.
+    traits: list[str] = Field(default_factory=list)
 
     @property
     def subject_columns(self) -> list[str]:
@@ -56,7 +64,7 @@ class PlanOptions(TargetOptions):
         return [self.group] if self.group else self.traits
 
 
-def resolve_roles(table: Table, options: PlanOptions) -> PlanOptions:
+def resolve_roles(table: Table, options: Options) -> Options:
     """Return `options` with the table's own column names, or refuse roles that cannot work.
 
     Weights that the file itself declares count, unless others are named or they are ignored.
@@ -71,19 +79,14 @@ def resolve_roles(table: Table, options: PlanOptions) -> PlanOptions:
         if (name := getattr(options, role))
     }
     for role, name in roles.items():
-        others = (*lists["keep"], *lists["ignore"], *(roles[r] for r in roles if r != role))
-        if role in _COMPANIONS and (name in others or name not in table.X):
-            raise InputError(f"Column {name!r} is the --{role}, and can have no other part too.")
-        use = "weighs" if role == "weight" else "splits"
-        if name in (*lists["keep"], *lists["ignore"]) or name not in table.X:
-            raise InputError(
-                f"Column {name!r} {use} the rows; it cannot be the target, kept or ignored too."
-            )
+        is_taken = name in (*lists["keep"], *lists["ignore"]) or name not in table.X
+        others = [roles[other] for other in roles if other != role]
+        if is_taken or (role in _COMPANIONS and name in others):
+            raise InputError.of("role_taken", name, role=role)
         if role != "weight" and name == roles.get("weight"):
-            raise InputError(f"Column {name!r} cannot both split and weigh the rows. Name it once.")
+            raise InputError.of("splits_and_weighs", name)
     for name in set(lists["by"]) - {*table.X}:
-        reason = table.ignored.get(name, "the target")
-        raise InputError(f"Rows cannot be grouped by {name!r} ({reason}). Name another --by.")
+        raise InputError.of("cannot_group_by", name, reason=table.ignored.get(name))
     if time := roles.get("time"):
         check_time(table, time)
     return options.model_copy(update=lists | roles)
@@ -91,57 +94,50 @@ def resolve_roles(table: Table, options: PlanOptions) -> PlanOptions:
 
 def check_time(table: Table, time: str) -> None:
     """Refuse a column that does not put the rows in one order."""
-    if is_categorical(table.X[time]) and table.X[time].count():
-        raise InputError(
-            f"The time column {time!r} holds text such as {table.X[time].dropna().iloc[0]!r}. "
-            "Write it as numbers, or as dates like 2024-01-31."
-        )
+    column = table.X[time]
+    if is_categorical(column) and column.count():
+        raise InputError.of("time_is_text", time, example=str(column.dropna().iloc[0]))
     if time in table.guessed_dates:
-        raise InputError(
-            f"The dates in {time!r} are ambiguous, and their order matters here. "
-            "Pass --date-order day-first or --date-order month-first."
-        )
+        raise InputError.of("time_is_ambiguous", time)
 
 
-def unused_columns(table: Table, options: PlanOptions) -> dict[str, str]:
+def unused_columns(table: Table, options: RoleOptions, series: str | None = None) -> dict[str, str]:
     """Return the columns that are not candidates, each with the reason."""
     unused = table.ignored | {
         name: "left out on request" for name in options.ignore if name in table.X
     }
     for role, use in _USES.items():
         name = getattr(options, role)
-        if name and not (role == "time" and options.calendar):
+        if name and not (role == "time" and options.time_is_candidate):
             unused[name] = use
-    if options.calendar:
+    if options.time_is_candidate:
         # Taken unasked, a time or a series may have been screened out as an identifier.
         unused.pop(options.time or "", None)
-    if options.series not in (*options.ignore, *subject_columns(table.ignored)):
-        unused.pop(options.series or "", None)
-    if options.series and (why := personal_reason(table.X[options.series])):
-        unused[options.series] = why
+    if series and series not in (*options.ignore, *subject_columns(table.ignored)):
+        unused.pop(series, None)
+    if series and (why := personal_reason(table.X[series])):
+        unused[series] = why
     return unused
 
 
-def without_zero_weights(table: Table, options: PlanOptions) -> Table:
+def without_zero_weights(table: Table, options: RoleOptions) -> Table:
     """Return the table as if its rows of weight 0 had never been in the file."""
     if not options.weight:
         return table
     column = table.X[options.weight]
     if is_categorical(column) or column.dtype.kind == "M":
-        raise InputError(f"The weight column {options.weight!r} must hold numbers. Name another.")
+        raise InputError.of("weights_not_numbers", options.weight)
     weights = as_numbers(column)
-    for fault, bad in (("missing", np.isnan(weights)), ("negative", weights < 0)):
-        if bad.any():
-            raise InputError(
-                f"The weight column {options.weight!r} is {fault} in {counted(bad.sum(), 'row')}, "
-                f"first in data row {column.index[bad][0] + 1}. Give every row 0 or more."
-            )
+    for fault, is_bad in (("missing", np.isnan(weights)), ("negative", weights < 0)):
+        if is_bad.any():
+            where = {"rows": int(is_bad.sum()), "first": int(column.index[is_bad][0]) + 1}
+            raise InputError.of("bad_weights", options.weight, fault=fault, **where)
     if not weights.any():
-        raise InputError(f"Every weight in {options.weight!r} is 0. Name another column.")
-    return _only(table, options, weights > 0, "of weight 0")
+        raise InputError.of("all_weights_zero", options.weight)
+    return _only(table, options, weights > 0, "zero_weights", options.weight)
 
 
-def without_codes(table: Table, options: PlanOptions) -> tuple[Table, list[Finding]]:
+def without_codes(table: Table, options: RoleOptions) -> tuple[Table, list[Finding]]:
     """Blank the far-off codes for missing values, in the target and the candidate columns."""
     spared = {*unused_columns(table, options), options.time or ""}
     table, found = without_missing_codes(table, spared)
@@ -149,14 +145,15 @@ def without_codes(table: Table, options: PlanOptions) -> tuple[Table, list[Findi
     return table, found
 
 
-def without_unusable_rows(table: Table, options: PlanOptions) -> Table:
+def without_unusable_rows(table: Table, task: Task, options: RoleOptions) -> Table:
     """Return the table without the rows that lack an event's value, or have no exposure."""
-    target = KINDS[options.task].read(table.y, table.X, options)
-    what = "without a value for" if options.event else "with no exposure in"
-    return _only(table, options, target.usable, f"{what} {target.companion!r}")
+    target = KINDS[task].read(table.y, table.X, options)
+    code = "no_event_value" if options.event else "no_exposure"
+    return _only(table, options, target.usable, code, str(target.companion))
 
 
-def _only(table: Table, options: PlanOptions, rows: np.ndarray, others: str) -> Table:
+def _only(table: Table, options: RoleOptions, rows: np.ndarray, code: str, column: str) -> Table:
+    """Keep some rows, and note under `code` that `column` ruled the others out."""
     if rows.all():
         return table
     X = table.X[rows]
@@ -166,20 +163,23 @@ def _only(table: Table, options: PlanOptions, rows: np.ndarray, others: str) -> 
         X=X,
         y=table.y[rows],
         ignored=table.ignored | screen_columns(X, spared),
-        notes=[*table.notes, f"{counted(len(rows) - len(X), 'row')} {others} left out."],
+        notes=[*table.notes, str(Finding.of(code, column, rows=len(rows) - len(X)))],
     )
 
 
-def target_of(table: Table, options: PlanOptions) -> Target:
+def read_target(table: Table, task: Task, options: RoleOptions) -> Target:
     """Return the target as models see it, or refuse classes that are too rare to score."""
-    target = KINDS[options.task].read(table.y, table.X, options)
-    if target.labels:
-        counts = pd.Series(np.bincount(target.values), target.labels)
-        counts = counts.sort_values(ascending=False, kind="stable")
-        if counts.iloc[1] < _MIN_CLASS_ROWS or counts.iloc[0] < options.folds:
-            raise InputError(
-                f"{table.label} has too few rows of class {str(counts.index[1])!r}: "
-                f"{counts.iloc[1]}. Two classes need at least "
-                f"{max(_MIN_CLASS_ROWS, options.folds)} rows each."
-            )
+    target = KINDS[task].read(table.y, table.X, options)
+    if not target.has_classes:
+        return target
+    sizes = np.bincount(target.values)
+    largest, second = np.argsort(-sizes, kind="stable")[:2]
+    if sizes[second] < _MIN_CLASS_ROWS or sizes[largest] < options.folds:
+        raise InputError.of(
+            "class_too_small",
+            table=table.label,
+            label=str(target.labels[second]),
+            rows=int(sizes[second]),
+            least=max(_MIN_CLASS_ROWS, options.folds),
+        )
     return target

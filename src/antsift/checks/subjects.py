@@ -93,5 +93,5 @@ def _names_subject(name: str) -> bool:
     """`patient`, `StudyPatientID` and `id` do, but `patient_age` and `store_id` do not."""
     words = name_words(name)
     own = [word for word in words if word not in _LABELS] or words[:1]
-    is_plain = len(own) == 1 or words[-1] in _LABELS
-    return is_plain and own[-1] in _SUBJECTS and not _SHARED & {*own}
+    is_only_a_name = len(own) == 1 or words[-1] in _LABELS
+    return is_only_a_name and own[-1] in _SUBJECTS and not _SHARED & {*own}

@@ -13,7 +13,7 @@ from antsift.learning.splitter import Splitter
 from antsift.tables.encoding import as_numbers
 from antsift.tables.matrices import ordinal_matrix
 from antsift.tables.names import name_words
-from antsift.targets import Quantity, Target, as_target
+from antsift.targets import Quantity, Target
 
 _DATES_TRIED = 3
 # In fewer rows, a little sorting by hand looks like drift.
@@ -26,9 +26,14 @@ _PERIODS = {"t", "time", "period", "hour", "day", "week", "month", "quarter", "y
 _BIRTH = re.compile(r"birth|built|(?<![a-z])(born|dob)(?![a-z])", re.IGNORECASE)
 
 
+def in_time_order(times: np.ndarray) -> np.ndarray:
+    """Return the rows that have a time, the earliest first."""
+    return np.argsort(times, kind="stable")[: np.count_nonzero(~np.isnan(times))]
+
+
 def later_folds(times: np.ndarray, units: np.ndarray, folds: int) -> list[Split]:
     """Return forward folds for rows in any order. Rows without a time take no part."""
-    order = np.argsort(times, kind="stable")[: np.count_nonzero(~np.isnan(times))]
+    order = in_time_order(times)
     splits = Splitter(groups=units[order], times=times[order]).split(Quantity(order), folds)
     return [(order[train], order[test]) for train, test in splits]
 
@@ -36,7 +41,7 @@ def later_folds(times: np.ndarray, units: np.ndarray, folds: int) -> list[Split]
 def find_hidden_time(
     X: pd.DataFrame,
     unused: pd.DataFrame,
-    y: np.ndarray | Target,
+    y: Target,
     units: np.ndarray,
     groups: Suspicion | None,
     rng: np.random.Generator,
@@ -46,7 +51,7 @@ def find_hidden_time(
     The rows are in the file's order, and `unused` columns could hold dates. A file that lists one
     of the hidden `groups` after another is not for that in time order.
     """
-    y, found = as_target(y), []
+    found = []
     for columns, times, forward in _orders(pd.concat([unused, X], axis=1), X.columns, y):
         # Runs of rows, since a thinner sample would hide how alike neighbours in time are.
         order = times if columns else _without_class_runs(times, y)
@@ -138,14 +143,14 @@ def _is_monotonic(matrix: np.ndarray) -> np.ndarray:
 def _sorted_by_target(y: Target) -> bool:
     """Allow for a few sorted files one after another, such as a training and a test set."""
     steps = np.diff(y.values)
-    if not y.labels:
+    if not y.has_classes:
         return not 0.15 < np.mean(steps[steps != 0] > 0) < 0.85
     return bool(np.count_nonzero(steps) < 3 * len(np.unique(y.values)))
 
 
 def _without_class_runs(times: np.ndarray, y: Target) -> np.ndarray:
     """Long runs of one class may be sorting, so then only drift within the classes counts."""
-    if not y.labels:
+    if not y.has_classes:
         return times
     by_chance = 1 - np.sum((np.bincount(y.values) / len(y)) ** 2)
     if np.mean(np.diff(y.values) != 0) > by_chance / 5:

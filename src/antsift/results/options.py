@@ -1,10 +1,11 @@
 """What the user asks of a table, and the same once the table has settled what was left open."""
 
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field, NonNegativeFloat
 
-from antsift.errors import InputError, suggest
+from antsift.checks.roles import PlanOptions, RoleOptions
+from antsift.errors import InputError
 from antsift.evaluation.metrics import METRICS, Metric
 from antsift.models.effort import FINAL, Effort
 from antsift.models.instances import KernelName
@@ -12,22 +13,15 @@ from antsift.models.learner import Learner, ModelName
 from antsift.models.points import MOST_CONDITIONS
 from antsift.tables.names import match_name
 from antsift.tables.target import Task
-from antsift.targets import Label, TargetOptions
+from antsift.targets import Label
 
 
-class SelectOptions(TargetOptions):
+class SelectOptions(RoleOptions):
     """The options of `antsift select`."""
 
-    ignore: list[str] = Field(default_factory=list)
-    keep: list[str] = Field(default_factory=list)
     max_features: int | None = Field(default=None, ge=1)
     tolerance: float | None = Field(default=None, ge=0, lt=1)
     costs: dict[str, NonNegativeFloat] = Field(default_factory=dict)
-    group: str | None = None
-    time: str | None = None
-    independent_rows: bool = False
-    weight: str | None = None
-    by: list[str] = Field(default_factory=list)
     model: ModelName = "auto"
     kernel: KernelName | None = None
     max_conditions: int | None = Field(default=None, ge=1, le=MOST_CONDITIONS)
@@ -35,10 +29,11 @@ class SelectOptions(TargetOptions):
     strategy: Literal["guided", "cosine"] = "guided"
     no_construct: bool = False
     folds: int = Field(default=5, ge=2, le=20)
-    max_rows: int | None = Field(default=None, ge=100)
+
+    time_is_candidate: ClassVar[bool] = True
 
 
-class Settings(SelectOptions):
+class Settings(SelectOptions, PlanOptions):
     """Options whose names are the table's own, and whose defaults are filled in.
 
     Unless the user named the metric, columns are chosen by a proper loss.
@@ -49,9 +44,6 @@ class Settings(SelectOptions):
     metric: str
     metric_named: bool = False
     classes: list[Label]
-    seed: int
-    #: The group column, if its groups are series that all run through the times.
-    series: str | None = None
 
     @property
     def measure(self) -> Metric:
@@ -67,14 +59,14 @@ class Settings(SelectOptions):
         return Learner(name or self.model, *about, self.max_conditions or MOST_CONDITIONS)
 
 
-def find_class(asked: Label | None, classes: list[Label]) -> Label | None:
-    """Return the class that `--positive` names, if it was given."""
-    if asked is None:
+def find_class(named: Label | None, classes: list[Label]) -> Label | None:
+    """Return the class that the option `positive` names, if it was given."""
+    if named is None:
         return None
     if not classes:
-        raise InputError("A positive class needs classes. Add --task classification, or drop it.")
+        raise InputError.of("positive_without_classes")
     by_name = {str(label): label for label in classes}
-    found = match_name(asked, by_name) or match_name(str(asked).removesuffix(".0"), by_name)
+    found = match_name(named, by_name) or match_name(str(named).removesuffix(".0"), by_name)
     if found is None:
-        raise InputError(f"The target has no class {str(asked)!r}. {suggest(asked, by_name)}")
+        raise InputError.of("no_such_class", label=str(named), classes=list(by_name))
     return by_name[found]

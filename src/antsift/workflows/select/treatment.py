@@ -12,7 +12,6 @@ from antsift.models.effort import SKETCH
 from antsift.models.training import without_lines
 from antsift.results.options import Settings
 from antsift.selection.codes import find_codes
-from antsift.targets import Quantity
 
 _ROWS_TRIED = 3_000
 
@@ -71,9 +70,7 @@ class Treatment:
 def _best_forward(plain: Treatment, data: Dataset, settings: Settings) -> Treatment:
     """Carry the trend that predicts the latest periods best, if it wins most of them."""
     (time,), data = data.trend_free, data.take(np.arange(len(data))[-_ROWS_TRIED:])
-    kinds: list = ["level"]
-    if type(data.target) is Quantity:
-        kinds += ["line", "growth"] if data.y.min() >= 0 else ["line"]
+    kinds = data.target.trends
     folds = [(a, b) for a, b in data.folds(5, settings.seed)[-3:] if can_learn(data.target.take(a))]
     if not folds or data.X.shape[1] > len(data):
         return plain
