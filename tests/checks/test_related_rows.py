@@ -22,7 +22,7 @@ def found_by(find, frame, unused=()):
     y = frame["y"].to_numpy() if frame["y"].dtype.kind == "f" else encode_labels(frame["y"])[0]
     X, rng = frame.drop(columns=["y", *unused]), np.random.default_rng(0)
     no_groups = [None] if find is find_hidden_time else []
-    suspicion = find(X, frame[list(unused)], y, np.arange(len(y)), *no_groups, rng)
+    suspicion = find(X, frame[list(unused)], as_target(y), np.arange(len(y)), *no_groups, rng)
     return suspicion and sorted(suspicion.columns)
 
 
