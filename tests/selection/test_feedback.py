@@ -19,7 +19,8 @@ from antsift.selection.feedback._boosting_kernels import N_BINS, boost, residual
 from antsift.selection.feedback.estimator import family_of
 from antsift.selection.feedback.linear import LinearFeedback
 from antsift.selection.feedback.neighbours import NeighbourFeedback
-from antsift.selection.feedback.trees import bin_column, category_bins
+from antsift.selection.feedback.trees import category_bins
+from antsift.tables.bins import histogram_bins
 
 seeds = st.integers(0, 999)
 N_ROWS, N_TRAIN, RATE, N_LEAVES, MIN_ROWS, PENALTY = 150, 120, 0.3, 4, 10, 2.0
@@ -120,7 +121,7 @@ def test_residual_gains_are_each_columns_best_chi_square(seed):
 def test_bins_keep_the_order_and_set_missing_values_apart(seed, n_values):
     values = np.random.default_rng(seed).integers(n_values, size=500) ** 3.0
     values[::7] = np.nan
-    bins, present = bin_column(values), ~np.isnan(values)
+    bins, present = histogram_bins(values), ~np.isnan(values)
     assert ((bins > 0) == present).all()
     assert bins.max() < N_BINS
     assert (np.diff(bins[present][np.argsort(values[present])].astype(int)) >= 0).all()

@@ -230,7 +230,7 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
             raise InputError("A structured y takes no estimator or scoring. Drop them.")
         weights = np.ones(len(y)) if weights is None or len(y) != n_rows else weights
         target, (rates, factors) = Survival.of_records(y[weights > 0]), np.zeros((2, len(y)))
-        rates[weights > 0], factors[weights > 0] = target.plain.values, target.plain_weights
+        rates[weights > 0], factors[weights > 0] = target.surrogate.values, target.surrogate_weights
         return rates, weights * factors
 
     def fit_dataset(self, data: Dataset, *, stand_ins: bool = True) -> Self:

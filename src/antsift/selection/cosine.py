@@ -15,6 +15,7 @@ from scipy import sparse, special, stats
 from antsift._utils.compiling import kernel
 from antsift.errors import InputError
 from antsift.selection.problem import Arrays, Count, Problem, Strategy, count_runs
+from antsift.tables.bins import equal_frequency_bins
 
 MAX_COLUMNS = 5000
 # Keeps weights and route lengths above zero.
@@ -36,7 +37,7 @@ class CosineColony(Strategy):
     ants, iterations, runs : int
     initial_pheromone : float
     share_counted : float
-        The leading share of a route that counts towards a feature's frequency.
+        The first share of a route that counts towards a feature's frequency.
     eta : {"d", "1/d"}
         Whether ants prefer similar features, as published, or dissimilar ones.
     route : {"pheromone", "shortest"}
@@ -86,7 +87,7 @@ class CosineColony(Strategy):
         n_features = len(similarity)
         appeal = similarity ** (self.beta if self.eta == "d" else -self.beta)
         pheromone = np.full_like(similarity, self.initial_pheromone)
-        leaders, leader_lengths, losses = [], [], []
+        best_routes, best_lengths, losses = [], [], []
         for _ in range(self.iterations):
             weights = np.maximum(pheromone**self.alpha * appeal, _LEAST_WEIGHT)
             routes = walk(weights, rng.random((self.ants, n_features)))
@@ -97,19 +98,19 @@ class CosineColony(Strategy):
             pheromone[route[:-1], route[1:]] += 1 / length
             pheromone[route[1:], route[:-1]] += 1 / length
             losses.append(lengths.mean())
-            leaders.append(route)
-            leader_lengths.append(length)
+            best_routes.append(route)
+            best_lengths.append(length)
             if time.monotonic() > deadline:
                 break
         if self.route == "shortest":
-            best = np.argmin(leader_lengths)
+            best = np.argmin(best_lengths)
         else:
-            best = np.argmax([pheromone[route[:-1], route[1:]].sum() for route in leaders])
+            best = np.argmax([pheromone[route[:-1], route[1:]].sum() for route in best_routes])
         n_counted = max(1, int(self.share_counted * n_features + 1e-9))
         return {
-            "route": leaders[best],
-            "chosen": np.argsort(leaders[best]) < n_counted,
-            "length": np.array(leader_lengths[best]),
+            "route": best_routes[best],
+            "chosen": np.argsort(best_routes[best]) < n_counted,
+            "length": np.array(best_lengths[best]),
             "losses": np.array(losses),
         }
 
@@ -156,8 +157,7 @@ def _spearman(X: np.ndarray) -> np.ndarray:
 def _symmetric_uncertainty(X: np.ndarray, bins: int = 10) -> np.ndarray:
     """Return 2 I(a, b) / (H(a) + H(b)) of every two columns, cut into equal-frequency bins."""
     n_rows, n_columns = X.shape
-    ranks = stats.rankdata(_dense(X), axis=0).T - 0.5
-    codes = np.ascontiguousarray(ranks * bins // n_rows, dtype=np.int64)
+    codes = np.array([equal_frequency_bins(column, bins) for column in _dense(X).T])
     cells = (codes + bins * np.arange(n_columns)[:, None]) * bins
     joint = np.zeros((n_columns, n_columns))
     for place, column in enumerate(codes):

@@ -96,6 +96,18 @@ class Problem:
     #: What the stages have derived from the problem, and need not derive again.
     cache: dict[Any, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
+    @classmethod
+    def of(cls, data: Any, encoder: Any, seed: int, **terms: Any) -> "Problem":
+        """Encode a Dataset."""
+        X, features = encoder.fit_transform(data.X), np.arange(data.X.shape[1])
+        terms |= {"table": data.X, "table_features": features}
+        return cls(X, data.y, encoder.sources_, seed, encoder.indicators_, **terms)
+
+    @classmethod
+    def of_numbers(cls, X: Any, y: Any, features: Any, seed: int, indicators: Any = None) -> Any:
+        """Return the problem of a table that is encoded already."""
+        return cls(X, y, features, seed, indicators)
+
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"cache": {}}
 

@@ -10,15 +10,44 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from antsift.tables.preprocessing import TreeEncoder
+from antsift.tables.preprocessing import Coding
 
 _CYCLES = ("day_of_week", "hour", "month")
 _CELLS_AT_ONCE = 2_000_000
+_BINS_BY_ROWS, _BINS_BY_VALUES = 48, 16
+
+
+def equal_frequency_bins(
+    values: np.ndarray, n_bins: int, weights: np.ndarray | None = None
+) -> np.ndarray:
+    """Return each value's bin, from 0. Equal values share the bin of their middle rank."""
+    codes = np.unique(values, return_inverse=True)[1]
+    counts = np.bincount(codes, weights)
+    middles = np.cumsum(counts) - counts / 2
+    return (middles * n_bins / counts.sum()).astype(np.int64)[codes]
+
+
+def histogram_bins(values: np.ndarray) -> np.ndarray:
+    """Return the bins that trees cut between: from 1 to at most 63, and 0 for a missing value.
+
+    Most edges are quantiles of the rows. The others are quantiles of the distinct values, so that
+    rare values and tails get bins too.
+    """
+    present = ~np.isnan(values)
+    ordered = np.sort(values[present])
+    edges = np.unique(ordered)
+    if len(edges) >= _BINS_BY_ROWS + _BINS_BY_VALUES:
+        edges = np.union1d(_quantiles(ordered, _BINS_BY_ROWS), _quantiles(edges, _BINS_BY_VALUES))
+    return ((np.searchsorted(edges, values) + 1) * present).astype(np.uint8)
+
+
+def _quantiles(ordered: np.ndarray, n_bins: int) -> np.ndarray:
+    return ordered[np.arange(1, n_bins) * len(ordered) // n_bins]
 
 
 @dataclass(frozen=True)
 class Features:
-    """A table as `TreeEncoder` gives it: `sources` is each feature's column; a date has several."""
+    """A table as a `Coding` gives it: `sources` is each feature's column; a date has several."""
 
     values: np.ndarray
     sources: np.ndarray
@@ -26,10 +55,8 @@ class Features:
 
     @classmethod
     def of(cls, X: pd.DataFrame, trend_free: tuple[str, ...] = ()) -> Self:
-        encoder = TreeEncoder(trend_free=trend_free)
-        values = encoder.fit_transform(X)
-        categorical = encoder.categorical_ | np.isin(encoder.parts_, _CYCLES)
-        return cls(values, encoder.sources_, categorical)
+        coding = Coding.of(X, trend_free)
+        return cls(coding(X), coding.sources, coding.categorical | np.isin(coding.parts, _CYCLES))
 
     def bins(self, n_bins: int = 0, fitted_on: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Return each cell's category, or its bin between quantiles, from 1; 0 if it is missing."""

@@ -5,9 +5,10 @@ from copy import copy
 import numpy as np
 
 from antsift.evaluation.splits import Split
-from antsift.selection.feedback._boosting_kernels import N_BINS, boost, residual_gains
+from antsift.selection.feedback._boosting_kernels import boost, residual_gains
 from antsift.selection.feedback.base import LEAST_POOL, ModelFeedback, note_evaluations
 from antsift.selection.problem import Problem
+from antsift.tables.bins import histogram_bins
 
 _TREES, _TREES_A_CLASS, _MOST_TREES = 32, 4, 96
 # A table that bears a faster rate has the signal for larger trees too.
@@ -35,7 +36,7 @@ class TreeFeedback(ModelFeedback):
     def __init__(self, problem: Problem, pool: np.ndarray, interacting: np.ndarray) -> None:
         super().__init__(problem, pool)
         values, self._owners, categorical = problem.tree_columns(pool)
-        self._bins = np.column_stack([bin_column(column) for column in values.T])
+        self._bins = np.column_stack([histogram_bins(column) for column in values.T])
         self._codes = {
             column: np.nan_to_num(values[:, column], nan=-1).astype(np.int64) + 1
             for column in np.flatnonzero(categorical)
@@ -117,17 +118,6 @@ class TreeFeedback(ModelFeedback):
         return self._by_split[id(split)][1]
 
 
-def bin_column(values: np.ndarray) -> np.ndarray:
-    """Return rising bins from 1, and 0 for a missing value. Rare values and tails get bins too."""
-    present = ~np.isnan(values)
-    ordered = np.sort(values[present])
-    edges = ordered[np.diff(ordered, prepend=-np.inf) > 0]
-    if len(edges) >= N_BINS:
-        by_rows = ordered[np.arange(1, 48) * len(ordered) // 48]
-        edges = np.union1d(by_rows, edges[np.arange(1, 16) * len(edges) // 16])
-    return ((np.searchsorted(edges, values) + 1) * present).astype(np.uint8)
-
-
 def category_bins(codes: np.ndarray, deviations: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Bin categories by their shrunken mean target, on the leading rows that have `deviations`.
 
@@ -150,7 +140,7 @@ def category_bins(codes: np.ndarray, deviations: np.ndarray, weights: np.ndarray
     others = totals.sum(axis=2, keepdims=True) - totals * (np.arange(_PARTS + 1) < _PARTS)
     means = others[0] / (others[1] + _PRIOR_ROWS)
     if n_codes > _FEW_CATEGORIES:
-        return bin_column(means.ravel()[cells])
+        return histogram_bins(means.ravel()[cells])
     return np.argsort(np.argsort(means[:, -1], kind="stable"))[codes]
 
 

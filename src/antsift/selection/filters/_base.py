@@ -19,8 +19,8 @@ from antsift.learning.validation import (
 )
 from antsift.selection._mixin import ColumnSelectorMixin
 from antsift.selection.cosine import MAX_COLUMNS, cosine_similarity
+from antsift.tables.encoding import IndicatorEncoder
 from antsift.tables.frame_types import with_types
-from antsift.tables.missing_indicators import IndicatorEncoder
 
 Weights = np.ndarray | None
 

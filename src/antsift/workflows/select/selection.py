@@ -101,7 +101,7 @@ def select_columns(
         treatment.for_search(data),
     )
     # The metric can steer the search only if that is on the target itself.
-    is_own, data = data.target.plain is data.target, data.plain
+    is_own, data = data.target.surrogate is data.target, data.surrogate
     model = "linear" if settings.kernel == "linear" else settings.model
     costs = [settings.costs.get(name, 1.0) for name in data.X] if settings.costs else None
     selector = AntColonySelector(
