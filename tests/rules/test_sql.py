@@ -16,7 +16,7 @@ from antsift.rules._json import Line
 from antsift.rules._terminals import Terminals
 from antsift.rules.columns import Cells
 from antsift.rules.expressions import ALWAYS, MISSING, Condition, negate
-from antsift.rules.stored import predict_rules, sql_limits, stored_rules, stored_sql
+from antsift.rules.stored import predict_rules, sql_findings, stored_rules, stored_sql
 from antsift.tables.loading import load_table
 from antsift.tables.new_rows import NewRows
 from antsift.targets import Classes
@@ -142,7 +142,7 @@ def test_every_condition_agrees_with_apply(kind):
     missing = Condition(0, MISSING)
     for rules in ([*at_most, missing], [*at_least[1:], negate(missing)], [negate(at_least[0])]):
         content = result_of(table, rules)
-        assert sql_limits(content) == []
+        assert sql_findings(content) == []
         expected = applied(content, "new.csv")
         for path, rows in (("t.csv", expected[:ROWS]), ("new.csv", expected)):
             found = everywhere(stored_sql(content), path)
@@ -190,15 +190,15 @@ def test_a_workbooks_percentages_are_read_as_fractions_or_as_text():
         assert in_sqlite(sql, frame) == in_duckdb(sql, "cases", frame) == expected
 
 
-@pytest.mark.parametrize("form", ["%d/%m/%Y", "%H:%M"])
-def test_what_sql_cannot_read_is_said_at_the_head_and_gives_no_class(form):
+@pytest.mark.parametrize(("form", "code"), [("%d/%m/%Y", "sql_dates"), ("%H:%M", "sql_numbers")])
+def test_what_sql_cannot_read_is_said_at_the_head_and_gives_no_class(form, code):
     save("t.csv", "when", mixed(MOMENTS.strftime(form), "?"))
     table = load_table("t.csv", "y")
     content = result_of(table, Terminals.of(Cells.of(table.X), 1, published=True).conditions[:1])
-    (note,), sql = sql_limits(content), stored_sql(content)
+    (note,), sql = sql_findings(content), stored_sql(content)
     head = " ".join(line[3:] for line in sql[: sql.index("\nCASE")].splitlines())
-    assert "SQL cannot read 'when'" in note
-    assert note in head
+    assert (note.code, note.columns) == (code, ["when"])
+    assert str(note) in head
     text = pd.read_csv("t.csv", dtype=str)
     assert in_sqlite(sql, text) == in_duckdb(sql, "cases", text) == [*[None] * (ROWS - 1), 1]
 

@@ -45,7 +45,7 @@ def _kind(series: pd.Series) -> str:
     return CATEGORY if held == "boolean" or is_categorical(series) else NUMBER
 
 
-def plain_value(value: Any) -> str | int | float | bool:
+def json_value(value: Any) -> str | int | float | bool:
     """Return a category or a class as a value that JSON and SQL can hold."""
     if isinstance(value, np.number | np.bool_ | np.str_):
         value = value.item()
@@ -56,7 +56,7 @@ def plain_value(value: Any) -> str | int | float | bool:
 
 def _category_key(category: Any) -> str:
     """Return one key for 1, 1.0, True and "1": one cell can change a whole column's type."""
-    category = plain_value(category)
+    category = json_value(category)
     is_whole = not isinstance(category, str) and category == int(category)
     return str(int(category) if is_whole else category)
 
@@ -82,10 +82,10 @@ class Categories(NamedTuple):
     def of(cls, series: pd.Series) -> Self:
         """Number the categories in the order of their key, whatever the rows' order."""
         if series.dtype == object:
-            series = series.map(plain_value, na_action="ignore")
+            series = series.map(json_value, na_action="ignore")
         codes, found = pd.factorize(series)
         keys = [_category_key(value) for value in found]
-        by_key = dict(sorted(zip(keys, map(plain_value, found), strict=True), key=itemgetter(0)))
+        by_key = dict(sorted(zip(keys, map(json_value, found), strict=True), key=itemgetter(0)))
         code_of = {key: code for code, key in enumerate(by_key)}
         mixed = len({isinstance(value, str) for value in by_key.values()}) > 1
         renumbered = np.array([*(code_of[key] for key in keys), -1], dtype=np.int32)

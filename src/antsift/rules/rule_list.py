@@ -1,4 +1,4 @@
-"""A finished rule list: it predicts, prints, and goes to JSON and SQL."""
+"""A finished rule list."""
 
 import json
 from collections.abc import Iterator
@@ -12,15 +12,13 @@ import pandas as pd
 from antsift._utils import frames
 from antsift.errors import InputError, suggest
 from antsift.rules import _json
+from antsift.rules._printout import Printout
 from antsift.rules._probabilities import share_intervals
 from antsift.rules._sql import SqlFormatter
-from antsift.rules.columns import Cells, Column, plain_value
+from antsift.rules.columns import Cells, Column, json_value
 from antsift.rules.expressions import Expression, conditions, length
-from antsift.rules.formatting import TextFormatter, probability_text
+from antsift.rules.formatting import TextFormatter
 from antsift.storage.files import FORMAT_VERSION, check_format_version
-from antsift.tables.names import counted
-
-_MOST_CLASSES_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -87,36 +85,34 @@ class RuleList:
         lines: list[_json.Line],
         segments: bool = False,
     ) -> None:
-        self.columns, self.segments, self._stored = columns, segments, lines
-        self.classes = [plain_value(label) for label in classes]
-        self._words = TextFormatter(columns)
+        self.columns, self.segments, self._lines = columns, segments, lines
+        self.classes = [json_value(label) for label in classes]
         self.class_weights = np.array([line.weights or line.counts for line in lines], dtype=float)
-        self._lines = [
-            Rule(
-                expression,
-                self._words.expression(expression),
-                self.classes[label],
-                sum(counts),
-                float(totals[label] / totals.sum()) if totals.any() else float("nan"),
-                tuple(counts),
-                tuple(probabilities),
-                tuple(map(tuple, share_intervals(totals, sum(counts)).tolist())),
-            )
-            for (expression, label, counts, probabilities, _), totals in zip(
-                lines, self.class_weights, strict=True
-            )
-        ]
+        self._rules = [*map(self._describe, lines, self.class_weights)]
         self._labels = np.array([line.label for line in lines])
-        self.default = self._lines[-1]
+        self.default = self._rules[-1]
+
+    def _describe(self, line: _json.Line, weights: np.ndarray) -> Rule:
+        coverage = sum(line.counts)
+        return Rule(
+            expression=line.expression,
+            text=TextFormatter(self.columns).expression(line.expression),
+            label=self.classes[line.label],
+            coverage=coverage,
+            precision=float(weights[line.label] / weights.sum()) if weights.any() else np.nan,
+            counts=tuple(line.counts),
+            probabilities=tuple(line.probabilities),
+            intervals=tuple(map(tuple, share_intervals(weights, coverage).tolist())),
+        )
 
     def __len__(self) -> int:
-        return len(self._lines) - 1
+        return len(self._rules) - 1
 
     def __iter__(self) -> Iterator[Rule]:
-        return iter(self._lines[:-1])
+        return iter(self._rules[:-1])
 
     def __getitem__(self, position: int) -> Rule:
-        return self._lines[:-1][position]
+        return self._rules[:-1][position]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, RuleList) and self.to_dict() == other.to_dict()
@@ -137,75 +133,21 @@ class RuleList:
         -------
         str
         """
-        printed = []
-        lines = zip(self._lines, self.outcomes(positive), self.observations(positive), strict=True)
-        for number, (rule, outcome, observed) in enumerate(lines, 1):
-            figures = f"covers {counted(rule.coverage, 'row')}"
-            if rule.coverage:
-                figures += f": {observed}" if self.segments else f", precision {rule.precision:.1%}"
-            outcome = f"{outcome}  [{figures}]"
-            margin = f"{number:>{len(str(len(self._lines)))}}. "
-            if rule is self.default:
-                printed.append(f"{margin}{'else' if number > 1 else 'always'} {outcome}")
-            else:
-                printed.append(f"{margin}{'else ' * (number > 1)}if {rule.text}")
-                printed.append(f"{' ' * len(margin)}then {outcome}")
-        return "\n".join(printed)
+        return str(self.printout(positive))
 
-    def outcomes(self, positive: Any = None, between: str = ", ") -> list[str]:
-        """Say what each rule gives: its class, or for risk segments its probabilities.
+    def printout(self, positive: Any = None) -> Printout:
+        """Put the list into words, for a page that lays them out itself.
 
         Parameters
         ----------
         positive : label, optional
             As for `to_text`.
-        between : str, default=", "
-            What parts one class from the next.
 
         Returns
         -------
-        list of str
-            The default's is last.
+        Printout
         """
-        names = [self._words.value(label) for label in self.classes]
-        if not self.segments:
-            return [names[label] for label in self._labels]
-        return [
-            between.join(f"P({names[c]}) {probability_text(rule.probabilities[c])}" for c in codes)
-            for rule, codes in zip(self._lines, self._shown(positive), strict=True)
-        ]
-
-    def observations(self, positive: Any = None, between: str = ", ") -> list[str]:
-        """Count each rule's training rows of the classes in `outcomes`, with 95% intervals.
-
-        Parameters
-        ----------
-        positive : label, optional
-            As for `to_text`.
-        between : str, default=", "
-            What parts one class from the next.
-
-        Returns
-        -------
-        list of str
-            Such as "60 gone (23.7% to 36.9%)". The default's is last.
-        """
-        names = [self._words.value(label) for label in self.classes]
-        return [
-            between.join(
-                "{:,} {} ({:.1%} to {:.1%})".format(rule.counts[c], names[c], *rule.intervals[c])
-                for c in codes
-            )
-            for rule, codes in zip(self._lines, self._shown(positive), strict=True)
-        ]
-
-    def _shown(self, positive: Any) -> list[list[int]]:
-        if positive is not None:
-            return [[self._code(positive)]] * len(self._lines)
-        if len(self.classes) == 2:
-            return [[int(np.diff(self.class_weights.sum(axis=0))[0] <= 0)]] * len(self._lines)
-        chances = np.array([rule.probabilities for rule in self._lines])
-        return np.argsort(-chances, axis=1, kind="stable")[:, :_MOST_CLASSES_SHOWN].tolist()
+        return Printout(self, None if positive is None else self._code(positive))
 
     def _code(self, label: Any) -> int:
         if label not in self.classes:
@@ -283,7 +225,7 @@ class RuleList:
         -------
         ndarray of shape (n_rows, n_classes)
         """
-        return np.array([rule.probabilities for rule in self._lines])[self.apply(X)]
+        return np.array([rule.probabilities for rule in self._rules])[self.apply(X)]
 
     def _cells(self, X: Any) -> Cells:
         frame = frames.to_pandas(X) if frames.is_frame(X) else pd.DataFrame(X, copy=False)
@@ -313,7 +255,7 @@ class RuleList:
             The columns rule, if, then, conditions, coverage and precision, and for risk segments
             probability_CLASS, rows_CLASS and their share's interval, low_CLASS and high_CLASS.
         """
-        lines = self._lines
+        lines = self._rules
         columns: dict[str, Any] = {
             "rule": range(1, len(lines) + 1),
             "if": [*(rule.text for rule in self), "otherwise" if len(self) else "always"],
@@ -367,8 +309,8 @@ class RuleList:
             The default's is last.
         """
         if probability_of is None:
-            return [rule.label for rule in self._lines]
-        return [rule.probabilities[self._code(probability_of)] for rule in self._lines]
+            return [rule.label for rule in self._rules]
+        return [rule.probabilities[self._code(probability_of)] for rule in self._rules]
 
     def renamed(self, classes: list[Any]) -> Self:
         """Give the classes other names.
@@ -384,7 +326,7 @@ class RuleList:
         """
         if len(set(classes)) != len(self.classes) or len(classes) != len(self.classes):
             raise InputError(f"Give {len(self.classes)} different names, one for each class.")
-        return type(self)(self.columns, classes, self._stored, self.segments)
+        return type(self)(self.columns, classes, self._lines, self.segments)
 
     def to_dict(self) -> dict[str, Any]:
         """Turn the list into JSON values.
@@ -393,7 +335,7 @@ class RuleList:
         -------
         dict
         """
-        content = _json.write(self.columns, self.classes, self._stored)
+        content = _json.write(self.columns, self.classes, self._lines)
         return content | {"segments": True} if self.segments else content
 
     @classmethod

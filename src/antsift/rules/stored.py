@@ -1,18 +1,17 @@
 """A stored result of `antsift rules`, used on new rows and as SQL."""
 
-import textwrap
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from antsift.findings import Finding
 from antsift.rules._thresholds import round_between
 from antsift.rules.expressions import AT_LEAST
 from antsift.rules.file_sql import FileSqlFormatter
 from antsift.rules.formatting import TextFormatter
 from antsift.rules.rule_list import RuleList
-from antsift.tables.names import printable
 
 SQL_SCOPE = (
     "Use it as SELECT <this expression> FROM your_table, in SQLite or DuckDB, with the columns "
@@ -71,8 +70,12 @@ def _rounded(probabilities: list[float]) -> list[float]:
 
 
 def sql_limits(content: dict[str, Any]) -> list[str]:
-    """Return a sentence for each thing that SQL cannot do with a result's table."""
-    return FileSqlFormatter(stored_rules(content).columns, content).limits()
+    return [*map(str, sql_findings(content))]
+
+
+def sql_findings(content: dict[str, Any]) -> list[Finding]:
+    """Return each thing that SQL cannot do with a result's table."""
+    return FileSqlFormatter(stored_rules(content).columns, content).findings()
 
 
 def stored_sql(content: dict[str, Any], probability_of: Any = None) -> str:
@@ -90,12 +93,10 @@ def stored_sql(content: dict[str, Any], probability_of: Any = None) -> str:
     paragraphs = [
         f"Gives {what} for rows like those of {words.value(content['source'])}. {SQL_SCOPE}",
         *(text for kind, text in _SQL_KINDS.items() if kind in kinds),
-        *sql.limits(),
     ]
-    head = [f"-- {line}" for text in paragraphs for line in textwrap.wrap(printable(text), 96)]
     branches = [
         f"-- {number}. {rule.text}\n  WHEN {sql.expression(rule.expression)}\n"
         f"    THEN {sql.value(outcome)}"
         for number, (rule, outcome) in enumerate(zip(rules, outcomes, strict=False), 1)
     ]
-    return "\n".join([*head, sql.case([*sql.refusals(), *branches], outcomes[-1], sql.stored), ""])
+    return sql.script(paragraphs, branches, outcomes[-1])
