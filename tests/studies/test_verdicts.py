@@ -14,7 +14,7 @@ from antsift.studies import published
 from antsift.studies.replication.analysis import gain, published_cells, run_controls
 from antsift.studies.replication.claims import iteration_claims, judge, tuning_claims
 from antsift.studies.replication.experiments import Measurements
-from antsift.studies.replication.page import main_findings
+from antsift.studies.replication.page import conclusions
 from antsift.studies.tuning.factorial import THESIS_LEVELS, cells_of
 
 SETS = list(published.fixed_sizes())
@@ -103,7 +103,7 @@ def test_a_stated_gain_is_measured_on_the_sets_that_the_thesis_averages(faithful
 @pytest.mark.slow
 def test_the_lead_follows_the_verdicts(faithful):
     def lead(measured):
-        return " ".join(main_findings(list(judged(measured).values()), run_controls(measured)))
+        return " ".join(conclusions(list(judged(measured).values()), run_controls(measured)))
 
     assert "list beats a random order: +5.0 points" in lead(faithful)
     assert "gains from selection we reach 6, and fall short of none" in lead(faithful)

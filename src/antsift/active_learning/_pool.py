@@ -7,8 +7,8 @@ from sklearn.metrics import pairwise_distances_argmin_min
 
 from antsift.active_learning._contribution import density
 from antsift.errors import InputError
+from antsift.semi_supervised.base import distance_space
 from antsift.semi_supervised.labels import NO_LABEL
-from antsift.semi_supervised.scaling import distance_space
 from antsift.tables.target import encode_labels
 
 

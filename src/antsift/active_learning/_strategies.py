@@ -50,17 +50,17 @@ def choose(
     return rows[_varied(pool, rows, scores, size)]
 
 
-def guess_surest(pool: Pool, committee: Committee, asked: np.ndarray) -> None:
+def guess_surest(pool: Pool, committee: Committee, queried: np.ndarray) -> None:
     """Let each view label its surest rows, one for each row asked about.
 
     A guess is kept only if the nearest row with a given label has the same class.
     """
     rows = pool.candidates()
-    rows = rows[(pool.guessed[rows] == NO_LABEL) & ~np.isin(rows, asked)]
-    if not len(rows) or not len(asked):
+    rows = rows[(pool.guessed[rows] == NO_LABEL) & ~np.isin(rows, queried)]
+    if not len(rows) or not len(queried):
         return
     for probabilities in committee.by_view(frames.take(committee.X, rows)):
-        surest = _batches.highest(probabilities.max(axis=1), len(asked))
+        surest = _batches.highest(probabilities.max(axis=1), len(queried))
         guesses = probabilities[surest].argmax(axis=1)
         backed = guesses == pool.nearest_labelled(rows[surest])[0]
         pool.guessed[rows[surest[backed]]] = guesses[backed]
@@ -72,8 +72,8 @@ def _varied(pool: Pool, rows: np.ndarray, scores: np.ndarray, size: int) -> np.n
     Models are often sure of such a group, and it is where an unseen class would be.
     """
     space, distances, density = pool.space[rows], pool.nearest_labelled(rows)[1], pool.density[rows]
-    asked = int(pool.closed.sum())
-    n_visits = (asked + size) // _VISIT_EVERY - asked // _VISIT_EVERY
+    n_queried = int(pool.closed.sum())
+    n_visits = (n_queried + size) // _VISIT_EVERY - n_queried // _VISIT_EVERY
     visits = _batches.unexplored(space, distances, density, n_visits)
     remoteness = distances * density
     visits = visits[remoteness[visits] > _REMOTE * np.median(remoteness)]

@@ -142,9 +142,11 @@ class CoTrainingActiveLearner(ProbabilityClassifier):
         -------
         CoTrainingActiveLearner
         """
-        plain = {"contribution": "entropy", "diverse": False, "resplit": False}
+        described = {"contribution": "entropy", "diverse": False, "resplit": False}
         learner = GaussianNB() if estimator is None else estimator
-        return cls(learner, strategy=strategy, prediction="views").set_params(**plain | settings)
+        return cls(learner, strategy=strategy, prediction="views").set_params(
+            **described | settings
+        )
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Take `X` as the pool.

@@ -1,12 +1,10 @@
 """A comparison of methods over data sets, as a diagram, tables and a sentence or two."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from antsift.evaluation.pair_claims import Claim
 from antsift.evaluation.ranking import HOLDS, UNCLEAR, Comparison
 from antsift.reports.page import COLOURS, named, new_figure, plot_text
 
@@ -39,21 +37,6 @@ def pair_text(comparison: Comparison, first: str, second: str, *, scale: float =
     tally = f"won {row['wins']}, tied {row['ties']}, lost {row['losses']}"
     test = "" if np.isnan(row["p_holm"]) else f", corrected p {p_text(row['p_holm'])}"
     return f"{first} against {second}: {scale * row['difference']:+.2f}, {tally}{test}."
-
-
-def claim_rows(claims: Iterable[Claim]) -> list[dict[str, Any]]:
-    """Prepare claims for the `verdicts` macro."""
-    rows = []
-    for claim in claims:
-        evidence = []
-        if (tested := claim.comparison) is not None:
-            evidence = [
-                pair_text(tested, *pair) for pair in tested.pairs[["first", "second"]].values
-            ]
-        rows.append(
-            {"claim": claim.text, "verdict": claim.verdict, "evidence": evidence + claim.notes}
-        )
-    return rows
 
 
 def critical_difference_figure(comparison: Comparison) -> Figure:
@@ -105,7 +88,7 @@ def ranking_section(
     )
     testable = not np.isnan(comparison.friedman_p)
     return {
-        "finding": _finding(comparison),
+        "outcome": _outcome(comparison),
         "caution": _caution(comparison),
         "diagram": named(critical_difference_figure(comparison), name) if testable else None,
         "summary": summary.assign(mean=scale * summary["mean"]).rename(columns=_TITLES | ranks),
@@ -118,7 +101,7 @@ def _better(comparison: Comparison, first: str, second: str) -> str:
     return {HOLDS: first, UNCLEAR: UNCLEAR}.get(comparison.verdict(first, second), second)
 
 
-def _finding(comparison: Comparison) -> str:
+def _outcome(comparison: Comparison) -> str:
     n_datasets, n_methods = comparison.means.shape
     if n_methods == 1:
         return "There is one method, so nothing is compared."

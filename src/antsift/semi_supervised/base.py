@@ -1,4 +1,4 @@
-"""What the classifiers that predict by probabilities share."""
+"""What the few-label methods share: a base class, and the units of their distances."""
 
 from abc import ABCMeta, abstractmethod
 from typing import Any
@@ -14,6 +14,7 @@ from antsift.learning.validation import (
     check_y,
     drop_zero_weights,
 )
+from antsift.tables.preprocessing import robust_scale
 
 
 class ProbabilityClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
@@ -55,3 +56,14 @@ class ProbabilityClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         X = check_numbers(self, X, reset=True)
         labels = check_classes(check_y(y, len(X)))
         return drop_zero_weights(check_weights(sample_weight, len(X)), X, labels)
+
+
+def centres_and_scales(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return what standardises `X`, except that a column of two values gets them 2 apart."""
+    return X.mean(axis=0), robust_scale(X, tail=0)[1]
+
+
+def distance_space(X: np.ndarray) -> np.ndarray:
+    """Return `X` in the units in which neighbours are found."""
+    centres, scales = centres_and_scales(X)
+    return (X - centres) / scales

@@ -7,8 +7,7 @@ from sklearn.utils import check_random_state, gen_batches
 
 from antsift.learning.validation import check_count, check_numbers
 from antsift.semi_supervised._trees import add_votes, grow_trees
-from antsift.semi_supervised.base import ProbabilityClassifier
-from antsift.semi_supervised.scaling import centres_and_scales
+from antsift.semi_supervised.base import ProbabilityClassifier, centres_and_scales
 from antsift.tables.target import encode_labels
 
 # These keep each kernel call well under a second.

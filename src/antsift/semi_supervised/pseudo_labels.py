@@ -5,8 +5,8 @@ from scipy import sparse
 from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import StandardScaler, normalize
 
+from antsift.semi_supervised.base import distance_space
 from antsift.semi_supervised.labels import NO_LABEL
-from antsift.semi_supervised.scaling import distance_space
 
 FIXED_ORDERS = ("random", "from_random_row", "from_centre")
 

@@ -34,9 +34,9 @@ def wants_own_columns(learner: Any, X: Any, encoded: np.ndarray) -> bool:
         return False
     rows = np.resize(np.arange(0, len(X), len(X) // _TRIAL_ROWS + 1), _TRIAL_ROWS)
     labels = np.arange(len(rows)) % 2
-    plain = all(dtype.kind in "biuf" for dtype in X.dtypes)
+    all_numbers = all(dtype.kind in "biuf" for dtype in X.dtypes)
     imputes = isinstance(learner, Pipeline) and X.isna().any(axis=None)
-    if plain and not imputes and can_fit(learner, encoded[rows], labels):
+    if all_numbers and not imputes and can_fit(learner, encoded[rows], labels):
         return False
     return can_fit(learner, X.iloc[rows], labels)
 

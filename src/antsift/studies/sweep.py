@@ -1,6 +1,6 @@
 """The thesis's sweep: a classifier's accuracy and F1 on each prefix of a frequency list."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,13 +8,14 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from antsift.evaluation.batch_scores import batch_scores
-from antsift.evaluation.grid import first_best, refined_sweep
 from antsift.evaluation.prefixes import is_plain_neighbours, prefix_predictions
 from antsift.evaluation.splits import Split
 from antsift.selection.problem import Problem
 
 METRICS = {"accuracy": "accuracy", "f1": "f1_macro"}
 SETTING = ["classifier", "protocol", "metric"]
+
+_REFINEMENTS = 2
 
 
 def predict_counts(
@@ -46,6 +47,39 @@ def score_counts(
             for (_, test), found in zip(splits, by_split, strict=True)
         ]
     )
+
+
+def thinned_counts(largest: int, n_points: int) -> np.ndarray:
+    """Return at most `n_points` counts, from 1 to `largest` and denser at the start."""
+    if largest <= n_points:
+        return np.arange(1, largest + 1)
+    steps = np.arange(n_points)
+    spare = largest - n_points
+    return 1 + steps + np.round(spare * (steps / (n_points - 1)) ** 4).astype(int)
+
+
+def refined_sweep(
+    score: Callable[[np.ndarray], np.ndarray], largest: int, n_points: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Score thinned counts, then those on either side of the best, twice over.
+
+    `score(counts)` returns an array of shape (n_splits, n_metrics, len(counts)). The counts that
+    were tried are returned, rising, with their scores in that shape.
+    """
+    counts = thinned_counts(largest, n_points)
+    scores = score(counts)
+    for _ in range(_REFINEMENTS):
+        nearby = [
+            np.linspace(counts[max(best - 1, 0)], counts[min(best + 1, len(counts) - 1)], 9)
+            for best in scores.mean(axis=0).argmax(axis=1)
+        ]
+        untried = np.setdiff1d(np.round(nearby).astype(int), counts)
+        if len(untried) == 0:
+            break
+        counts, scores = np.append(counts, untried), np.concatenate([scores, score(untried)], 2)
+        rising = np.argsort(counts)
+        counts, scores = counts[rising], scores[:, :, rising]
+    return counts, scores
 
 
 def sweep(
@@ -91,6 +125,7 @@ def best_points(curves: pd.DataFrame) -> dict[str, dict[str, Any]]:
     points = {}
     for metric, curve in curves.groupby("metric", sort=False):
         k, score = curve["k"].to_numpy(), curve["score"].to_numpy()
-        best = first_best(score)
+        # The first of those that tie to rounding error.
+        best = np.argmax(score >= score.max() - 1e-12)
         points[metric] = {"all_features": score[-1], "best_k": k[best], "best_score": score[best]}
     return points

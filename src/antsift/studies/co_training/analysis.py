@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from antsift.evaluation.pair_claims import Claim, judge_pairs
 from antsift.evaluation.ranking import HOLDS, UNCLEAR, Comparison, compare_methods
+from antsift.studies.claims import Claim, pairwise_claim
 from antsift.studies.co_training.protocol import ARCHITECTURES, DEFAULT, Setting
 from antsift.studies.co_training.simulation import area
 
@@ -81,7 +81,7 @@ def analyse_curves(
         *by_formula.values(),
         _best_splitter(by_factor["splitter"].comparison, protocol),
         *(
-            judge_pairs(
+            pairwise_claim(
                 f"With the {each}, CEAL beats {baseline} sampling (our check).",
                 by_learner.rename(columns={"variant": "method"}),
                 [(ceal, baseline)],
@@ -104,7 +104,7 @@ def _baselines(formula: str) -> list[tuple[str, str]]:
 
 def _best_in_most_conditions(areas: pd.DataFrame, conditions: pd.DataFrame, formula: str) -> Claim:
     text, pairs = f"The same, with the {formula} as the contribution value.", _rivals(formula)
-    claim = judge_pairs(text, areas.rename(columns={"variant": "method"}), pairs, score="area")
+    claim = pairwise_claim(text, areas.rename(columns={"variant": "method"}), pairs, score="area")
     wins = conditions[pairs[0][0]] > conditions[[rival for _, rival in pairs]].max(axis=1)
     note = f"CEAL has the largest mean area in {wins.sum()} of {len(wins)} conditions."
     in_few = claim.verdict == HOLDS and wins.mean() <= 0.5
@@ -135,7 +135,7 @@ def _whatever_the_formula(by_formula: dict[str, Claim], batch_size: int) -> Clai
 def _best_splitter(by_splitter: Comparison, protocol: Mapping[str, Any]) -> Claim:
     means = by_splitter.means.rename_axis(index="dataset", columns="method")
     others = means.columns.drop("information_gain", errors="ignore")
-    claim = judge_pairs(
+    claim = pairwise_claim(
         "Information gain is the best splitting score, by a small margin.",
         means.stack().rename("area").reset_index(),
         [("information_gain", other) for other in others],

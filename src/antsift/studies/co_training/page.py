@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 
 from antsift.reports.latex import latex_scores, over_splits
 from antsift.reports.page import COLOURS, named, new_figure, plot_text, render_page
-from antsift.reports.ranking import claim_rows, pair_text, ranking_section
+from antsift.reports.ranking import pair_text, ranking_section
+from antsift.studies.claims import claim_rows
 from antsift.studies.co_training.analysis import CurveAnalysis, FactorComparison
 from antsift.tables.table import Table
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from antsift.evaluation.splits import Split
+from antsift.semi_supervised.base import centres_and_scales
 from antsift.semi_supervised.labels import NO_LABEL
-from antsift.semi_supervised.scaling import centres_and_scales
 from antsift.studies.protocol import Fold
 from antsift.tables.encoding import TableEncoder
 
@@ -41,26 +41,26 @@ def learning_curves(
     batch_size: int | None,
     predictions: tuple[str, ...] = ("auto",),
 ) -> tuple[dict[str, np.ndarray], np.ndarray]:
-    """Query and teach; return a curve for each of `predictions`, and the rows asked, in order.
+    """Query and teach; return a curve for each of `predictions`, and the rows queried, in order.
 
     Where a batch steps over a checkpoint, the accuracy is interpolated.
     """
     learner.set_params(missing_label=NO_LABEL).fit(fold.X, fold.few_labels())
-    asked: list[int] = []
+    queried: list[int] = []
     measured: dict[int, list[float]] = {}
     while True:
         due = spent[spent > max(measured, default=-1)][0]
-        if len(asked) >= due:
-            measured[len(asked)] = [
+        if len(queried) >= due:
+            measured[len(queried)] = [
                 fold.accuracy(learner.set_params(prediction=each)) for each in predictions
             ]
-        if len(asked) >= spent[-1]:
+        if len(queried) >= spent[-1]:
             break
-        rows = learner.query(batch_size)[: spent[-1] - len(asked)]
+        rows = learner.query(batch_size)[: spent[-1] - len(queried)]
         learner.teach(rows, fold.y[rows])
-        asked.extend(rows)
+        queried.extend(rows)
     curves = [np.interp(spent, list(measured), c) for c in np.array([*measured.values()]).T]
-    return dict(zip(predictions, curves, strict=True)), np.array(asked, dtype=np.intp)
+    return dict(zip(predictions, curves, strict=True)), np.array(queried, dtype=np.intp)
 
 
 def area(spent: np.ndarray, accuracy: np.ndarray) -> float:

@@ -128,7 +128,7 @@ def comparison_page(
     ranks = pd.concat(each.summary for each in rankings.values()).groupby("method")["mean_rank"]
     shown = pd.DataFrame(overview | {"Mean rank": ranks.mean()}).join(_costs(scores, costs))
     sizes = chosen.pivot_table("k", "dataset", "method", sort=False)
-    asked, kept = sizes.max(axis="columns"), sizes.stack()
+    allowed, kept = sizes.max(axis="columns"), sizes.stack()
     first = scores[scores["classifier"] == scores["classifier"].iloc[0]].merge(costs)
     ends = first.groupby(["dataset", "method"])[["k", "evaluations", metric]].mean()
     ends = ends.rename(columns={"k": "size"})
@@ -142,8 +142,8 @@ def comparison_page(
         axes=set(pd.concat(trails)["axis"]),
         convergence=named(trail_figure(trails, ends, "evaluations", metric), "convergence"),
         front=named(trail_figure(trails, ends, "size", metric), "front"),
-        sizes=asked.round().astype(int).to_dict(),
-        fewer=kept[kept.lt(asked, level="dataset")].to_dict(),
+        sizes=allowed.round().astype(int).to_dict(),
+        fewer=kept[kept.lt(allowed, level="dataset")].to_dict(),
         tables=tables,
         methods=methods,
         parameters=parameters,

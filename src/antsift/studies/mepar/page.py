@@ -75,13 +75,13 @@ def mepar_latex(summary: pd.DataFrame) -> str:
 
 def mepar_page(
     summary: pd.DataFrame,
-    findings: list[dict[str, Any]],
+    results: list[dict[str, Any]],
     verdicts: list[dict[str, str]],
     settings: dict[str, Any],
 ) -> str:
     """Render the scores, the verdicts, and each data set's rules and fitness curves."""
     sections = []
-    for found, (name, rows) in zip(findings, summary.groupby("dataset", sort=False), strict=True):
+    for found, (name, rows) in zip(results, summary.groupby("dataset", sort=False), strict=True):
         sections.append(
             {
                 "name": name,

@@ -6,7 +6,7 @@ The thesis gives its gains in "%". We read that as a share of the other score, b
 tables bear out that reading and not the one in points. It is also the reading that favours it.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, product
 from typing import TypedDict
 
@@ -16,6 +16,7 @@ from antsift.evaluation.ranking import FAILS, HOLDS, UNCLEAR
 from antsift.results.anova import Analysis
 from antsift.studies import published
 from antsift.studies.anova import analyse
+from antsift.studies.claims import all_of
 from antsift.studies.comparison.rivals import LABELS, THESIS_RIVALS
 from antsift.studies.replication.analysis import (
     CLOSE,
@@ -68,12 +69,6 @@ def _claim(name: str, source: str, text: str, verdict: str, *evidence: str) -> J
 def _not_run(dataset: str) -> tuple[str, ...]:
     """Return the verdict and the evidence for a claim whose data set was left out."""
     return UNCLEAR, f"This needs {dataset}."
-
-
-def _all_of(verdicts: Iterable[str]) -> str:
-    """Return the verdict on a claim of several parts: it fails if any does."""
-    found = set(verdicts)
-    return FAILS if FAILS in found else HOLDS if found == {HOLDS} else UNCLEAR
 
 
 def judge(measured: Measurements, cells: pd.DataFrame) -> list[Judged]:
@@ -255,7 +250,7 @@ def _ufsaco_paper(ran: pd.DataFrame, controls: Controls) -> Iterator[Judged]:
             f"ufsaco_wins_{name}",
             "ufsaco",
             f"UFSACO beats each of those rivals, with {label}.",
-            _all_of(each.is_positive() for each in gains.values()),
+            all_of(each.is_positive() for each in gains.values()),
             *(f"Against {LABELS[rival]}: {each.describe()}" for rival, each in gains.items()),
         )
 
@@ -370,7 +365,7 @@ def iteration_claims(runs: pd.DataFrame | None) -> Iterator[Judged]:
         scores = runs.pivot_table("score", ["dataset", "seed"], "iterations")
         gains = {count: gain(scores[count], scores[10]) for count in (few, many)}
         better = (
-            _all_of(each.reaches(published.ITERATION_GAIN) for each in gains.values()),
+            all_of(each.reaches(published.ITERATION_GAIN) for each in gains.values()),
             *(f"{count:,} against 10: {each.describe()}" for count, each in gains.items()),
         )
         counts = runs.pivot_table("k", ["dataset", "seed"], "iterations")

@@ -159,7 +159,7 @@ def _control_sections(controls: Controls) -> dict[str, Any]:
     }
 
 
-def main_findings(claims: list[Judged], controls: Controls) -> list[str]:
+def conclusions(claims: list[Judged], controls: Controls) -> list[str]:
     """Return what a reader should know first, each sentence as the verdicts have it."""
     verdicts = {claim["id"]: claim["verdict"] for claim in claims}
 
@@ -214,7 +214,7 @@ def replication_page(
     return render_page(
         "replication/page.html",
         claims=claims,
-        findings=main_findings(claims, controls),
+        conclusions=conclusions(claims, controls),
         tally=Counter(claim["verdict"] for claim in claims if claim["source"] == "thesis"),
         agreement=None if ran.empty else named(agreement_figure(accuracies), "agreement"),
         grids=_published_grids(cells),

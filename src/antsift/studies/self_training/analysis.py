@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from antsift.evaluation.pair_claims import Claim, judge_pairs
 from antsift.evaluation.ranking import FAILS, HOLDS, UNCLEAR, Comparison, compare_methods
+from antsift.studies.claims import Claim, pairwise_claim
 from antsift.studies.self_training.protocol import (
     CONTROL,
     DEFAULT,
@@ -124,7 +124,7 @@ def _claims(scores: pd.DataFrame, share: float) -> list[Claim]:
     }
     means = main.pivot_table("accuracy", "dataset", "method")
     return [
-        *(judge_pairs(text, main, pairs) for text, pairs in claims.items()),
+        *(pairwise_claim(text, main, pairs) for text, pairs in claims.items()),
         _all_labels_win(main, means),
         _close_to_all_labels(means),
         _rises(named),
@@ -134,7 +134,7 @@ def _claims(scores: pd.DataFrame, share: float) -> list[Claim]:
 
 def _all_labels_win(main: pd.DataFrame, means: pd.DataFrame) -> Claim:
     text = "CDT beats SRS, SR and SRES (published: everywhere but hepatitis and abalone)."
-    claim = judge_pairs(text, main, [("CDT", method) for method in _REFERENCES])
+    claim = pairwise_claim(text, main, [("CDT", method) for method in _REFERENCES])
     exceptions = means.index[means["CDT"] <= means[list(_REFERENCES)].max(axis=1)]
     return replace(claim, notes=[f"Exceptions here: {', '.join(exceptions) or 'none'}."])
 
@@ -158,7 +158,7 @@ def _rises(named: pd.DataFrame) -> Claim:
     rows = named[named["method"].str.startswith("SRES at")].sort_values("share", kind="stable")
     means = rows.groupby("method", sort=False)["accuracy"].mean()
     ends = [(means.index[-1], means.index[0])] if len(means) > 1 else []
-    claim = judge_pairs("Accuracy rises with the labelled share.", rows, ends)
+    claim = pairwise_claim("Accuracy rises with the labelled share.", rows, ends)
     if claim.verdict == HOLDS and (np.diff(means) <= 0).any():
         return replace(claim, verdict=UNCLEAR, notes=["The mean does not rise at every step."])
     return claim
@@ -167,7 +167,7 @@ def _rises(named: pd.DataFrame) -> Claim:
 def _threefold_saving(named: pd.DataFrame) -> Claim:
     text = "On most sets, SRES with 10% of the labels approaches a tree with 30%."
     few, many = "SRES at 10%", f"{CONTROL} at 30%"
-    claim = judge_pairs(text, named, [(few, many)])
+    claim = pairwise_claim(text, named, [(few, many)])
     if claim.comparison is None:
         return claim
     differences = claim.comparison.means[few] - claim.comparison.means[many]

@@ -7,7 +7,8 @@ from matplotlib.figure import Figure
 
 from antsift.reports.latex import latex_scores, over_splits
 from antsift.reports.page import COLOURS, named, new_figure, plot_text, render_page
-from antsift.reports.ranking import claim_rows, p_text, ranking_section
+from antsift.reports.ranking import p_text, ranking_section
+from antsift.studies.claims import claim_rows
 from antsift.studies.self_training.analysis import ScoreAnalysis, main_scores
 from antsift.studies.self_training.protocol import CONTROL, DEFAULT, FOREST
 from antsift.tables.table import Table

@@ -39,7 +39,7 @@ def _section(name: str | None, analysis: Analysis, *longer: Analysis) -> dict[st
     return {
         "name": name,
         "n_runs": len(analysis.residuals),
-        "findings": [anova.effect_text(analysis, effect) for effect in told],
+        "effects": [anova.effect_text(analysis, effect) for effect in told],
         "anova": anova.anova_table(analysis.table.reset_index()),
         "interactions": None,
         **{key: named(draw(analysis), prefix + key) for key, draw in drawn.items()},
