@@ -30,16 +30,19 @@ def test_a_record_comes_back_with_its_types(stored):
 
 def test_a_cut_or_oversized_file_is_refused(stored):
     _, path = stored
-    with pytest.raises(InputError, match="more than the limit"):
+    with pytest.raises(InputError) as refusal:
         unzipped(path, most_bytes=100)
+    assert refusal.value.finding.code == "record_too_large"
     path.write_bytes(path.read_bytes()[:-30])
-    with pytest.raises(InputError, match="is damaged"):
+    with pytest.raises(InputError) as refusal:
         read_record(Dataset, path)
+    assert refusal.value.finding.code == "record_damaged"
 
 
 def test_a_pickled_array_is_never_loaded(stored):
     _, path = stored
     with zipfile.ZipFile(path, "a") as archive, archive.open("99.npy", "w") as file:
         np.save(file, np.array([{}], dtype=object))
-    with pytest.raises(InputError, match="is damaged"):
+    with pytest.raises(InputError) as refusal:
         read_record(Dataset, path)
+    assert refusal.value.finding.code == "record_damaged"

@@ -57,8 +57,9 @@ def test_an_edit_of_any_array_is_refused(file):
     for name, data in original.items():
         if name.endswith(".npy") and np.load(BytesIO(data)).size:
             rewrite(file, original | {name: data[:-1] + bytes([data[-1] ^ 1])})
-            with pytest.raises(InputError, match="is damaged"):
+            with pytest.raises(InputError) as refusal:
                 antsift.load_model(file)
+            assert refusal.value.finding.code == "record_damaged"
 
 
 @pytest.mark.parametrize(
@@ -68,8 +69,9 @@ def test_an_edit_of_a_field_is_refused(file, edit):
     content = json.loads(members(file)["record.json"])
     content["model"] |= edit
     rewrite(file, {"record.json": json.dumps(content)})
-    with pytest.raises(InputError, match="is damaged"):
+    with pytest.raises(InputError) as refusal:
         antsift.load_model(file)
+    assert refusal.value.finding.code == "record_damaged"
 
 
 def test_a_field_that_a_later_release_adds_does_not_matter(tmp_path):
@@ -101,8 +103,9 @@ def test_saving_replaces_no_file(file, tmp_path):
     data.write_text("a,b\n1,2\n")
     (tmp_path / "link").symlink_to(tmp_path / "nowhere")
     for path in (str(data), file, tmp_path, tmp_path / "link"):
-        with pytest.raises(InputError, match="never overwritten"):
+        with pytest.raises(InputError) as refusal:
             model.save(path)
+        assert refusal.value.finding.code == "model_file_exists"
     assert data.read_text() == "a,b\n1,2\n"
 
 

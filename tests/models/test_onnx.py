@@ -193,11 +193,12 @@ def test_what_it_cannot_express_is_refused_by_name():
     notes = pd.DataFrame({"note": np.where(amount > 4, "a long stay", "sent home early")})
     as_text = {"schema": Schema(forms={"note": ColumnForm(declared="text")})}
     refused = {
-        "free text of the column 'note'": fitted(notes, target, roles=as_text, name="linear"),
-        "--model neighbours": fitted(X, target, name="neighbours"),
-        "step Sorted": replace(model, predictor=model.predictor.then(Sorted())),
-        "column 'prediction'": fitted(X.set_axis(["prediction"], axis=1), target, name="linear"),
+        "onnx_column_part": fitted(notes, target, roles=as_text, name="linear"),
+        "model_holds_rows": fitted(X, target, name="neighbours"),
+        "onnx_model_step": replace(model, predictor=model.predictor.then(Sorted())),
+        "onnx_output_name": fitted(X.set_axis(["prediction"], axis=1), target, name="linear"),
     }
-    for name, model in refused.items():
-        with pytest.raises(InputError, match=name):
+    for code, model in refused.items():
+        with pytest.raises(InputError) as refusal:
             to_onnx(model)
+        assert refusal.value.finding.code == code

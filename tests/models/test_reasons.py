@@ -88,8 +88,9 @@ def test_another_class_can_be_named():
     assert model.explain(X, positive="low").to_numpy() == pytest.approx(
         -model.explain(X).to_numpy(), abs=1e-6
     )
-    with pytest.raises(InputError, match="no class 'lwo'"):
+    with pytest.raises(InputError) as refusal:
         model.explain(X, positive="lwo")
+    assert refusal.value.finding.code == "model_lacks_class"
 
 
 def test_the_background_holds_no_training_value():

@@ -102,8 +102,9 @@ def test_exposure_scales_counts_whose_ranges_are_whole(results):
     assert 0.87 < new["claims"].between(*ends.T).mean() < 0.98
     assert "rate ratio" in result.to_dict()["columns"][0]["effect_sentence"]
     assert "Lift and rate ratios" in result.to_html()
-    with pytest.raises(InputError, match="'years' is negative"):
+    with pytest.raises(InputError) as refusal:
         result.predict(new.assign(years=-1.0))
+    assert refusal.value.finding.code == "amount_negative"
 
 
 @pytest.mark.slow

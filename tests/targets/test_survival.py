@@ -11,6 +11,7 @@ from click.testing import CliRunner
 import antsift
 from antsift.commands.main import main
 from antsift.errors import InputError
+from antsift.findings import Finding
 from antsift.targets import Survival, TargetOptions
 from tests.targets.cohorts import cohort
 
@@ -53,8 +54,9 @@ def test_words_speak_for_themselves():
 @pytest.mark.parametrize("name", ["cens", "CENSOR", "censor1", "survival", "dead_or_alive"])
 @pytest.mark.parametrize("event", [0, 1])
 def test_a_name_used_both_ways_is_settled_by_the_end_of_the_study_or_the_user(name, event):
-    with pytest.raises(InputError, match="--positive 0 or --positive 1"):
+    with pytest.raises(InputError) as refusal:
         read(name, np.where(DIED, event, 1 - event))
+    assert refusal.value.finding == Finding.of("event_code_unclear", name, first="0", second="1")
     assert (read(name, np.where(DIED, event, 1 - event), positive=event).events == DIED).all()
     trial = read(name, np.where(TRIAL_DIED, event, 1 - event), TRIAL_TIMES)
     assert (trial.events == TRIAL_DIED).all()
@@ -70,14 +72,21 @@ def test_a_name_used_both_ways_is_settled_by_the_end_of_the_study_or_the_user(na
     ],
 )
 def test_a_flag_in_doubt_stops(name, flags):
-    with pytest.raises(InputError, match="--positive"):
+    with pytest.raises(InputError) as refusal:
         read(name, flags, TRIAL_TIMES)
+    assert refusal.value.finding.code in ("event_code_unclear", "event_words_unclear")
 
 
 @pytest.mark.parametrize("horizon", [1.5, 61, 0, -1])
 def test_a_horizon_that_cannot_be_scored_is_refused(horizon):
-    with pytest.raises(InputError, match="--horizon from 2 to 60"):
+    with pytest.raises(InputError) as refusal:
         read("died", DIED, horizon=[12, horizon])
+    assert refusal.value.finding.values == {
+        "horizon": horizon,
+        "first": 2,
+        "last": 60,
+        "tested": False,
+    }
 
 
 def test_the_default_horizon_waits_for_events():
@@ -116,5 +125,7 @@ def test_a_trial_that_ends_at_the_horizon_keeps_its_survivors(tmp_path):
 def test_a_horizon_beyond_the_tested_rows_is_refused():
     table = cohort(200).assign(joined=np.arange(200))
     table.loc[0, "months"] = 500
-    with pytest.raises(InputError, match="outside the follow-up"):
+    with pytest.raises(InputError) as refusal:
         antsift.select(table, "months", event="died", horizon=400, time="joined", **QUICK)
+    assert refusal.value.finding.code == "horizon_outside_follow_up"
+    assert refusal.value.finding.values["tested"]

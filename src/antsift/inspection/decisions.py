@@ -108,7 +108,7 @@ def decision_curves(
         last = np.count_nonzero(cuts >= threshold) - 1
         if last >= 0 and threshold >= rate / 5:
             at = {name: curve[name][last] for name in ("precision", "recall")}
-            thresholds.append(_plain(threshold=threshold, flagged=flagged[last], **at))
+            thresholds.append(_rounded(threshold=threshold, flagged=flagged[last], **at))
     lift = []
     for share in _TOP_SHARES:
         top = np.interp(share, np.r_[0, flagged], np.r_[0, found])
@@ -116,11 +116,11 @@ def decision_curves(
             precision = top / share
             edge = cuts[min(int(np.searchsorted(flagged, share - 1e-9)), len(cuts) - 1)]
             at = {"precision": precision, "recall": top / rate, "lift": precision / rate}
-            lift.append(_plain(share=share, **at, threshold=edge * (share < 1)))
+            lift.append(_rounded(share=share, **at, threshold=edge * (share < 1)))
     n_bins = int(np.clip(len(hits) // _ROWS_IN_CALIBRATION_BIN, 3, 10))
     bins = ((flagged - np.bincount(level, weights) / 2) * n_bins).astype(int)[level]
     calibration = [
-        _plain(
+        _rounded(
             predicted=np.average(chances[rows], weights=weights[rows]),
             observed=np.average(hits[rows], weights=weights[rows]),
         )
@@ -131,5 +131,5 @@ def decision_curves(
     return DecisionCurves(round(float(rate), 12), points, thresholds, lift, calibration)
 
 
-def _plain(**values: Any) -> dict[str, float]:
+def _rounded(**values: Any) -> dict[str, float]:
     return {name: round(float(value), 12) for name, value in values.items()}

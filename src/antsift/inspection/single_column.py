@@ -55,14 +55,14 @@ def single_column_scores(
     scores = scores_alone(
         data, Features.of(with_types(data.X)), checked_folds(data, cv, random_state)
     )
-    return pd.Series(scores, data.X.columns, name="roc_auc" if data.target.labels else "r2")
+    return pd.Series(scores, data.X.columns, name="roc_auc" if data.target.has_classes else "r2")
 
 
 def scores_alone(data: Dataset, features: Features, splits: list[Split]) -> np.ndarray:
     """Return each column's held-out ROC AUC or R²; NaN if the test rows cannot tell."""
     targets, weights = data.target.matrix, data.row_weights
     tested = np.concatenate([test for _, test in splits])
-    if classify := bool(data.target.labels):
+    if classify := data.target.has_classes:
         targets = targets[:, int(targets.shape[1] == 2) :]
         spread = 0.0
     else:

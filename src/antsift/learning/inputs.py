@@ -70,12 +70,14 @@ class Inputs:
         for known, categories in () if isinstance(given, str | Path) else self._known:
             if known.name in given and known.form and not self._is_converted(known.form):
                 values = np.asarray(given[known.name], object if known.kind == "text" else None)
-                plain = values if known.is_free_text else _plain(values, known.kind, categories)
-                cells |= {} if plain is None else {known.name: plain}
+                typed = values if known.is_free_text else _if_typed(values, known.kind, categories)
+                cells |= {} if typed is None else {known.name: typed}
         if unsettled := [column for column in self.columns if column["name"] not in cells]:
             new = NewRows(given, unsettled, self.conventions)
             cells |= {name: column.to_numpy() for name, column in new.rows.items()}
-        return {name: cells[name] for name in self.names}, new.notes if unsettled else []
+        return {name: cells[name] for name in self.names}, list(
+            map(str, new.notes)
+        ) if unsettled else []
 
     @cached_property
     def names(self) -> list[str]:
@@ -131,7 +133,7 @@ def _as_columns(rows: Any) -> Any:
     return frame
 
 
-def _plain(values: np.ndarray, kind: str, categories: set[str]) -> np.ndarray | None:
+def _if_typed(values: np.ndarray, kind: str, categories: set[str]) -> np.ndarray | None:
     """Return a column that is in its training form already; else None."""
     if values.ndim > 1:
         return None
@@ -144,13 +146,13 @@ def _plain(values: np.ndarray, kind: str, categories: set[str]) -> np.ndarray | 
         return cells if all(isinstance(c, str) and c in categories for c in present) else None
     if not present:
         return np.full(len(cells), np.nan).astype("datetime64[us]" if kind == "date" else float)
-    if kind == "date" and len(present) == len(cells) and all(map(_is_plain_date, present)):
+    if kind == "date" and len(present) == len(cells) and all(map(_is_iso_date, present)):
         with suppress(ValueError):  # the parser will name the impossible date
             return np.array(present, dtype="datetime64[us]")
     return None
 
 
-def _is_plain_date(cell: Any) -> bool:
+def _is_iso_date(cell: Any) -> bool:
     if isinstance(cell, str):
         return bool(re.fullmatch(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?", cell))
     return isinstance(cell, date) and getattr(cell, "tzinfo", None) is None

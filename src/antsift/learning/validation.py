@@ -147,15 +147,17 @@ def check_classes(y: pd.Series) -> np.ndarray:
     return labels
 
 
-def check_weights(sample_weight: Any, n_rows: int, name: str = "sample_weight") -> Any:
-    """Return row weights as a new array of floats, or None. Messages call them `name`."""
+def check_weights(sample_weight: Any, n_rows: int) -> Any:
+    """Return row weights as a new array of floats, or None."""
     if sample_weight is None:
         return None
     given = np.asarray(sample_weight)
     if given.ndim == 0:
         given = np.full(n_rows, given)
     if given.shape != (n_rows,):
-        raise InputError(f"{name} has shape {given.shape}. Give one for each of {n_rows} rows.")
+        raise InputError(
+            f"sample_weight has shape {given.shape}. Give one for each of {n_rows} rows."
+        )
     weights = np.array(pd.to_numeric(pd.Series(given), errors="coerce"), dtype=np.float64)
     faults = {
         "missing": pd.isna(given),
@@ -166,11 +168,11 @@ def check_weights(sample_weight: Any, n_rows: int, name: str = "sample_weight") 
     for fault, rows in faults.items():
         if rows.any():
             raise InputError(
-                f"{name} is {fault} in {rows.sum():,} of {n_rows:,} rows. Give every row a "
+                f"sample_weight is {fault} in {rows.sum():,} of {n_rows:,} rows. Give every row a "
                 "weight of 0 or more; 0 leaves the row out."
             )
     if not weights.any():
-        raise InputError(f"{name} is zero in every row. Give some rows a weight above zero.")
+        raise InputError("sample_weight is zero in every row. Give some rows a weight above zero.")
     return weights
 
 

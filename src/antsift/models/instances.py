@@ -127,7 +127,7 @@ def _machine_as_arrays(machine: Any, kernel: KernelName, n_classes: int) -> Pred
 
 def _fit_on_all(training: Training, fit: Callable[[np.ndarray], Predictor]) -> Fit:
     """Predict by one fit on all rows. The folds' fits only calibrate it, so they are small."""
-    folds = [(train[:_CALIBRATION_ROWS], rows) for train, rows in training.splits if len(rows)]
+    folds = [(train[:_CALIBRATION_ROWS], rows) for train, rows in training.folds]
     outputs = np.concatenate([fit(train)(training.X.take(rows)) for train, rows in folds])
     return Fit(fit(np.random.default_rng(training.seed).permutation(len(training.target))), outputs)
 

@@ -84,7 +84,7 @@ def fit_kernel(training: Training, relevances: list[np.ndarray]) -> Fit:
         own = relevance[used] * np.isin(used, largest(relevance, MOST_COLUMNS))
         return _solve(X[rows], Y[rows], training.exposed[rows], own, n_landmarks, alphas)
 
-    effort, folds = training.effort, [split for split in training.splits if len(split[1])]
+    effort, folds = training.effort, training.folds
     in_fold = partial(solve, n_landmarks=effort.landmarks, alphas=_ALPHAS)
     fits = training.each_fold(in_fold, [train for train, _ in folds], by_column[: len(folds)])
     outputs = np.concatenate([fit(X[rows]) for fit, (_, rows) in zip(fits, folds, strict=True)])

@@ -39,7 +39,7 @@ def fit_linear(training: Training) -> tuple[Fit, list[Linear]]:
     lift = np.where(training.X.scaling.far, _FAR_LIFT, 1.0)
     axes = lift[:, None] * principal_axes(lift * (training.X.scaled - centre), training.seed)
     X = np.column_stack([(training.X.scaled - centre) @ axes, np.ones(len(target))])
-    splits = [split for split in training.splits if len(split[1])]
+    splits = training.folds
     trained = [np.bincount(train, minlength=len(X)) for train, _ in splits]
     weights = np.array([*trained, np.ones(len(X))]) * training.weights
     penalty = np.r_[np.ones(axes.shape[1]), 1e-6]

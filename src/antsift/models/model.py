@@ -18,7 +18,6 @@ from antsift.models.ranges import RangeRule, Widening, half_widths
 from antsift.models.reasons import Background, Explainer
 from antsift.tables.encoding import as_numbers
 from antsift.tables.formulas import Formula
-from antsift.tables.parsing.labels import match_labels
 from antsift.tables.preprocessing import Coding, Scaling
 from antsift.targets import AnyTarget, Decision
 from antsift.targets.links import through
@@ -117,31 +116,22 @@ class Model(PortableModel):
     def explain_typed(self, typed: pd.DataFrame, positive: Any = None) -> pd.DataFrame:
         if self.background is None:
             return super().explain_typed(typed, positive)
-        codes, code = self.encode(typed), self.background.positive
-        labels = self.target.traced.labels
-        if positive is not None:
-            if not labels:
-                raise InputError.of("model_has_no_classes")
-            names = list(map(str, labels))
-            if (name := match_labels([str(positive)], names)[str(positive)]) is None:
-                raise InputError.of("model_lacks_class", label=str(positive), classes=names)
-            code = names.index(name)
+        codes, target = self.encode(typed), self.target.traced
+        code = self.background.positive if positive is None else target.class_code(positive)
         if not len(codes):
             return pd.DataFrame(index=typed.index, columns=self.names, dtype=float)
-        found = self._explainer(codes)
-        about = np.full(len(codes), code or 0)
-        if labels and code is None:
+        averages = self.background.average.tolist()
+        if target.has_classes and code is None:
             about = self.predictions(self.outputs(codes)).values
-        effects = pd.DataFrame(found[np.arange(len(codes)), :, about], typed.index, self.names)
-        average = self.background.average.tolist()
+            average = dict(zip(target.labels, averages, strict=True))
+        else:
+            about, average = np.full(len(codes), code or 0), averages[code or 0]
+        found = self._explainer(codes)[np.arange(len(codes)), :, about]
+        effects = pd.DataFrame(found, typed.index, self.names)
         if output := self.target.explained_column:
             effects.attrs["output"] = output
-        effects.attrs["class"] = None if code is None else labels[code]
-        effects.attrs["average"] = (
-            dict(zip(labels, average, strict=True))
-            if labels and code is None
-            else average[code or 0]
-        )
+        effects.attrs["class"] = None if code is None else target.class_label(code)
+        effects.attrs["average"] = average
         return effects
 
     def share_of(self, name: str) -> float:

@@ -31,7 +31,7 @@ from antsift.tables.preprocessing import (
     OTHER_VALUES,
     Scaling,
 )
-from antsift.targets import Classes, Grades, Survival
+from antsift.targets import Classes, Counts, Grades, Survival
 from antsift.targets.links import Steps
 
 _INPUTS = {
@@ -318,32 +318,41 @@ def _widening(graph: Graph, model: Model) -> Any:
 
 def _outputs(model: Model, outputs: Value) -> dict[str, tuple]:
     """Return each output's value and type, and its width if it has several columns."""
-    target, graph = model.target, outputs.graph
-    if isinstance(target, Classes):
-        labels = np.array(target.labels)
-        labels = labels.astype(object) if labels.dtype.kind == "U" else labels
-        merits = outputs * (model.decision.emphasis or 1)
-        if isinstance(target, Grades) and not model.decision.emphasis:
+    match target := model.target:
+        case Grades() if not model.decision.emphasis:
             # The median is the first grade at which the probabilities add up to a half.
-            merits = np.minimum(outputs @ np.tri(len(labels)).T, 0.5)
-        codes = graph.node("ArgMax", merits, axis=1, keepdims=0)
-        predicted = graph.constant(labels, labels.dtype).take(codes, 0)
-        return {
-            "probabilities": (outputs, TensorProto.DOUBLE, len(labels)),
-            "prediction": (predicted, helper.np_dtype_to_tensor_dtype(labels.dtype)),
-        }
-    columns: dict[str, Any] = {"prediction": outputs}
-    if isinstance(target, Survival):
-        baselines = zip(target.risk_columns, model.decision.baselines, strict=True)
-        columns = {"risk": outputs} | {at: 1 - np.exp(-outputs * each) for at, each in baselines}
-    for exposure in target.needs:
-        columns = {"prediction": outputs * Value(graph, exposure).as_column(), "rate": outputs}
+            at_most = outputs @ np.tri(target.n_classes).T
+            return _class_outputs(target, outputs, np.minimum(at_most, 0.5))
+        case Classes():
+            return _class_outputs(target, outputs, outputs * (model.decision.emphasis or 1))
+        case Survival():
+            baselines = zip(target.risk_columns, model.decision.baselines, strict=True)
+            risks = {at: 1 - np.exp(-outputs * each) for at, each in baselines}
+            return _number_outputs(model, {"risk": outputs} | risks)
+        case Counts(companion=str(exposure)):
+            expected = outputs * Value(outputs.graph, exposure).as_column()
+            return _number_outputs(model, {"prediction": expected, "rate": outputs})
+    return _number_outputs(model, {"prediction": outputs})
 
+
+def _class_outputs(target: Classes, probabilities: Value, merits: Any) -> dict[str, tuple]:
+    """The predicted class is the first with the greatest merit."""
+    graph, labels = probabilities.graph, np.array(target.labels)
+    labels = labels.astype(object) if labels.dtype.kind == "U" else labels
+    codes = graph.node("ArgMax", merits, axis=1, keepdims=0)
+    predicted = graph.constant(labels, labels.dtype).take(codes, 0)
+    return {
+        "probabilities": (probabilities, TensorProto.DOUBLE, len(labels)),
+        "prediction": (predicted, helper.np_dtype_to_tensor_dtype(labels.dtype)),
+    }
+
+
+def _number_outputs(model: Model, columns: dict[str, Any]) -> dict[str, tuple]:
     def reach(at: Value) -> Value:
         widths = (_interpolated(at, rule.at, rule.half_widths) for rule in model.ranges)
-        return graph.node("Max", *widths) * _widening(graph, model)
+        return at.graph.node("Max", *widths) * _widening(at.graph, model)
 
     if model.ranges:
-        ends = target.range_around(columns["prediction"], reach, model.decision)
+        ends = model.target.range_around(columns["prediction"], reach, model.decision)
         columns["prediction_low"], columns["prediction_high"] = ends
     return {name: (column.take(0, 1), TensorProto.DOUBLE) for name, column in columns.items()}

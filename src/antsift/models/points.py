@@ -40,7 +40,7 @@ class Line:
 
 def fit_points(training: Training, most: int, positive: int | None) -> Fit:
     """Make a card from all rows. Each inner fold makes its own, to calibrate the risks."""
-    folds = [split for split in training.splits if len(split[1])]
+    folds = training.folds
     cards = (_card(training, train, most, positive) for train, _ in folds)
     outputs = [card(training.X.take(rows)) for card, (_, rows) in zip(cards, folds, strict=True)]
     return Fit(card_of_all_rows(training, most, positive), np.concatenate(outputs))

@@ -4,7 +4,7 @@ scikit-learn's cross-validated estimators give the same coefficients, but solve 
 penalty afresh, and `select` needs some thousands of these fits.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 from scipy import linalg, optimize
@@ -76,19 +76,7 @@ def logistic_path(
         gradient = odds.reshape(-1, len(X)) @ columns.T - moments + shrinking
         return loss, (gradient * step).ravel()
 
-    coefficients = np.zeros(shape)
-    for alpha in alphas:
-        step = 1 / np.sqrt(curvature + alpha * penalty)
-        found = optimize.minimize(
-            objective,
-            (coefficients / step).ravel(),
-            (alpha, step),
-            "L-BFGS-B",
-            jac=True,
-            options={"maxiter": 40, "ftol": 1e-4, "maxcor": 6},
-        )
-        coefficients = found.x.reshape(shape) * step
-        yield coefficients
+    return _warm_started(objective, shape, curvature, penalty, alphas, tolerance=1e-4)
 
 
 def likelihood_path(
@@ -106,7 +94,20 @@ def likelihood_path(
         loss += (coefficients * shrinking).sum() / 2
         return loss - start, ((slopes @ X + shrinking) * step).ravel()
 
-    coefficients = np.zeros(curvature.shape)
+    path = _warm_started(objective, curvature.shape, curvature, penalty, alphas, tolerance=1e-5)
+    return (coefficients[None] for coefficients in path)
+
+
+def _warm_started(
+    objective: Callable[[np.ndarray, float, np.ndarray], tuple[float, np.ndarray]],
+    shape: tuple[int, ...],
+    curvature: np.ndarray,
+    penalty: np.ndarray,
+    alphas: Iterable[float],
+    tolerance: float,
+) -> Iterator[np.ndarray]:
+    """Yield the minimum for each alpha, in steps that even out the columns' curvatures."""
+    coefficients = np.zeros(shape)
     for alpha in alphas:
         step = 1 / np.sqrt(curvature + alpha * penalty)
         found = optimize.minimize(
@@ -115,7 +116,7 @@ def likelihood_path(
             (alpha, step),
             "L-BFGS-B",
             jac=True,
-            options={"maxiter": 40, "ftol": 1e-5, "maxcor": 6},
+            options={"maxiter": 40, "ftol": tolerance, "maxcor": 6},
         )
-        coefficients = found.x.reshape(step.shape) * step
-        yield coefficients[None]
+        coefficients = found.x.reshape(shape) * step
+        yield coefficients

@@ -85,6 +85,11 @@ class Training:
         """The rows' weights in a fit of the target's matrix."""
         return self.weights * self.target.exposure
 
+    @property
+    def folds(self) -> list[Split]:
+        """The splits that validate some rows."""
+        return [split for split in self.splits if len(split[1])]
+
     @cached_property
     def validated(self) -> np.ndarray:
         """The validation rows, fold after fold."""

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
+from antsift.errors import InputError
 from antsift.evaluation.metrics import METRICS
 from antsift.findings import Finding
 from antsift.storage.records import WITH_CLASS_NAME, Array, any_subclass
@@ -224,6 +225,10 @@ class Target(ABC):
     def explained_column(self) -> str | None:
         """Which of the `columns` reasons are about, unless it is the prediction or a class's."""
         return None
+
+    def class_code(self, label: object) -> int:
+        """Return the position in `labels` of a class as a user spelt it."""
+        raise InputError.of("model_has_no_classes")
 
     def class_label(self, output: int) -> Label | None:
         """Return the class whose probability is the output of that number, if it is one."""

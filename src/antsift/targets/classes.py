@@ -9,10 +9,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
+from antsift.errors import InputError
 from antsift.evaluation.metrics import MetricScorer
 from antsift.findings import Finding
 from antsift.tables.encoding import is_categorical
 from antsift.tables.names import match_key
+from antsift.tables.parsing.labels import match_labels
 from antsift.tables.target import encode_labels
 from antsift.targets.base import Decision, Predicted, Target, indicators
 from antsift.targets.calibration import fit_temperature, smoothing
@@ -47,6 +49,12 @@ class Classes(Target):
         if named is None and self.n_classes == 2:
             return int(self.values.mean() <= 0.5)
         return named
+
+    def class_code(self, label: object) -> int:
+        given, names = str(label), list(map(str, self.labels))
+        if (name := match_labels([given], names)[given]) is None:
+            raise InputError.of("model_lacks_class", label=given, classes=names)
+        return names.index(name)
 
     def class_label(self, output: int) -> Label:
         return self.labels[output]

@@ -15,7 +15,7 @@ from antsift.targets.base import Decision, Predicted, Scale, Target
 from antsift.targets.links import Affine, Steps
 from antsift.targets.options import TargetOptions, non_negative
 from antsift.targets.quantity import Quantity
-from antsift.targets.rates import LEAST_EVENTS, Linearly, Rates
+from antsift.targets.rates import LEAST_EVENTS, Rates, RateSurrogate
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +103,7 @@ class Counts(Rates):
         """The rates; or, where all exposures are equal, square roots, which tame a long tail."""
         if self.exposures is None:
             return Quantity(np.sqrt(self.values), self.name)
-        return Linearly(self.matrix[:, 0], self.name)
+        return RateSurrogate(self.matrix[:, 0], self.name)
 
     @property
     def ranks(self) -> np.ndarray:

@@ -17,8 +17,8 @@ LEAST_EVENTS = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Linearly(Quantity):
-    """A quantity that is tested by its mean alone.
+class RateSurrogate(Quantity):
+    """The `surrogate` of a rate: a quantity that is tested by its mean alone.
 
     A column with no bearing on a rate may move the exposure, and with it the ranks and the spread
     of the observed rates or their residuals, but not their mean.
@@ -66,7 +66,7 @@ class Rates(Target):
 
     @property
     def ranks(self) -> np.ndarray:
-        return Linearly(self.residuals[:, 0]).ranks
+        return RateSurrogate(self.residuals[:, 0]).ranks
 
     @property
     def mean_rate(self) -> float:

@@ -16,7 +16,7 @@ from antsift.targets.base import Decision, Predicted, Scale, Target
 from antsift.targets.events import as_events, event_key, event_values
 from antsift.targets.links import Steps
 from antsift.targets.options import Label, TargetOptions, non_negative
-from antsift.targets.rates import LEAST_EVENTS, Linearly, Rates
+from antsift.targets.rates import LEAST_EVENTS, Rates, RateSurrogate
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,7 +172,7 @@ class Survival(Rates):
     @cached_property
     def surrogate(self) -> Target:
         """The martingale residuals, per unit of the `surrogate_weights`."""
-        return Linearly(self.residuals[:, 0] / self.surrogate_weights, self.name)
+        return RateSurrogate(self.residuals[:, 0] / self.surrogate_weights, self.name)
 
     @property
     def surrogate_weights(self) -> np.ndarray:
