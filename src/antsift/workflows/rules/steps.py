@@ -191,7 +191,7 @@ def describe_rules(
         **plan.options.model_dump(include={"group", "time", "weight"}),
         source=plan.origin.label,
         rows=len(plan.data),
-        ignored=plan.origin.ignored,
+        ignored={name: str(why) for name, why in plan.origin.ignored.items()},
         suspicious=plan.suspicious,
         assumed=as_assumptions(found),
         notes=[*checks.notes, *table_notes(plan), *sql_limits(inputs)],

@@ -98,7 +98,7 @@ def build_answer(plan: SelectionPlan, choices: Choices, folds: list[FoldFit]) ->
         model_weights={name: mean_share(name) for name in CANDIDATES},
         log_target=settings.model == "auto" and mean_share("log") > 0.5,
         beaten_by=None if settings.model == "auto" else _beaten_by(heldout, pooled),
-        ignored=origin.ignored,
+        ignored={name: str(why) for name, why in origin.ignored.items()},
         suspicious=plan.suspicious,
         search_notes=final.notes,
         codes=[name for name in names[final.kept] if name in final.treatment.codes],
