@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -14,7 +15,7 @@ from antsift._utils.parameters import validate
 from antsift._utils.versions import installed_packages
 from antsift.commands.publishing import publish
 from antsift.commands.table_command import Job, TableCommand
-from antsift.runtime.backends import backend, connect
+from antsift.runtime.backends import backend, connect, map_on_cluster
 from antsift.runtime.progress import Progress
 from antsift.runtime.stopping import exit_on_interrupt, machine_errors
 from antsift.storage.files import FORMAT_VERSION, write_json
@@ -36,13 +37,14 @@ def work_and_publish(command: TableCommand, job: Job, work: Path) -> Path:
     own = {key: value for key, value in job.options.items() if key not in _SHARED}
     validate(RunOptions, {"seed": shared["seed"], "workers": job.workers})
     options = validate(resolve_name(command.parameters), own)
+    map_steps: Any = map if job.scheduler is None else partial(map_on_cluster, job.scheduler)
     written = work / "result"
     summary = (written if job.has_several else work) / _SUMMARY_FILE
     shutil.rmtree(written, ignore_errors=True)
     with _running(job.workers, job.scheduler):
         for table in job.tables:
             with Progress(f"reading {table.name}") as progress:
-                steps = Steps(progress.show, checkpoints=work / "steps" / table.name)
+                steps = Steps(progress.show, work / "steps" / table.name, map_steps)
                 request = Request(table.location, options=options, **shared)
                 command.work(request, steps, written / table.place)
         if command.has_summary:

@@ -1,9 +1,12 @@
 """Where `joblib.Parallel` sends its work: local processes, or a Dask cluster."""
 
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from joblib import parallel_config
+from threadpoolctl import threadpool_limits
 
 from antsift.errors import InputError
 from antsift.runtime.local_workers import local_backend
@@ -26,3 +29,15 @@ def backend(n_jobs: int, scheduler: str | None) -> parallel_config:
     if scheduler is None:
         return local_backend(n_jobs)
     return parallel_config(connect(scheduler).backend(), n_jobs=-1)
+
+
+def map_on_cluster(scheduler: str, step: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
+    """Run steps side by side, since one alone has too few tasks to fill a cluster."""
+
+    def in_thread(item: Any) -> Any:
+        # A thread inherits neither joblib's backend nor OpenMP's limit.
+        with threadpool_limits(1), backend(-1, scheduler):
+            return step(item)
+
+    with ThreadPoolExecutor() as threads:
+        return list(threads.map(in_thread, items))

@@ -1,8 +1,8 @@
 """The steps of a workflow: which is under way, and the checkpoints that a run resumes from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import make_dataclass
+from dataclasses import dataclass, make_dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,16 +15,19 @@ Value = TypeVar("Value")
 ShowProgress = Callable[[str, int, int], None]
 
 
+@dataclass
 class Steps:
     """Follows one run of a workflow.
 
-    `checkpoints` is a folder for this table and these options alone. Without one, nothing is
-    written.
+    `checkpoints` is a folder for this table and these options alone; without one, nothing is
+    written. `map` runs steps that do not depend on each other, by default one after another.
     """
 
-    def __init__(self, show: ShowProgress | None = None, checkpoints: Path | None = None) -> None:
-        self._show, self._checkpoints = show, checkpoints
-        self._done = self._total = 0
+    show: ShowProgress | None = None
+    checkpoints: Path | None = None
+    map: Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]] = map
+    _begun: int = 0
+    _total: int = 0
 
     def expect(self, total: int) -> None:
         """Say how many steps there will be."""
@@ -32,16 +35,16 @@ class Steps:
 
     def begin(self, name: str) -> None:
         """Start a step whose result is not kept."""
-        if self._show:
-            self._show(name, self._done, self._total)
-        self._done += 1
+        if self.show:
+            self.show(name, self._begun, self._total)
+        self._begun += 1
 
     def run(self, name: str, kind: Any, function: Callable[..., Value], *arguments: Any) -> Value:
         """Return `function(*arguments)`, of the type `kind`; from its checkpoint if it has one."""
         self.begin(name)
-        if self._checkpoints is None:
+        if self.checkpoints is None:
             return function(*arguments)
-        file = self._checkpoints / f"{name.replace(' ', '-')}.zip"
+        file = self.checkpoints / f"{name.replace(' ', '-')}.zip"
         checkpoint: Any = make_dataclass("Checkpoint", [("value", kind)])
         with suppress(InputError):  # it is absent or damaged
             return read_record(checkpoint, file).value

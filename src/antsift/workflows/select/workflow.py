@@ -75,10 +75,11 @@ def run_select(table: Table, request: Request[SelectParameters], steps: Steps) -
     plan = plan_selection(table, request.options, request.seed)
     steps.expect(len(plan.splits) + 3)
     choices = steps.run("choosing columns", Choices, select_in_folds, plan)
-    folds = [
-        steps.run(f"scoring fold {fold + 1}", FoldFit, fit_fold, plan, choices, fold)
-        for fold in range(len(plan.splits))
-    ]
+
+    def score(fold: int) -> FoldFit:
+        return steps.run(f"scoring fold {fold + 1}", FoldFit, fit_fold, plan, choices, fold)
+
+    folds = list(steps.map(score, range(len(plan.splits))))
     model = steps.run("fitting the model", Model, fit_final, plan, choices, folds)
     steps.begin("checking and explaining")
     answer = draw_conclusions(plan, choices, folds, model)
