@@ -26,7 +26,7 @@ from antsift.semi_supervised.base import ProbabilityClassifier
 from antsift.semi_supervised.forest import ObliqueForestClassifier
 from antsift.semi_supervised.labels import NO_LABEL, known_labels, resolve_marker
 from antsift.semi_supervised.voting import require_probabilities, wants_own_columns
-from antsift.tables.missing_indicators import IndicatorEncoder
+from antsift.tables.encoding import IndicatorEncoder
 
 STRATEGIES = ("ceal", "coactive", "sslca", "uncertainty", "random")
 DEFAULT_TREES = 100

@@ -30,7 +30,7 @@ from antsift.semi_supervised.voting import (
     vote_shares,
     wants_own_columns,
 )
-from antsift.tables.missing_indicators import IndicatorEncoder
+from antsift.tables.encoding import IndicatorEncoder
 from antsift.tables.target import encode_labels
 
 # The single variants are the paper's control, so no vote enters them, not even to label a batch.

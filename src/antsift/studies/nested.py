@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,12 @@ import pandas as pd
 from sklearn.base import clone
 
 from antsift.evaluation.splits import Split, shuffled_folds
+from antsift.learning.dataset import Dataset
 from antsift.learning.heldout import HeldOut, Predictions
 from antsift.selection import AntColonySelector, Problem, Strategy, stages
 from antsift.studies.sweep import METRICS, best_points, predict_counts, sweep
 from antsift.tables.encoding import TableEncoder
+from antsift.targets import as_target
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ def encode(
 ) -> Problem:
     """Return all rows of a table as a problem, imputed and scaled by `fit_rows` alone."""
     encoder = TableEncoder(scale=scale).fit(X if fit_rows is None else X.iloc[fit_rows])
-    return Problem(encoder.transform(X), y, encoder.sources_, seed, encoder.indicators_)
+    return Problem.of_numbers(encoder.transform(X), y, encoder.sources_, seed, encoder.indicators_)
 
 
 def colony_problem(
@@ -54,7 +56,7 @@ def colony_problem(
     if colony.count != "sweep":
         rows = stages.sampled_rows(y, seed)
         X, y = X.iloc[rows], y[rows]
-    return stages.make_problem(X, y, colony, seed, **terms)[0]
+    return Problem.of(Dataset(X, as_target(y)), colony.encoder(), seed, **terms)
 
 
 def colony_seed(count: str, seed: int) -> int:
@@ -112,7 +114,9 @@ def predict_split(
     problem = encode(X, y, scale=scale, seed=seed, fit_rows=train)
     if ranking.count is None:
         curves = sweep(
-            replace(problem, X=problem.X[train], y=y[train]),
+            Problem.of_numbers(
+                problem.X[train], y[train], problem.features, seed, problem.indicators
+            ),
             order,
             classifier,
             shuffled_folds(y[train], inner_folds, seed),

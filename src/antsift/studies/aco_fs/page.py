@@ -6,7 +6,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from antsift.reports.latex import latex_scores
-from antsift.reports.page import embedded, render_page
+from antsift.reports.page import Page, embedded, render_page
 from antsift.reports.ranking import CLASSIFIER_TITLES, classifier_title
 from antsift.studies.aco_fs.figures import PROTOCOLS, headline_rows
 
@@ -175,7 +175,7 @@ def study_page(
     methods: dict[str, dict[str, Any]],
     parameters: dict[str, Any],
     tuned_on: list[str],
-) -> str:
+) -> Page:
     """Return the page: the answers, the strategies side by side, then each data set in full."""
     headline = headline_rows(summary)
     return render_page(

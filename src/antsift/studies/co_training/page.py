@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from antsift.reports.latex import latex_scores, over_splits
-from antsift.reports.page import COLOURS, named, new_figure, plot_text, render_page
+from antsift.reports.page import COLOURS, Page, named, new_figure, plot_text, render_page
 from antsift.reports.ranking import pair_text, ranking_section
 from antsift.studies.claims import claim_rows
 from antsift.studies.co_training.analysis import CurveAnalysis, FactorComparison
@@ -70,7 +70,7 @@ def active_learning_latex(areas: pd.DataFrame) -> str:
 
 def active_learning_page(
     analysis: CurveAnalysis, tables: dict[str, Table], settings: dict[str, Any]
-) -> str:
+) -> Page:
     """Render the verdicts, the three comparisons, and the default beside random queries."""
     by_factor = {
         name: {

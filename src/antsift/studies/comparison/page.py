@@ -6,7 +6,7 @@ import pandas as pd
 
 from antsift.evaluation.ranking import Comparison, compare_methods
 from antsift.reports.latex import latex_scores
-from antsift.reports.page import named, render_page
+from antsift.reports.page import Page, named, render_page
 from antsift.reports.ranking import classifier_title, p_text, ranking_section
 from antsift.studies.comparison.figures import trail_figure
 from antsift.studies.comparison.rivals import LABELS, THESIS_RIVALS, against_reference
@@ -103,7 +103,7 @@ def comparison_page(
     tables: dict[str, Table],
     methods: dict[str, dict[str, Any]],
     parameters: dict[str, Any],
-) -> str:
+) -> Page:
     """Return the page. `methods` has the settings of the strategies, filters and classifiers."""
     metric, tried = parameters["metric"], parameters["methods"]
     title, reference = f"{_METRICS[metric]} (%)", _label(parameters["reference"] or tried[0])

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from antsift.evaluation.ranking import compare_methods
 from antsift.reports.latex import latex_scores
-from antsift.reports.page import COLOURS, new_figure, plot_text, render_page
+from antsift.reports.page import COLOURS, Page, new_figure, plot_text, render_page
 from antsift.reports.ranking import ranking_section
 from antsift.rules.stored import stored_rules
 
@@ -78,7 +78,7 @@ def mepar_page(
     results: list[dict[str, Any]],
     verdicts: list[dict[str, str]],
     settings: dict[str, Any],
-) -> str:
+) -> Page:
     """Render the scores, the verdicts, and each data set's rules and fitness curves."""
     sections = []
     for found, (name, rows) in zip(results, summary.groupby("dataset", sort=False), strict=True):

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from antsift.evaluation.ranking import FAILS, HOLDS
 from antsift.reports.latex import latex_table
-from antsift.reports.page import named, render_page
+from antsift.reports.page import Page, named, render_page
 from antsift.studies import published
 from antsift.studies.comparison.rivals import LABELS
 from antsift.studies.replication.analysis import COUNTS, NEGLIGIBLE, TOLERANCE, Controls, gain
@@ -206,7 +206,7 @@ def replication_page(
     boundaries: Figure | None,
     tables: dict[str, Table],
     route: str,
-) -> str:
+) -> Page:
     """Return the page. With none of the thesis's data sets, it has the controls alone."""
     ran = cells[cells["seeds"] > 0]
     accuracies = ran.query("study in ('sweep', 'fixed size') and metric == 'accuracy'")

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from antsift.reports.latex import latex_scores, over_splits
-from antsift.reports.page import COLOURS, named, new_figure, plot_text, render_page
+from antsift.reports.page import COLOURS, Page, named, new_figure, plot_text, render_page
 from antsift.reports.ranking import p_text, ranking_section
 from antsift.studies.claims import claim_rows
 from antsift.studies.self_training.analysis import ScoreAnalysis, main_scores
@@ -92,7 +92,7 @@ def semi_supervised_latex(scores: pd.DataFrame) -> str:
 
 def semi_supervised_page(
     analysis: ScoreAnalysis, tables: dict[str, Table], settings: dict[str, Any]
-) -> str:
+) -> Page:
     """Render the gains, the published variants and the verdicts."""
     means = 100 * analysis.gains.means.mean()
     return render_page(

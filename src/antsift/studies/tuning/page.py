@@ -6,7 +6,7 @@ import pandas as pd
 
 from antsift.reports import anova
 from antsift.reports.latex import latex_table
-from antsift.reports.page import named, render_page
+from antsift.reports.page import Page, named, render_page
 from antsift.reports.ranking import classifier_title
 from antsift.results.anova import Analysis
 from antsift.studies.tuning.factorial import ChosenLevels
@@ -68,7 +68,7 @@ def tuning_page(
     parameters: dict[str, Any],
     colony: dict[str, Any],
     tables: dict[str, Table],
-) -> str:
+) -> Page:
     """Return the page of each table's analyses, or all tables' under None; the first chose.
 
     They are of the factorial and, if iterations were varied, of those runs' scores and counts.
