@@ -13,7 +13,6 @@ from sklearn.tree import DecisionTreeClassifier
 from antsift import prefix_scores
 from antsift.errors import InputError
 from antsift.evaluation.batch_scores import CLASS_SCORES, NUMBER_SCORES, batch_scores
-from antsift.evaluation.grid import refined_sweep, thinned_counts
 from antsift.evaluation.prefix_neighbours import neighbour_predictions, tie_order
 from antsift.evaluation.splits import holdout_splits
 
@@ -105,19 +104,6 @@ def test_batch_scores_equal_scikit_learn(seed, scoring):
     scorer = get_scorer(scoring)
     expected = [scorer._sign * scorer._score_func(truth, p, **scorer._kwargs) for p in predictions]
     np.testing.assert_allclose(batch_scores(scoring, truth, np.array(predictions)), expected)
-
-
-@given(st.integers(1, 5000), st.integers(2, 80))
-def test_thinned_counts_rise_from_one_to_the_largest(largest, n_points):
-    counts = thinned_counts(largest, n_points)
-    assert (counts[0], counts[-1], len(counts)) == (1, largest, min(largest, n_points))
-    assert (np.diff(counts) > 0).all()
-
-
-def test_a_thinned_sweep_is_refined_onto_its_peak():
-    counts, scores = refined_sweep(lambda k: -abs(k - 333.0)[None, None], 500, 60)
-    assert counts[scores.argmax()] == 333
-    assert len(counts) < 80
 
 
 def test_holdouts_are_stratified_and_allow_a_class_of_one():

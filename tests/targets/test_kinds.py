@@ -183,31 +183,37 @@ def test_amounts_are_scored_by_tweedies_deviance():
 
 
 @pytest.mark.parametrize(
-    ("table", "options", "message"),
+    ("table", "options", "code"),
     [
-        (cohort(60).assign(months=np.arange(-1, 59)), {"event": "died"}, "negative in 1 row"),
-        (cohort(60).assign(died="alive"), {"event": "died"}, "marks no events"),
-        (cohort(60).assign(died=[0, 1, 2] * 20), {"event": "died"}, "with --positive"),
-        (cohort(60), {"event": "died", "horizon": 9_000}, "outside the follow-up"),
-        (cohort(60), {"event": "died", "model": "svm"}, "support vector machine"),
-        (cohort(60), {"event": "died", "task": "count"}, "different kinds"),
-        (cohort(60), {"event": "months"}, "'months' is the target"),
-        (cohort(60), {"event": "died", "metric": "r2"}, "not a metric for survival"),
-        (cohort(60), {"horizon": 12}, "Add --event"),
-        (cohort(60), {"task": "survival"}, "Add --event"),
-        (policies(60).assign(years=-1), {"exposure": "years"}, "'years' is negative in 60"),
-        (policies(60).assign(years=0), {"exposure": "years"}, "is 0 where 'claims' is not"),
-        (policies(60), {"exposure": "years", "keep": "years"}, "no other part"),
-        (policies(60), {"exposure": "arm"}, "is a number"),
-        (reviews(60), {"task": "count"}, "is a number"),
-        (reviews(60), {"order": "poor,good,excellent"}, "omits 'fair'"),
-        (reviews(60), {"order": [*GRADES, "poor"]}, "twice"),
-        (reviews(60), {"task": "ordinal"}, "as in --order"),
+        (cohort(60).assign(months=np.arange(-1, 59)), {"event": "died"}, "amount_negative"),
+        (cohort(60).assign(died="alive"), {"event": "died"}, "few_events"),
+        (cohort(60).assign(died=[0, 1, 2] * 20), {"event": "died"}, "event_words_unclear"),
+        (cohort(60), {"event": "died", "horizon": 9_000}, "horizon_outside_follow_up"),
+        (cohort(60), {"event": "died", "model": "svm"}, "svm_for_task"),
+        (cohort(60), {"event": "died", "task": "count"}, "conflicting_tasks"),
+        (cohort(60), {"event": "died", "metric": "r2"}, "metric_unsuited_to_task"),
+        (cohort(60), {"horizon": 12}, "horizon_without_event"),
+        (cohort(60), {"task": "survival"}, "survival_needs_event"),
+        (policies(60).assign(years=-1), {"exposure": "years"}, "amount_negative"),
+        (policies(60).assign(years=0), {"exposure": "years"}, "count_without_exposure"),
+        (policies(60), {"exposure": "years", "keep": "years"}, "role_taken"),
+        (policies(60), {"exposure": "arm"}, "amount_not_numbers"),
+        (reviews(60), {"task": "count"}, "amount_not_numbers"),
+        (reviews(60), {"order": "poor,good,excellent"}, "order_omits_grades"),
+        (reviews(60), {"order": [*GRADES, "poor"]}, "order_repeats_grades"),
+        (reviews(60), {"task": "ordinal"}, "grades_need_order"),
     ],
 )
-def test_bad_input_gets_one_message(table, options, message):
-    with pytest.raises(InputError, match=message):
+def test_bad_input_gets_one_message(table, options, code):
+    with pytest.raises(InputError) as refusal:
         planned(table, **options)
+    assert refusal.value.finding.code == code
+    assert "--" not in str(refusal.value)
+
+
+def test_the_target_cannot_mark_its_own_event():
+    with pytest.raises(InputError, match="'months' is the target"):
+        planned(cohort(60), event="months")
 
 
 @pytest.mark.slow

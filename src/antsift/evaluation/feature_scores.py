@@ -14,6 +14,8 @@ from scipy.spatial.distance import cdist
 from scipy.special import entr
 from sklearn.feature_selection import chi2, f_classif
 
+from antsift.tables.bins import equal_frequency_bins
+
 _RELIEF_ROWS = 1000
 _HUGE = 1e12
 
@@ -99,13 +101,8 @@ def _members(y: ArrayLike) -> np.ndarray:
 
 
 def _bin(column: np.ndarray, bins: int, weights: np.ndarray | None) -> np.ndarray:
-    codes = np.unique(column, return_inverse=True)[1]
-    counts = np.bincount(codes, weights)
-    if len(counts) <= bins:
-        return codes
-    # Equal values share the bin of their middle rank.
-    middles = np.cumsum(counts) - counts / 2
-    return (middles * bins / counts.sum()).astype(np.int64)[codes]
+    values, codes = np.unique(column, return_inverse=True)
+    return codes if len(values) <= bins else equal_frequency_bins(column, bins, weights)
 
 
 def _gains_and_entropies(

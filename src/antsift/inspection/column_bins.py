@@ -11,9 +11,10 @@ import pandas as pd
 from antsift._utils.score_text import value_text
 from antsift.learning.dataset import Dataset
 from antsift.learning.rare import groups_for, rare_cells
+from antsift.tables.bins import equal_frequency_bins
 from antsift.tables.encoding import as_numbers, is_categorical
 from antsift.tables.forms import FEWEST_ROWS_NAMED
-from antsift.tables.preprocessing import OTHER_VALUES, TreeEncoder
+from antsift.tables.preprocessing import OTHER_VALUES, Coding
 
 _MOST_POINTS, _MOST_CATEGORIES = 12, 30
 _CYCLES: dict[str, Any] = {
@@ -45,7 +46,7 @@ def binnings(
     if is_categorical(column) or column.dtype.kind == "b" or not len(present):
         yield "category", _category_bins(data, column, present) + missing
     elif column.dtype.kind == "M":
-        parts = TreeEncoder().fit(column.to_frame()).parts_.tolist()
+        parts = Coding.of(column.to_frame()).parts.tolist()
         for part in parts:
             if part in _CYCLES:
                 yield part, _cycle_bins(column, present, part) + missing
@@ -76,9 +77,8 @@ def _ordered_bins(column: pd.Series, present: np.ndarray, most: int) -> list[Bin
     keys = numbers[present]
     if len(np.unique(keys)) > most:
         n_bins = min(int(np.sqrt(len(keys)) / 2) + 2, most)
-        middles = (np.searchsorted(keys, keys) + np.searchsorted(keys, keys, "right")) / 2
         # A very common value must not swallow the few on either side of it.
-        keys = 3 * (middles * n_bins / len(keys)).astype(int) + np.sign(keys - _dominant(keys))
+        keys = 3 * equal_frequency_bins(keys, n_bins) + np.sign(keys - _dominant(keys))
     for members in _joined_if_small(_members_by(keys, present).values()):
         middle = members[len(members) // 2]
         if column.dtype.kind == "M":

@@ -189,9 +189,6 @@ class Target(ABC):
         """What each row of `surrogate` counts for, besides the user's weights."""
         return self.exposure
 
-    plain = property(lambda self: self.surrogate)
-    plain_weights = property(lambda self: self.surrogate_weights)
-
     def contrasts(self) -> tuple[np.ndarray, np.ndarray]:
         """Return what columns are tested against, and each one's share of the false alarms."""
         outcome = self.matrix[:, 0]
