@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -271,6 +272,20 @@ def test_a_killed_rerun_is_finished_by_two_commands_at_once():
     assert [Path(result).name for result in results] == ["result-2"]
     assert not unfinished_runs(OUT)
     assert antsift.load(OUT).selected == ["salt"]
+
+
+@pytest.mark.slow
+def test_ctrl_c_ends_a_command_with_one_line_and_keeps_its_checkpoints():
+    command = [sys.executable, "-m", "antsift", *map(str, SELECT), "--workers=2", "--seed=1"]
+    # A shell starts background jobs, such as a test run, with Ctrl-C ignored.
+    heard = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heard) as stopped:
+        while not list(OUT.rglob("choosing-columns.zip")) and stopped.poll() is None:
+            time.sleep(0.02)
+        stopped.send_signal(signal.SIGINT)
+        errors = stopped.communicate()[1]
+    assert stopped.returncode == 130 and len(errors.strip().splitlines()) == 1
+    assert list(OUT.rglob("choosing-columns.zip"))
 
 
 @pytest.mark.slow
