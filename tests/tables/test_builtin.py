@@ -2,8 +2,8 @@ import hashlib
 
 import pytest
 
-from antsift.errors import InputError
 from antsift.tables.builtin import THESIS_SETS, describe, descriptions, load_builtin
+from tests.tables.findings import refused
 
 # Rows, columns and classes.
 SHAPES = {
@@ -38,5 +38,5 @@ def test_a_file_with_other_content_is_refused(tmp_path, monkeypatch):
     monkeypatch.setenv("ANTSIFT_DATA", str(tmp_path))
     (tmp_path / "spambase").mkdir()
     (tmp_path / "spambase/spambase.data").write_text("<html>Not found</html>\n")
-    with pytest.raises(InputError, match="is not a table of 58 columns"):
+    with refused("builtin_damaged", width=58):
         load_builtin("spambase")

@@ -9,6 +9,7 @@ import pytest
 from antsift.errors import InputError
 from antsift.tables.builtin import descriptions, load_builtin
 from antsift.tables.download import UCI_URL, UciFile, fetch
+from tests.tables.findings import refused
 
 CONTENT = b"1,2,a\n3,4,b\n" * 500
 FILE = UciFile(path="tiny/tiny.data", sha256=hashlib.sha256(CONTENT).hexdigest())
@@ -62,19 +63,19 @@ def test_a_file_that_is_there_is_used_as_it_is(server):
 
 
 @pytest.mark.parametrize(
-    ("status", "body", "message"),
+    ("status", "body", "failure"),
     [
-        (200, CONTENT[:1000], "the transfer was cut short"),
-        (200, CONTENT[::-1], "has the wrong checksum"),
-        (404, CONTENT, "the server answered 404"),
+        (200, CONTENT[:1000], "cut_short"),
+        (200, CONTENT[::-1], "checksum"),
+        (404, CONTENT, "refused"),
     ],
     ids=["cut", "altered", "gone"],
 )
 def test_a_bad_download_leaves_nothing_and_can_be_retried(
-    server, data_folder, status, body, message
+    server, data_folder, status, body, failure
 ):
     server.status, server.body = status, body
-    with pytest.raises(InputError, match=message):
+    with refused("download_failed", failure=failure):
         fetch(FILE)
     assert files_in(data_folder) == []
     server.status, server.body = 200, CONTENT
@@ -94,7 +95,7 @@ def test_with_no_network_the_message_says_which_file_to_put_where(data_folder, m
 
 def test_a_folder_that_cannot_be_written_is_named(server, data_folder):
     (data_folder / "tiny").write_text("a file where the folder should be")
-    with pytest.raises(InputError, match=r"Cannot write .*tiny\.data: .* Point ANTSIFT_DATA"):
+    with refused("data_folder_unwritable"):
         fetch(FILE)
 
 

@@ -17,10 +17,10 @@ import pyreadstat
 import pytest
 from scipy import sparse
 
-from antsift.errors import InputError
 from antsift.tables import limits
 from antsift.tables.loading import list_tables, load_table
 from antsift.tables.reading import read_table
+from tests.tables.findings import refused
 from tests.tables.patients import patients
 
 CLEAN = patients()
@@ -56,7 +56,7 @@ def test_a_packed_file_is_its_table_under_the_tables_name(tmp_path, suffix, modu
     pd.testing.assert_frame_equal(read_table(path), CLEAN)
     assert list(list_tables(path)) == list(list_tables(tmp_path)) == ["ward"]
     path.write_bytes(module.compress(BYTES)[:-40])
-    with pytest.raises(InputError, match="is damaged"):
+    with refused("damaged_archive"):
         read_table(path)
 
 
@@ -65,7 +65,7 @@ def test_an_archives_one_table_is_found_and_a_choice_is_left_to_the_user(tmp_pat
     one = zipped(tmp_path / "one.zip", **{"d/a.csv": BYTES}, **extras)
     pd.testing.assert_frame_equal(read_table(one), CLEAN)
     two = zipped(tmp_path / "two.zip", **{"a.csv": BYTES, "b.csv": "x,y\n1,2\n"})
-    with pytest.raises(InputError, match=r"'a\.csv', 'b\.csv'\. Pick one with --sheet"):
+    with refused("archive_with_several", tables=["a.csv", "b.csv"]):
         read_table(two)
     assert list(read_table(two, sheet="b.csv")) == ["x", "y"]
 
@@ -75,7 +75,7 @@ def test_a_packed_file_is_held_to_the_limit_unpacked(tmp_path, monkeypatch):
     content = b"a,y\n" + b"1,2\n" * 2**19
     (tmp_path / "t.csv.gz").write_bytes(gzip.compress(content))
     for path in (tmp_path / "t.csv.gz", zipped(tmp_path / "t.zip", **{"t.csv": content})):
-        with pytest.raises(InputError, match="unpacks to at least 2 MiB"):
+        with refused("unpacks_too_large"):
             read_table(path)
 
 
@@ -86,14 +86,14 @@ def test_one_row_too_many_is_refused_before_any_is_parsed(tmp_path, monkeypatch)
     assert len(read_table(path)) == 200
     # Parsing would stumble over the third cell first.
     path.write_text("a,y\n1,2,3\n" + "1,2\n" * 200)
-    with pytest.raises(InputError, match="more than 200 rows"):
+    with refused("too_many", limit=200, unit="rows"):
         read_table(path)
 
 
 def test_a_named_separator_opens_any_text_file(tmp_path):
     (tmp_path / "t.log").write_text("a~y\n1,5~b c\n")
     assert read_table(tmp_path / "t.log", sep="~").to_dict("list") == {"a": [1.5], "y": ["b c"]}
-    with pytest.raises(InputError, match="one character"):
+    with refused("bad_separator"):
         read_table(tmp_path / "t.log", sep="::")
 
 
@@ -111,7 +111,7 @@ def test_value_labels_become_categories_unless_they_name_only_a_few_numbers(tmp_
         "zip": ["007", "NA", None],
         "seen": values(frame["seen"]),
     }
-    assert "--na-values" in read.attrs["notes"][0]
+    assert "have labels" in str(read.attrs["notes"][0])
 
 
 def test_declared_missing_values_are_missing_and_remembered(tmp_path):
@@ -136,7 +136,7 @@ def test_sas_transport_files_are_read_and_damaged_ones_refused(tmp_path):
     pyreadstat.write_xport(frame, tmp_path / "t.xpt")
     pd.testing.assert_frame_equal(read_table(tmp_path / "t.xpt"), frame)
     (tmp_path / "t.sas7bdat").write_bytes(BYTES)
-    with pytest.raises(InputError, match="not a SAS file"):
+    with refused("damaged_statistical", program="SAS"):
         read_table(tmp_path / "t.sas7bdat")
 
 
@@ -156,7 +156,7 @@ def test_sparks_parts_are_joined_in_order_but_separate_tables_are_not(tmp_path):
         part.to_parquet(tmp_path / f"part.{number}.parquet")
     assert read_table(tmp_path).fillna("").to_dict("list") == {"x": [2, 10], "y": ["", "a"]}
     (tmp_path / "part.11.parquet").write_bytes(BYTES)
-    with pytest.raises(InputError, match=r"part\.11\.parquet in .* damaged"):
+    with refused("damaged_parquet", part="part.11.parquet"):
         read_table(tmp_path)
     (tmp_path / "part.11.parquet").rename(tmp_path / "sales.parquet")
     assert len(list_tables(tmp_path)) == 3
@@ -198,7 +198,7 @@ def test_arffs_date_formats_weights_and_comments_are_honoured(tmp_path):
     assert table.X["code"].tolist() == ["010", "NA", "7"]
     assert table.weight not in load_table(tmp_path / "t.arff", None).X
     (tmp_path / "t.arff").write_text(ARFF.replace("03 Feb", "Feb 03"))
-    with pytest.raises(InputError, match="not a date in the declared format"):
+    with refused("arff_date"):
         read_table(tmp_path / "t.arff")
 
 
@@ -246,5 +246,5 @@ def test_a_sparse_openml_set_is_read_and_only_the_network_is_blamed_on_it(monkey
     monkeypatch.setattr("sklearn.datasets.fetch_openml", fetch)
     expected = {"x": [0, 2.5], "kind": ["b", "a"], "y": ["-1", "1"]}
     assert read_table("openml:1").to_dict("list") == expected
-    with pytest.raises(InputError, match=r"cannot be loaded\. Download"):
+    with refused("openml_unusable"):
         read_table("openml:2")

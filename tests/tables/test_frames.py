@@ -8,13 +8,14 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from antsift.errors import InputError
+from antsift.findings import Finding
 from antsift.learning.dataset import Dataset, Schema
 from antsift.learning.inputs import Inputs
 from antsift.tables.loading import load_table
 from antsift.tables.new_rows import NewRows
 from antsift.tables.reading import read_table
 from antsift.targets import Classes
+from tests.tables.findings import refused
 
 ROWS = 60
 
@@ -74,7 +75,7 @@ def test_odd_names_an_index_and_odd_types_are_read():
         "d": [pd.Timestamp("2024-01-31")] * 3,
     }
     assert table.y.tolist() == [0, 1, 0]
-    assert "'l' was not read" in table.notes[0]
+    assert table.notes[0] == Finding.of("nested_columns", "l")
 
 
 def test_totals_leave_a_training_frame_but_new_rows_all_stay():
@@ -85,7 +86,7 @@ def test_totals_leave_a_training_frame_but_new_rows_all_stay():
 
 def test_a_dict_of_single_values_is_one_row_and_ragged_columns_are_refused():
     assert read_table({"a": 1, "b": "2.5", "c": None}).iloc[0, :2].tolist() == [1, 2.5]
-    with pytest.raises(InputError, match="equally long"):
+    with refused("not_a_table"):
         read_table({"a": [1], "b": [1, 2]})
 
 
@@ -107,15 +108,15 @@ def test_declared_columns_are_read_so_and_remembered(tmp_path, saved):
 
 
 @pytest.mark.parametrize(
-    ("options", "message"),
+    ("options", "code"),
     [
-        ({"number": ["ward"]}, "drop --number"),
-        ({"number": ["dose"], "text": ["dose"]}, "--number and --text"),
-        ({"category": ["brunch"]}, "Did you mean 'branch'"),
+        ({"number": ["ward"]}, "not_numbers"),
+        ({"number": ["dose"], "text": ["dose"]}, "declared_twice"),
+        ({"category": ["brunch"]}, "unknown_column"),
     ],
 )
-def test_a_declaration_that_cannot_hold_is_refused(options, message):
-    with pytest.raises(InputError, match=message):
+def test_a_declaration_that_cannot_hold_is_refused(options, code):
+    with refused(code):
         load_table(messy(), "y", **options)
 
 
@@ -131,5 +132,5 @@ def test_json_is_read_as_records_columns_or_lines(tmp_path):
     assert read_table(tmp_path / "t.json").to_dict("list") == {"zip": ["007"], "a.b": [0.3]}
     assert len(read_table((tmp_path / "lines.jsonl").rename(tmp_path / "lines.json"))) == ROWS
     (tmp_path / "t.jsonl").write_text('{"a": 1}\n{"a": 2}\n{"a": 3,}\n')
-    with pytest.raises(InputError, match="line 3"):
+    with refused("not_json_table"):
         read_table(tmp_path / "t.jsonl")

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from antsift.errors import InputError
 from antsift.tables.loading import load_table
 from antsift.tables.reading import read_table
+from tests.tables.findings import refused
 
 CASES = Path(__file__).parents[1] / "fixtures" / "cases" / "reading"
 PLANT = ["height", "leaves", "water", "alive"]
@@ -88,7 +88,7 @@ def test_a_header_is_remembered_as_it_was_written(tmp_path):
 
 def test_a_file_without_a_header_is_not_read_as_if_it_had_one(tmp_path):
     for path in (CASES / "no_header.csv", saved(tmp_path, *ROWS)):
-        with pytest.raises(InputError, match="pass --no-header"):
+        with refused("header_is_data"):
             load_table(path, None)
     assert len(load_table(CASES / "no_header.csv", None, header=False).y) == 60
 
@@ -99,7 +99,7 @@ def test_numbers_may_be_names(tmp_path, header):
 
 
 def test_cases_in_columns_are_refused_until_they_are_transposed():
-    with pytest.raises(InputError, match="pass --transpose"):
+    with refused("sideways"):
         load_table(CASES / "genes_in_rows.csv", "status")
     table = load_table(CASES / "genes_in_rows.csv", "status", transpose=True)
     assert table.X.shape == (30, 40)
@@ -112,7 +112,7 @@ def test_a_target_in_the_last_of_many_rows_is_found(tmp_path, suffix):
     genes.index = [*(f"g{number}" for number in range(149)), "age"]
     path = tmp_path / f"t.{suffix}"
     getattr(genes, f"to_{suffix}")(path)
-    with pytest.raises(InputError, match="pass --transpose"):
+    with refused("sideways"):
         load_table(path, "age")
     table = load_table(path, "age", transpose=True)
     assert table.y.tolist() == genes.loc["age"].tolist()

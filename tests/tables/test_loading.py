@@ -1,12 +1,16 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from antsift.errors import InputError
+from antsift.reports.options import for_terminal
 from antsift.tables.loading import list_tables, load_table
 from antsift.tables.names import file_name
 from antsift.tables.screening import screen_columns
+from antsift.tables.table import Table
 from antsift.tables.target import check_target, infer_task
+from tests.tables.findings import by_code, refused
 from tests.tables.patients import patients
 
 ROWS = 300
@@ -22,15 +26,15 @@ def load(tmp_path, frame, target="outcome", **options):
 @pytest.mark.parametrize(
     ("name", "values", "reason"),
     [
-        ("a", np.arange(ROWS), "row number"),
-        ("a", np.arange(ROWS, 0, -1), "row number"),
-        ("a", np.tile(np.arange(ROWS // 2), 2), "row number"),
-        ("a", np.cumsum(RNG.integers(1, 4, ROWS)), "row number"),
+        ("a", np.arange(ROWS), "row_number"),
+        ("a", np.arange(ROWS, 0, -1), "row_number"),
+        ("a", np.tile(np.arange(ROWS // 2), 2), "row_number"),
+        ("a", np.cumsum(RNG.integers(1, 4, ROWS)), "row_number"),
         ("a", RNG.permutation(ROWS) + 5000, "identifier"),
         ("Unnamed: 0", RNG.choice(10**6, ROWS, replace=False), "identifier"),
         ("PatientID", RNG.integers(0, 80, ROWS), "identifier"),
         ("a", [f"P{number}" for number in range(ROWS)], "identifier"),
-        ("a", [" ".join(RNG.choice(WORDS, 7)) for _ in range(ROWS)], "free text"),
+        ("a", [" ".join(RNG.choice(WORDS, 7)) for _ in range(ROWS)], "free_text"),
         ("a", [7] * ROWS, "constant"),
         ("a", [np.nan] * ROWS, "empty"),
     ],
@@ -38,7 +42,7 @@ def load(tmp_path, frame, target="outcome", **options):
 )
 def test_unfit_columns_are_found(name, values, reason):
     frame = pd.DataFrame({name: values})
-    assert screen_columns(frame)[name].startswith(reason)
+    assert screen_columns(frame)[name].code == reason
     assert screen_columns(frame, keep=[name]) == {}
 
 
@@ -65,7 +69,7 @@ def test_rows_without_a_target_are_left_out_and_counted(tmp_path):
     assert table.y.tolist() == [1, 0] * 20
     assert table.y.dtype == np.int64
     assert table.unlabelled_rows == 20
-    assert "20 rows without" in table.notes[0]
+    assert by_code(table.notes)["unlabelled_rows"]["rows"] == 20
     assert len(load(tmp_path, frame, keep_unlabelled=True).X) == 60
 
 
@@ -77,19 +81,18 @@ def test_columns_can_be_ignored_and_kept(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("frame", "options", "cause"),
+    ("frame", "options", "code"),
     [
-        (patients(), {"target": "outcom"}, "no column 'outcom'. Did you mean 'outcome'"),
-        (patients(), {"ignore": ["doze"]}, "Did you mean 'dose'"),
-        (patients(), {"ignore": ["dose"], "keep": ["dose"]}, "cannot also be kept"),
-        (patients().replace({"age": {patients().age[0]: np.inf}}), {}, "'age' .* infinity"),
-        (patients().assign(outcome=None), {}, "has no values"),
-        (patients()[["outcome"]].assign(n=range(60)), {}, "no column to learn from"),
-        (pd.DataFrame(np.eye(3), columns=[5.1, 3.5, 0]), {}, "--no-header"),
+        (patients(), {"target": "outcom"}, "unknown_target"),
+        (patients(), {"ignore": ["doze"]}, "unknown_column"),
+        (patients(), {"ignore": ["dose"], "keep": ["dose"]}, "ignored_and_kept"),
+        (patients().replace({"age": {patients().age[0]: np.inf}}), {}, "infinite_cell"),
+        (patients().assign(outcome=None), {}, "target_empty"),
+        (patients()[["outcome"]].assign(n=range(60)), {}, "only_the_target"),
     ],
 )
-def test_what_cannot_be_loaded_is_named(tmp_path, frame, options, cause):
-    with pytest.raises(InputError, match=cause):
+def test_what_cannot_be_loaded_is_named(tmp_path, frame, options, code):
+    with refused(code):
         load(tmp_path, frame, **options)
 
 
@@ -101,7 +104,7 @@ def test_a_folder_lists_its_tables_under_distinct_safe_names(tmp_path):
     assert "şehir" in tables
     assert all(name == file_name(name) for name in tables)
     (tmp_path / "empty").mkdir()
-    with pytest.raises(InputError, match="holds no CSV"):
+    with refused("folder_without_table"):
         list_tables(tmp_path / "empty")
 
 
@@ -128,17 +131,17 @@ def test_the_task_is_inferred(values, task):
 
 
 @pytest.mark.parametrize(
-    ("values", "task", "cause"),
+    ("values", "task", "code"),
     [
-        (["a", "b"] * 3, "classification", "too few rows"),
-        (["a"] * 30, "classification", "only one class"),
-        (["a", "b"] * 15, "regression", "holds text"),
-        (np.arange(30.0), "classification", "too many to be classes"),
-        (pd.date_range("2024", periods=30), "regression", "dates"),
+        (["a", "b"] * 3, "classification", "too_few_labelled"),
+        (["a"] * 30, "classification", "target_one_class"),
+        (["a", "b"] * 15, "regression", "target_is_text"),
+        (np.arange(30.0), "classification", "target_too_varied"),
+        (pd.date_range("2024", periods=30), "regression", "target_is_time"),
     ],
 )
-def test_an_unfit_target_is_refused(values, task, cause):
-    with pytest.raises(InputError, match=cause):
+def test_an_unfit_target_is_refused(values, task, code):
+    with refused(code):
         check_target(pd.Series(values, name="y"), task, "t.csv")
 
 
@@ -148,10 +151,17 @@ def test_a_comma_lists_columns_unless_it_is_part_of_a_name(tmp_path):
     assert list(load(tmp_path, frame, ignore=["age, city"]).ignored) == ["age", "city"]
 
 
-def test_released_programs_still_find_a_files_facts_in_details(tmp_path):
-    rows = [f"{row},{row % 7},{row % 2}" for row in range(30)]
-    (tmp_path / "t.csv").write_text("\n".join(["row,x,y", *rows]))
-    table = load_table(tmp_path / "t.csv", "y")
-    for each in (table, type(table).from_stored(table.X, table.y, table.stored_facts())):
-        assert list(each.details["ignored"]) == ["row"]
-        assert (each.details["source"], each.details["unlabelled_rows"]) == ("t.csv", 0)
+def test_a_hint_names_its_option_as_the_reader_would_type_it(tmp_path):
+    with refused("unknown_target") as refusal:
+        load(tmp_path, pd.DataFrame(np.eye(3), columns=[5.1, 3.5, 0]))
+    assert "pass no_header=True" in str(refusal.value)
+    with for_terminal():
+        assert "pass --no-header" in str(refusal.value)
+
+
+def test_a_stored_table_keeps_its_findings(tmp_path):
+    table = load(tmp_path, patients().assign(row=range(60), outcome=[1, 0, None] * 20))
+    stored = Table.from_stored(table.X, table.y, json.loads(json.dumps(table.stored_facts())))
+    assert stored.ignored["row"].code == "row_number"
+    assert (stored.notes, stored.ignored, stored.details) == (table.notes, table.ignored, {})
+    assert (stored.source, stored.unlabelled_rows) == ("t.csv", 20)

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from antsift.errors import InputError
 from antsift.tables.loading import load_table
 from antsift.tables.loading_options import LoadingOptions
 from antsift.tables.new_rows import NewRows
 from antsift.tables.parsing.dates import digits_to_seconds, from_digits
 from antsift.tables.reading import read_table
 from antsift.workflows.label.sheets import tidy_labels
+from tests.tables.findings import read_noted, refused
 from tests.tables.test_layouts import CASES
 from tests.tables.test_new_rows import matched, pair
 
@@ -31,9 +31,9 @@ def saved(tmp_path, quoting=0, **columns):
 @pytest.mark.parametrize("first", ["BMI", "BMW", "MZ_twin", "ID3", "OTTO", "PAR1", "GIF89a", "dex"])
 def test_no_first_name_is_taken_for_another_formats_signature(tmp_path, first, encoding):
     (tmp_path / "t.csv").write_text(f"{first},Größe\n1,groß\n2,für Kinder\n", encoding=encoding)
-    frame = read_table(tmp_path / "t.csv")
+    frame, notes = read_noted(tmp_path / "t.csv")
     assert frame.to_dict("list") == {first: [1, 2], "Größe": ["groß", "für Kinder"]}
-    assert any("--encoding" in note for note in frame.attrs["notes"]) == (encoding == "cp1252")
+    assert ("code_page" in notes) == (encoding == "cp1252")
 
 
 def test_a_table_of_body_mass_is_text():
@@ -62,7 +62,7 @@ def test_new_rows_may_have_a_code_of_their_own(tmp_path):
 
 def test_a_code_for_an_unknown_column_is_refused_but_a_value_may_hold_the_sign(tmp_path):
     path = saved(tmp_path, **{"mood": ["<=5", "9=Refused", "ok"], "a=b": [1, 2]})
-    with pytest.raises(InputError, match=r"no column 'mod'.*'mood'"):
+    with refused("unknown_column", wanted="mod"):
         read_table(path, na_values=["mod=9"])
     frame = read_table(path, na_values=["<=5", "9=Refused", "a=b=2"])
     assert frame.count().tolist() == [20, 30]
@@ -142,7 +142,7 @@ def test_a_bare_na_among_quoted_words_is_missing_as_in_r(tmp_path):
 )
 def test_a_class_that_may_be_missing_stops_until_it_is_settled(tmp_path, classes, sizes):
     path = saved(tmp_path, size=sizes, kind=classes)
-    with pytest.raises(InputError, match=r"--keep-na.*--na-values kind=NA"):
+    with refused("target_na_in_doubt", "kind"):
         load_table(path, "kind")
     assert len(load_table(path, "kind", keep_na=True).y) == 60
     assert len(load_table(path, "kind", na_values=["kind=NA"]).y) == 40

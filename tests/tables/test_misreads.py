@@ -5,9 +5,10 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from antsift.errors import InputError
+from antsift.findings import Finding
 from antsift.tables.loading import load_table
 from antsift.tables.reading import read_table
+from tests.tables.findings import read_noted, refused
 from tests.tables.test_layouts import CASES
 from tests.tables.test_new_rows import matched, pair
 
@@ -16,8 +17,8 @@ FORMATS = CASES.with_name("formats")
 
 def column(tmp_path, cells, **options):
     (tmp_path / "t.tsv").write_text("x\ty\n" + "".join(f"{cell}\ta\n" for cell in cells))
-    frame = read_table(tmp_path / "t.tsv", **options)
-    return frame["x"].tolist(), " ".join(frame.attrs["notes"])
+    frame, notes = read_noted(tmp_path / "t.tsv", **options)
+    return frame["x"].tolist(), notes
 
 
 def test_months_with_a_full_stop_keep_their_order_even_once_they_are_floats():
@@ -39,7 +40,7 @@ def test_decimals_stay_and_short_months_are_not_ordered_as_decimals(tmp_path):
     assert column(tmp_path, ["01.5", "02.25", "11.0"])[0] == [1.5, 2.25, 11]
     values, notes = column(tmp_path, ["11.20", "12.20", "01.21"])
     assert values == ["11.20", "12.20", "01.21"]
-    assert "--number" in notes
+    assert "leading_zeros" in notes
 
 
 def test_new_rows_take_their_training_tables_code_page_unless_they_are_unicode(tmp_path):
@@ -56,7 +57,7 @@ def test_new_rows_take_their_training_tables_code_page_unless_they_are_unicode(t
 
 def test_both_pieces_of_advice_for_a_broken_letter_work(tmp_path):
     path = FORMATS / "one_broken_letter.csv"
-    with pytest.raises(InputError, match=r"Line 42 .* Retype it.* --encoding latin-1"):
+    with refused("wrong_encoding", line=42):
         read_table(path)
     assert read_table(path, encoding="latin-1").shape == (80, 3)
     lines = path.read_bytes().splitlines()
@@ -110,7 +111,7 @@ def test_a_cut_transport_file_is_refused(tmp_path, version, lost):
     pyreadstat.write_xport(frame, path, file_format_version=version)
     assert read_table(path).shape == (99, 3)
     path.write_bytes(path.read_bytes()[:-lost])
-    with pytest.raises(InputError, match="cut short"):
+    with refused("file_cut_short"):
         read_table(path)
 
 
@@ -135,13 +136,13 @@ def test_records_are_a_table():
 def test_a_header_row_settles_a_stacked_header_for_new_rows_too():
     path = FORMATS / "stacked_header_total.csv"
     for target in (None, "Yield"):
-        with pytest.raises(InputError, match="--header-row"):
+        with refused("header_is_data"):
             load_table(path, target)
     assert read_table(path, header_row=3).columns[:2].tolist() == ["Height band", "North Trees"]
     new, table = matched(path, path, header_row=5)
     assert new.rows["Error"].tolist() == table.X["Error"].tolist()
     assert len(table.X) == 41
-    with pytest.raises(InputError, match=r"Row 900 .* is empty"):
+    with refused("empty_header_row", row=900):
         read_table(path, header_row=900)
 
 
@@ -153,16 +154,16 @@ def test_a_header_row_is_taken_at_its_word_however_far_down(tmp_path):
 
 def test_flagged_numbers_are_named_and_can_be_declared():
     path = FORMATS / "flagged_numbers.tsv"
-    assert "pass --number" in load_table(path, None).notes[0]
+    assert load_table(path, None).notes[0].code == "numbers_and_words"
     frame = read_table(path, number=["2031", "2029"])
     np.testing.assert_array_equal(frame.loc[:1, ["2031", "2029"]], [[38.8, np.nan], [55.1, 54.6]])
 
 
 def test_columns_of_flags_are_no_cases():
-    frame = read_table(FORMATS / "probes_with_flags.csv", transpose=True)
+    frame, notes = read_noted(FORMATS / "probes_with_flags.csv", transpose=True)
     assert frame.shape == (38, 301)
     assert set(frame.dtypes) == {np.dtype("int64")}
-    assert "'code', 'flag'" in frame.attrs["notes"][0]
+    assert notes["annotation_columns"]["names"] == ["code", "flag"]
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])
@@ -170,6 +171,7 @@ def test_error_cells_are_counted(tmp_path, suffix):
     frame = pd.DataFrame({"x": [1.5, 2.5, *["#NAME?"] * 48], "z": ["#REF!", *["a"] * 49], "y": 1})
     save = frame.to_csv if suffix == "csv" else frame.to_excel
     save(tmp_path / f"t.{suffix}", index=False)
-    first, second = read_table(tmp_path / f"t.{suffix}").attrs["notes"]
-    assert "'x' has an error, '#NAME?', in 48 of 50 rows" in first
-    assert "'z' has an error, '#REF!', in 1 of 50 rows" in second
+    assert load_table(tmp_path / f"t.{suffix}", "y", keep=["x", "z"]).notes == [
+        Finding.of("error_cells", "x", errors=["#NAME?"], cells=48, rows=50),
+        Finding.of("error_cells", "z", errors=["#REF!"], cells=1, rows=50),
+    ]

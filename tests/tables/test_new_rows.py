@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from antsift.errors import InputError
 from antsift.learning.dataset import Dataset, Schema
 from antsift.learning.inputs import Inputs
 from antsift.tables.loading import load_table
 from antsift.tables.new_rows import NewRows
 from antsift.tables.parsing.labels import match_labels
 from antsift.targets import Classes
+from tests.tables.findings import by_code, refused
 from tests.tables.saved_forms import SAVERS, members
 from tests.tables.test_layouts import CASES
 
@@ -31,7 +31,7 @@ def pair(tmp_path, old, new, **reading):
         rows = "".join(f"{cell}\t{number % 2}\n" for number, cell in enumerate(cells))
         (tmp_path / f"{name}.tsv").write_text("x\ty\n" + rows, encoding="utf-8")
     rows = matched(tmp_path / "old.tsv", tmp_path / "new.tsv", keep=["x"], **reading)[0]
-    return [None if pd.isna(value) else value for value in rows.rows["x"]], " ".join(rows.notes)
+    return [None if pd.isna(value) else value for value in rows.rows["x"]], by_code(rows.notes)
 
 
 @pytest.mark.slow
@@ -70,42 +70,47 @@ def test_a_result_of_format_1_still_takes_a_workbooks_percentage_for_a_fraction(
 
 
 def test_another_unit_is_refused():
-    with pytest.raises(InputError, match="in 'g' here, but was in 'kg'"):
+    with refused("other_unit", old="kg", new="g"):
         matched(APPLYING / "kilograms.csv", APPLYING / "kilograms_new.csv")
 
 
 def test_dates_take_the_training_order_with_a_note():
     new = matched(APPLYING / "day_first.csv", APPLYING / "day_first_new.csv")[0]
     assert new.rows["day"][0] == pd.Timestamp("2023-02-11")
-    assert "pass --date-order month-first" in new.notes[0]
+    assert by_code(new.notes)["ambiguous_dates"]["order"] == "day-first"
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "values", "mention"),
+    ("old", "new", "values", "code"),
     [
-        (["5%", "60%", "90%"], ["0.8", "0.1"], [80, 10], "1 was read as 100%"),
-        (["5%", "60%", "90%"], ["80", "0.5"], [80, 0.5], "1 was read as 1%"),
-        (["0.05", "0.6", "0.9"], ["80%"], [0.8], "1% was read as 0.01"),
-        (["$5", "$60"], ["7"], [7], "had the unit '$'"),
-        (["1.5", "9.25"], ["4,531"], [4.531], "--decimal"),
+        (["5%", "60%", "90%"], ["0.8", "0.1"], [80, 10], "unit_assumed"),
+        (["5%", "60%", "90%"], ["80", "0.5"], [80, 0.5], "unit_assumed"),
+        (["0.05", "0.6", "0.9"], ["80%"], [0.8], "unit_assumed"),
+        (["$5", "$60"], ["7"], [7], "unit_assumed"),
+        (["1.5", "9.25"], ["4,531"], [4.531], "doubtful_decimal"),
         (["1,500.5", "9,250.25"], ["4,531"], [4531], ""),
-        (["1945-01-13", "1999-01-13"], ["13/01/50"], [pd.Timestamp("1950-01-13")], "century"),
-        (["2024-01-31T10:00Z"] * 2, ["2024-01-31"], [pd.Timestamp("2024-01-31")], "no zone"),
-        (["Leeds", "York"] * 5, ["Hull", "NA"], ["Hull", None], "has not seen"),
+        (
+            ["1945-01-13", "1999-01-13"],
+            ["13/01/50"],
+            [pd.Timestamp("1950-01-13")],
+            "century_assumed",
+        ),
+        (["2024-01-31T10:00Z"] * 2, ["2024-01-31"], [pd.Timestamp("2024-01-31")], "zone_assumed"),
+        (["Leeds", "York"] * 5, ["Hull", "NA"], ["Hull", None], "unseen_labels"),
     ],
 )
-def test_what_is_in_doubt_is_settled_by_the_training_values(tmp_path, old, new, values, mention):
+def test_what_is_in_doubt_is_settled_by_the_training_values(tmp_path, old, new, values, code):
     found, notes = pair(tmp_path, old, new)
     assert found == values
-    assert mention in notes if mention else not notes
+    assert code in notes if code else not notes
 
 
 def test_declared_missing_values_are_remembered_even_where_training_had_none(tmp_path):
-    assert pair(tmp_path, [1, 2], ["-999.0", 3], na_values=["-999"]) == ([None, 3], "")
+    assert pair(tmp_path, [1, 2], ["-999.0", 3], na_values=["-999"]) == ([None, 3], {})
 
 
 def test_mixed_units_are_refused(tmp_path):
-    with pytest.raises(InputError, match="mixes units"):
+    with refused("new_rows_mix_units"):
         pair(tmp_path, ["$5", "$6"], ["$5", "$7", "€5"])
 
 

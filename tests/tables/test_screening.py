@@ -26,7 +26,7 @@ def test_sorted_measurements_and_ticks_are_kept(values):
     "values", [np.flatnonzero(RNG.random(600) < 0.3), np.cumsum(RNG.integers(55, 66, 60))]
 )
 def test_a_counter_with_rows_missing_is_still_a_row_number(values):
-    assert screen_columns(pd.DataFrame({"a": values}))["a"].startswith("row number")
+    assert screen_columns(pd.DataFrame({"a": values}))["a"].code == "row_number"
 
 
 @pytest.mark.parametrize("rows", [12, 100, 2_500])
@@ -77,4 +77,4 @@ def test_a_designed_sweep_is_kept(name, values):
     ],
 )
 def test_an_even_counter_is_left_out(name, values):
-    assert screen_columns(pd.DataFrame({name: values}))[name].startswith("row number")
+    assert screen_columns(pd.DataFrame({name: values}))[name].code == "row_number"

@@ -3,9 +3,8 @@
 import pandas as pd
 import pytest
 
-from antsift.errors import InputError
 from antsift.tables.loading import load_table
-from antsift.tables.reading import read_table
+from tests.tables.findings import by_code, read_noted, refused
 from tests.tables.test_layouts import CASES
 
 
@@ -14,31 +13,30 @@ def column(tmp_path, cells, **options):
     (tmp_path / "t.tsv").write_text("x\ty\n" + "".join(rows), encoding="utf-8")
     table = load_table(tmp_path / "t.tsv", "y", keep=["x"], **options)
     values = [None if pd.isna(value) else value for value in table.X["x"]]
-    return values, " ".join(table.notes), table.form("x")
+    return values, by_code(table.notes), table.form("x")
 
 
 @pytest.mark.parametrize(
-    ("file", "name", "first", "mention"),
+    ("file", "name", "first", "code"),
     [
-        ("far_date.csv", "valid_to", pd.Timestamp("9999-12-31"), "far-off date"),
-        ("two_digit_years.csv", "born", pd.Timestamp("1991-10-03"), "assumed: 1945 to 1999"),
+        ("far_date.csv", "valid_to", pd.Timestamp("9999-12-31"), "far_dates"),
+        ("two_digit_years.csv", "born", pd.Timestamp("1991-10-03"), "century_assumed"),
         ("declared_date.arff", "d", pd.Timestamp("2013-01-01"), ""),
-        ("leading_zeros.csv", "zip", "00501", "'region'"),
-        ("mixed_units.csv", "amt", "$500", "mixes units ('$', '¥', '€', '%')"),
-        ("thousands_point.tsv", "count", 1.25, "--decimal"),
-        ("time_of_day.xlsx", "e", 2.7, "read as hours"),
+        ("leading_zeros.csv", "zip", "00501", "na_label"),
+        ("mixed_units.csv", "amt", "$500", "mixed_units"),
+        ("thousands_point.tsv", "count", 1.25, "doubtful_decimal"),
+        ("time_of_day.xlsx", "e", 2.7, "read_as_hours"),
     ],
 )
-def test_a_value_is_read_rightly_or_with_a_note(file, name, first, mention):
-    frame = read_table(CASES / file)
-    notes = " ".join(frame.attrs["notes"])
+def test_a_value_is_read_rightly_or_with_a_note(file, name, first, code):
+    frame, notes = read_noted(CASES / file)
     assert frame[name][0] == first
-    assert mention in notes if mention else not notes
+    assert code in notes if code else not notes
 
 
 def test_formulas_without_results_are_named_with_the_remedy():
-    assert "formulas" in load_table(CASES / "unsaved_formulas.xlsx", "y").ignored["e"]
-    with pytest.raises(InputError, match="no saved results; open the workbook"):
+    assert load_table(CASES / "unsaved_formulas.xlsx", "y").ignored["e"].values == {"unsaved": True}
+    with refused("target_unsaved", "e"):
         load_table(CASES / "unsaved_formulas.xlsx", "e")
 
 
@@ -65,10 +63,10 @@ def test_two_units_are_not_one_quantity_but_one_slip_is_a_missing_value(tmp_path
     kilograms = [f"{number} kg" for number in range(30)]
     values, notes, _ = column(tmp_path, [*kilograms, *(f"{number} g" for number in range(9))])
     assert values[1] == "1 kg"
-    assert "mixes units ('kg', 'g')" in notes
+    assert notes["mixed_units"]["units"] == ["kg", "g"]
     values, notes, form = column(tmp_path, [*kilograms, "5 KG", "500 g"])
     assert (values[-2:], form.unit) == ([5, None], "kg")
-    assert "row 33 " in notes
+    assert notes["stray_cells"]["first"] == 33
 
 
 def test_padded_digits_are_codes_but_padded_fractions_are_numbers(tmp_path):
@@ -88,12 +86,13 @@ def test_padded_digits_are_codes_but_padded_fractions_are_numbers(tmp_path):
 )
 def test_a_declared_missing_value_is_missing_however_it_is_spelt(tmp_path, cells, declared, values):
     found, notes, form = column(tmp_path, cells, na_values=[declared])
-    assert (found, notes) == (values, "")
+    assert (found, notes) == (values, {})
     assert form.missing == [cell for cell, value in zip(cells, values, strict=True) if not value]
 
 
 def test_a_declared_value_that_never_occurs_is_named(tmp_path):
-    assert "No cell is '-99'" in column(tmp_path, [1, -999], na_values=["-99"])[1]
+    notes = column(tmp_path, [1, -999], na_values=["-99"])[1]
+    assert notes == {"unused_na_values": {"unused": ["-99"]}}
 
 
 def test_a_table_remembers_how_each_column_was_written(tmp_path):

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from antsift.errors import InputError
 from antsift.tables.forms import TEXT
 from antsift.tables.reading import read_table
 from antsift.tables.writing import write_table
+from tests.tables.findings import refused
 from tests.tables.patients import patients
 
 AWKWARD = pd.DataFrame(
@@ -42,7 +42,7 @@ def test_no_cell_is_a_formula(tmp_path):
 
 
 def test_an_unknown_extension_is_refused(tmp_path):
-    with pytest.raises(InputError, match="End it in"):
+    with refused("unknown_output_format"):
         write_table(AWKWARD, tmp_path / "t.pdf")
 
 
@@ -80,7 +80,7 @@ def test_a_workbook_that_cannot_be_written_is_one_error(tmp_path, rows):
     frame, usual = pd.DataFrame({"x": range(rows)}), resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (2000, usual[1]))
     try:
-        with pytest.raises(InputError, match="the disk is full"):
+        with refused("disk_full"):
             write_table(frame, tmp_path / "t.xlsx")
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, usual)

@@ -68,18 +68,17 @@ def is_disk_full(error: BaseException) -> bool:
 
 def cannot_write(path: Path, error: OSError) -> InputError:
     if is_disk_full(error):
-        return InputError(f"Cannot write {path}: the disk is full. Free some space and resume.")
-    return InputError(
-        f"Cannot write {path}: {error.strerror or error}. Choose a folder you can write to."
-    )
+        return InputError.of("disk_full", path=str(path))
+    return InputError.of("file_unwritable", path=str(path), cause=error.strerror or str(error))
 
 
-def check_format_version(found: object, path: Path) -> None:
-    """Refuse a stored file that this release does not know how to read."""
+def check_format_version(found: object, path: Path) -> int:
+    """Return a stored file's version, or refuse one that this release cannot read."""
     if not isinstance(found, int):
-        raise InputError(f"{path} is not an antsift result. Name a file that antsift wrote.")
+        raise InputError.of("not_antsift_file", path=str(path))
     if found > FORMAT_VERSION:
-        raise InputError(f"{path} has format version {found}. Upgrade antsift to open it.")
+        raise InputError.of("newer_format", path=str(path), version=found)
+    return found
 
 
 def write_json(path: Path, content: dict[str, Any]) -> None:
@@ -91,10 +90,14 @@ def write_json(path: Path, content: dict[str, Any]) -> None:
 
 
 def read_json(path: Path) -> dict[str, Any]:
+    return read_versioned_json(path)[0]
+
+
+def read_versioned_json(path: Path) -> tuple[dict[str, Any], int]:
+    """Return what `write_json` stored, and its format version."""
     try:
         content = from_json(path.read_bytes())
     except (OSError, ValueError) as error:
-        raise InputError(f"Cannot read {path}: {error}. Name a file that antsift wrote.") from error
+        raise InputError.of("unreadable_json", path=str(path), cause=str(error)) from error
     version = content.pop("format_version", None) if isinstance(content, dict) else None
-    check_format_version(version, path)
-    return content
+    return content, check_format_version(version, path)

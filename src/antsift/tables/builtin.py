@@ -10,7 +10,7 @@ import yaml
 from pydantic import BaseModel
 from sklearn import datasets
 
-from antsift.errors import InputError, suggest
+from antsift.errors import InputError
 from antsift.tables.download import UciFile, fetch
 from antsift.tables.forms import TEXT
 from antsift.tables.table import Table
@@ -58,8 +58,7 @@ def descriptions() -> dict[str, Description]:
 
 def describe(name: str) -> Description:
     if name not in descriptions():
-        advice = suggest(name, [*descriptions(), "thesis"])
-        raise InputError(f"There is no built-in data set {name!r}. {advice}")
+        raise InputError.of("unknown_builtin", wanted=name, choices=[*descriptions(), "thesis"])
     return descriptions()[name]
 
 
@@ -108,7 +107,7 @@ def builtin_frame(name: str) -> pd.DataFrame:
         parts = [_read(fetch(file), names, description) for file in description.uci]
     frame = pd.concat(parts, ignore_index=True)
     if frame[description.label].isna().any():
-        raise InputError(f"{name} has rows without a label. Delete its files to fetch them again.")
+        raise InputError.of("builtin_unlabelled", table=name)
     y = frame.pop(description.label).replace(description.classes)
     frame = pd.concat([frame.drop(columns=description.drop), y], axis="columns")
     frame.attrs["test_rows"] = len(parts[-1]) if description.last_file_is_test else 0
@@ -135,9 +134,7 @@ def _read(path: Path, names: list[str], description: Description) -> pd.DataFram
         )
         return frame.set_axis(names, axis="columns")
     except ValueError as error:
-        raise InputError(
-            f"{path} is not a table of {len(names)} columns. Delete it to fetch it again."
-        ) from error
+        raise InputError.of("builtin_damaged", path=str(path), width=len(names)) from error
 
 
 def _expand(pattern: str) -> list[str]:

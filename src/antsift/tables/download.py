@@ -32,25 +32,23 @@ def fetch(file: UciFile) -> Path:
     if target.is_file():
         return target
     url = f"{os.environ.get('ANTSIFT_UCI_URL', UCI_URL).rstrip('/')}/{file.remote or file.path}"
-    fix = f"Save that file as {target}, or point ANTSIFT_DATA at a folder that holds {file.path}."
+    facts = {"url": url, "path": str(target), "file": file.path}
     try:
         # pooch writes to a temporary name, and keeps the file only if its checksum is right.
         pooch.retrieve(url, file.sha256, fname=target.name, path=target.parent, progressbar=True)
     except requests.RequestException as error:
-        raise InputError(f"Could not download {url}: {_cause(error)}. {fix}") from error
+        raise InputError.of("download_failed", **facts, **_failure(error)) from error
     except OSError as error:
-        raise InputError(
-            f"Cannot write {target}: {error.strerror or error}. "
-            "Point ANTSIFT_DATA at a folder that you can write to."
-        ) from error
+        cause = error.strerror or str(error)
+        raise InputError.of("data_folder_unwritable", path=str(target), cause=cause) from error
     except ValueError as error:
-        raise InputError(f"The download of {url} has the wrong checksum. {fix}") from error
+        raise InputError.of("download_failed", **facts, failure="checksum") from error
     return target
 
 
-def _cause(error: requests.RequestException) -> str:
+def _failure(error: requests.RequestException) -> dict[str, str | int]:
     if isinstance(error, requests.HTTPError) and error.response is not None:
-        return f"the server answered {error.response.status_code}"
+        return {"failure": "refused", "status": error.response.status_code}
     if isinstance(error, requests.exceptions.ChunkedEncodingError):
-        return "the transfer was cut short"
-    return "there is no connection"
+        return {"failure": "cut_short"}
+    return {"failure": "no_connection"}

@@ -1,8 +1,6 @@
 """From a user's file to a `Table`: the target found, and unfit rows and columns left out."""
 
-import re
-import shlex
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,23 +8,24 @@ import numpy as np
 import pandas as pd
 
 from antsift.errors import InputError
+from antsift.findings import Finding
 from antsift.tables.formats.context import ReadingContext
-from antsift.tables.formats.header import sideways
 from antsift.tables.formats.openml import is_openml
 from antsift.tables.formats.parquet import is_parquet_folder
+from antsift.tables.forms import ColumnForm
 from antsift.tables.names import (
-    counted,
     file_name,
-    find_column,
     find_columns,
-    listing,
     match_name,
     table_stem,
 )
 from antsift.tables.parsing.missing import MISSING_MARKS, DeclaredMissing
-from antsift.tables.reading import check_path, is_path, is_table_name, open_table
+from antsift.tables.reading import TableFile, check_path, is_path, is_table_name, open_table
 from antsift.tables.screening import free_text_forms, screen_columns, shared_identifiers
 from antsift.tables.table import Table
+
+# The notes that may explain why a column was not found.
+_LAYOUT_CODES = ("code_page", "sheet_chosen", "rows_above_header")
 
 
 def holds_several(path: str | Path) -> bool:
@@ -49,7 +48,7 @@ def list_tables(path: str | Path) -> dict[str, str]:
         if is_table_name(file) and not file.name.startswith((".", "~$"))
     ]
     if not files:
-        raise InputError(f"{path} holds no CSV, Excel, Parquet or other table. Name a file.")
+        raise InputError.of("folder_without_table", path=str(path))
     for file in files:
         check_path(file)
     stems = [table_stem(file).casefold() for file in files]
@@ -80,72 +79,111 @@ def load_table(
     """
     target = None if target is None else str(target)
     file = open_table(table, [] if target is None else [target], **reading)
-    context, label, notes = file.context, file.context.name, file.context.notes
-    name = match_name(target, file.columns) if target else list(file.columns)[-1]
-    kind = getattr(file.columns.get(name or ""), "dtype", None)
-    if name and isinstance(kind, pd.CategoricalDtype) and kind.categories.dtype.kind in "biuf":
-        # Classes keep their type, so that predictions can be compared with them.
-        file.columns[name] = pd.Series(np.asarray(file.columns[name]))
+    context, label = file.context, file.context.name
+    _keep_class_type(file, target)
     frame = file.parse(target, text_columns)
     target = _find_target(target, frame, context)
     ignore = find_columns(ignore, frame.columns, label)
     keep = find_columns(keep, frame.columns, label)
-    for name in keep:
-        if name in ignore or name == target:
-            role = "the target" if name == target else "ignored"
-            raise InputError(
-                f"Column {name!r} is {role} and cannot also be kept or split by. Name it once."
-            )
+    _check_kept(keep, ignore, target)
+    if not keep_unlabelled:
+        _check_labelled(frame[target], context)
 
-    if target in context.doubtful_na and not keep_unlabelled:
-        raise InputError(
-            f"In the target {target!r} of {label}, 'NA' may be a class or a missing value. If it "
-            f"is a class, pass --keep-na; if not, pass --na-values {shlex.quote(f'{target}=NA')}."
-        )
-
-    described = (name for name in frame if context.forms.get(name) or name in file.na_values)
-    forms = {name: file.form(name) for name in described}
+    forms = _forms(file, frame)
     worded = free_text_forms(frame.drop(columns=[target, *ignore]), forms) if free_text else {}
+    forms |= worded
     keep += [*file.conventions.declared, *worded]
-    unlabelled = frame[target].isna()
-    if unlabelled.all() and not keep_unlabelled:
-        fix = context.unreadable.get(target, "name another target")
-        raise InputError(f"Column {target!r} of {label} has no values: {fix}.")
     weight = None if context.weight in (target, *ignore) else context.weight
     # Row numbers are plainest before any row is dropped.
     ignored = _left_out(frame, target, ignore, keep, weight, context)
     names = set(frame.columns) - {target, *ignored}
     _refuse_infinity(frame, {*names, target}, label)
     if keep_ignored:
-        counters = [name for name, why in ignored.items() if why.startswith("row number")]
-        names |= {*ignore, *shared_identifiers(ignored), *counters, *filter(None, [weight])}
-        names -= {target}
+        names |= _may_relate_rows(ignored)
+
     X, y = frame.loc[:, frame.columns.isin(names)], frame[target]
+    unlabelled = y.isna()
     if unlabelled.any() and not keep_unlabelled:
         X, y = X[~unlabelled], _without_missing(y)
-        declared = file.parser_of(target).declared
-        marks = [cell for cell in file.form(target).missing if cell not in declared]
-        notes.append(_unlabelled_note(int(unlabelled.sum()), y, marks))
-    _note_unused(file.conventions.na_values, context.forms, "", context)
-    for name, values in file.na_values.items():
-        _note_unused(values, [name], f" of {name!r}", context)
-
+        _note_unlabelled(file, y, int(unlabelled.sum()))
+    _note_unused_na_values(file)
     return Table(
         table_stem(table) if is_path(table) and not is_openml(table) else label,
         X,
         y,
-        notes=notes,
+        notes=context.notes,
         source=label,
         ignored=ignored,
         missing_shares=frame[list(ignored)].isna().mean().to_dict(),
         unlabelled_rows=int(unlabelled.sum()),
         guessed_dates=context.guessed_dates,
         conventions=file.conventions,
-        forms={
-            name: form for name, form in (forms | worded).items() if name in X or name == target
-        },
+        forms={name: form for name, form in forms.items() if name in X or name == target},
         weight=weight,
     )
+
+
+def _keep_class_type(file: TableFile, target: str | None) -> None:
+    """Leave a target's categories of numbers as numbers, to be compared with predictions."""
+    name = match_name(target, file.columns) if target else list(file.columns)[-1]
+    kind = getattr(file.columns.get(name or ""), "dtype", None)
+    if name and isinstance(kind, pd.CategoricalDtype) and kind.categories.dtype.kind in "biuf":
+        file.columns[name] = pd.Series(np.asarray(file.columns[name]))
+
+
+def _find_target(target: str | None, frame: pd.DataFrame, context: ReadingContext) -> str:
+    label = context.name
+    if target is not None:
+        if (found := match_name(target, frame.columns)) is None:
+            raise _unknown_target(target, frame, context)
+        return found
+    if context.header_is_data:
+        raise InputError.of("header_is_data", *frame.columns, table=label)
+    # These formats put the target last by convention.
+    if not (is_openml(label) or ".arff" in label.lower()):
+        context.note("last_column_is_target", frame.columns[-1])
+    return frame.columns[-1]
+
+
+def _unknown_target(target: str, frame: pd.DataFrame, context: ReadingContext) -> InputError:
+    first = frame.iloc[:, 0].dropna()
+    if not context.transpose and first.is_unique and match_name(target, map(str, first)):
+        return InputError.of("sideways", table=context.name, wanted=target)
+    hints = [note for note in context.notes if note.code in _LAYOUT_CODES]
+    if context.header_is_data or pd.to_numeric(frame.columns, errors="coerce").notna().all():
+        hints.append(Finding.of("may_lack_header"))
+    if frame.shape[1] == 1:
+        hints.append(Finding.of("may_need_separator"))
+    return InputError.of(
+        "unknown_target",
+        table=context.name,
+        wanted=target,
+        choices=list(frame.columns),
+        hints=[hint.model_dump() for hint in hints],
+    )
+
+
+def _check_kept(keep: list[str], ignore: list[str], target: str) -> None:
+    for name in keep:
+        if name == target:
+            raise InputError.of("target_and_kept", name)
+        if name in ignore:
+            raise InputError.of("ignored_and_kept", name)
+
+
+def _check_labelled(y: pd.Series, context: ReadingContext) -> None:
+    target = str(y.name)
+    if target in context.doubtful_na:
+        raise InputError.of("target_na_in_doubt", target, table=context.name)
+    if y.isna().all():
+        code = "target_unsaved" if target in context.unsaved_formulas else "target_empty"
+        raise InputError.of(code, target, table=context.name)
+
+
+def _forms(file: TableFile, frame: pd.DataFrame) -> dict[str, ColumnForm]:
+    """Return how the file wrote each column, for those that are not plain."""
+    described = (name for name in frame if file.context.forms.get(name) or name in file.na_values)
+    return {name: file.form(name) for name in described}
 
 
 def _left_out(
@@ -155,78 +193,61 @@ def _left_out(
     keep: list[str],
     weight: str | None,
     context: ReadingContext,
-) -> dict[str, str]:
+) -> dict[str, Finding]:
     """Return why each column is not to be learnt from, and refuse a table with none left."""
-    ignored = {name: "left out on request" for name in ignore if name != target}
+    ignored = {name: Finding.of("ignored", name) for name in ignore if name != target}
     if weight:
-        ignored[weight] = "the row weights that the file declares"
+        ignored[weight] = Finding.of("declared_weights", weight)
     for name, why in screen_columns(frame, keep={target, *keep, *ignored}).items():
-        ignored[name] = f"empty: {context.unreadable[name]}" if name in context.unreadable else why
+        is_unsaved = name in context.unsaved_formulas
+        ignored[name] = Finding.of("empty", name, unsaved=True) if is_unsaved else why
     if len(ignored) + 1 < frame.shape[1]:
         return ignored
-    reasons = "; ".join(f"{n!r} is {why.split(':')[0]}" for n, why in list(ignored.items())[:3])
-    fix = f" ({reasons}). Bring one back with --keep" if ignored else ". Check its --sep"
-    raise InputError(f"{context.name} has no column to learn from besides {target!r}{fix}.")
+    reasons = [why.model_dump() for why in ignored.values()]
+    raise InputError.of("only_the_target", target, table=context.name, reasons=reasons)
 
 
-def _find_target(target: str | None, frame: pd.DataFrame, context: ReadingContext) -> str:
-    label = context.name
-    if target is None:
-        if context.header_is_data:
-            raise InputError(
-                f"The header of {label} ({listing(frame.columns)}) looks like data. If the "
-                "file has no header, pass --no-header; if it has, name the --target or the "
-                "--header-row."
-            )
-        # These formats put the target last by convention.
-        if not (is_openml(label) or ".arff" in label.lower()):
-            context.notes.append(
-                f"No target was named, so the last column, {frame.columns[-1]!r}, is the target."
-            )
-        return frame.columns[-1]
-    try:
-        return find_column(target, frame.columns, label)
-    except InputError as error:
-        first = frame.iloc[:, 0].dropna()
-        if not context.transpose and first.is_unique and match_name(target, map(str, first)):
-            raise sideways(label, target) from None
-        hints = [note for note in context.notes if re.search("--(encoding|sheet|header-)", note)]
-        if context.header_is_data or pd.to_numeric(frame.columns, errors="coerce").notna().all():
-            hints.append("If the file has no header, pass --no-header and a name like column_1.")
-        if frame.shape[1] == 1:
-            hints.append("If it has more than one column, name their separator with --sep.")
-        raise InputError(" ".join([str(error), *hints])) from None
+def _may_relate_rows(ignored: dict[str, Finding]) -> set[str]:
+    """Return the columns left out that may still group, order or weigh the rows."""
+    codes = ("ignored", "row_number", "declared_weights")
+    names = {name for name, why in ignored.items() if why.code in codes}
+    return names.union(shared_identifiers(ignored))
 
 
 def _refuse_infinity(frame: pd.DataFrame, names: set[str], label: str) -> None:
     infinite = np.isinf(frame.select_dtypes(np.floating)).any()
     if name := next((name for name in infinite.index[infinite] if name in names), None):
-        raise InputError(
-            f"Column {name!r} of {label} holds infinity in data row "
-            f"{np.isinf(frame[name]).argmax() + 1}. Replace it, or pass --na-values inf."
-        )
+        row = int(np.isinf(frame[name]).argmax()) + 1
+        raise InputError.of("infinite_cell", name, table=label, row=row)
 
 
-def _unlabelled_note(rows: int, y: pd.Series, missing: list[str]) -> str:
-    note = f"{counted(rows, 'row')} without a value for {y.name!r} left out."
-    words = [cell for cell in missing if cell in MISSING_MARKS and cell[:1].isalpha()]
-    if words and y.dtype.kind not in "biuf":
-        note += f" If {words[0]!r} is a class, pass --keep-na."
-    return note
+def _note_unlabelled(file: TableFile, y: pd.Series, rows: int) -> None:
+    target = str(y.name)
+    declared = file.parser_of(target).declared
+    marks = [cell for cell in file.form(target).missing if cell not in declared]
+    words = [cell for cell in marks if cell in MISSING_MARKS and cell[:1].isalpha()]
+    possible_class = words[0] if words and y.dtype.kind not in "biuf" else None
+    file.context.note("unlabelled_rows", target, rows=rows, possible_class=possible_class)
 
 
-def _note_unused(
-    na_values: list[str], columns: Collection[str], where: str, context: ReadingContext
-) -> None:
-    met = {cell for name in columns for cell in context.forms[name].get("missing", ())}
-    unused = [
-        each for each in na_values if not any(cell in DeclaredMissing([each]) for cell in met)
-    ]
+def _note_unused_na_values(file: TableFile) -> None:
+    context = file.context
+    if unused := _unused(file.conventions.na_values, context.forms.values()):
+        context.note("unused_na_values", unused=unused)
+    for name, values in file.na_values.items():
+        if unused := _unused(values, [context.forms[name]]):
+            context.note("unused_na_values", name, unused=unused)
+
+
+def _unused(na_values: list[str], forms: Iterable[dict[str, Any]]) -> list[str]:
+    met = {cell for form in forms for cell in form.get("missing", ())}
+    declared = {value: DeclaredMissing([value]) for value in na_values}
     # A date may be declared in one spelling and written in another.
-    if unused := [each for each in unused if not DeclaredMissing([each]).days]:
-        context.notes.append(
-            f"No cell{where} is {listing(unused)}, which was declared to be missing."
-        )
+    return [
+        value
+        for value, missing in declared.items()
+        if not missing.days and not any(cell in missing for cell in met)
+    ]
 
 
 def _without_missing(y: pd.Series) -> pd.Series:

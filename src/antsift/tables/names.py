@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from antsift.errors import InputError, suggest
+from antsift.errors import InputError
 
 PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
 # Turkish has a dotted capital I and a dotless small one; case folding alone keeps them apart.
@@ -65,7 +65,7 @@ def find_column(name: object, columns: Iterable[str], where: str = "The table") 
     columns = list(columns)
     found = match_name(name, columns)
     if found is None:
-        raise InputError(f"{where} has no column {str(name)!r}. {suggest(name, columns)}")
+        raise InputError.of("unknown_column", table=where, wanted=str(name), choices=columns)
     return found
 
 
@@ -78,21 +78,6 @@ def find_columns(names: Iterable[str], columns: Iterable[str], where: str) -> li
         for part in ([name] if match_name(name, columns) else str(name).split(","))
     )
     return list(dict.fromkeys(found))
-
-
-def unique_names(cells: Iterable[object], notes: list[str]) -> list[str]:
-    """Return a header's names, tidied, with blank and repeated ones made distinct."""
-    given = [undefused(tidy(cell)) for cell in cells]
-    reserved = set(given)
-    names: dict[str, None] = {}
-    for position, cell in enumerate(given, start=1):
-        name = cell or f"Unnamed: {position - 1}"
-        while name in names or (name != cell and name in reserved):
-            name = f"{name} ({position})"
-        if cell and name != cell:
-            notes.append(f"Two columns are called {cell!r}; the later one is now {name!r}.")
-        names[name] = None
-    return list(names)
 
 
 def table_stem(path: str | Path) -> str:

@@ -10,9 +10,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from antsift.errors import InputError, suggest
+from antsift.errors import InputError
 from antsift.tables.forms import FEWEST_ROWS_NAMED, TEXT, ColumnForm, Conventions, StoredColumn
-from antsift.tables.names import counted, listing, match_names, undefused
+from antsift.tables.names import match_names, undefused
 from antsift.tables.parsing.dates import HOURS
 from antsift.tables.parsing.labels import match_labels
 from antsift.tables.parsing.missing import MISSING_MARKS, DeclaredMissing
@@ -41,21 +41,19 @@ class NewRows:
         expected = [column.name for column in needed]
         reading |= {"keep_case": True, "keep_na": True}  # the stored categories decide
         self._file = open_table(path, expected, conventions=conventions, **reading)
+        self._context = self._file.context
         self._copies: dict[str, pd.Series] = {}
-        self.names, self.notes = list(self._file.columns), self._file.context.notes
+        self.names, self.notes = list(self._file.columns), self._context.notes
         found = match_names(expected, self.names)
         if missing := [name for name in expected if name not in found]:
             raise self._lacking(missing, set(found.values()), Conventions(**conventions or {}))
         self.used = [found[name] for name in expected]
         matched = {column.name: self.read_as(found[column.name], column) for column in needed}
-        self.rows = pd.DataFrame(matched, index=pd.RangeIndex(len(self._file.context.rows)))
+        self.rows = pd.DataFrame(matched, index=pd.RangeIndex(len(self._context.rows)))
         for name in self.rows.columns[self.rows.isna().all()]:
-            why = self._file.context.unreadable.get(found[name])
-            if why:
-                raise InputError(f"Column {name!r} has no values: {why}.")
-            self.notes.append(
-                f"{name!r} has no values, so these predictions are less sure than reported."
-            )
+            if found[name] in self._context.unsaved_formulas:
+                raise InputError.of("new_column_unsaved", name)
+            self._context.note("new_column_empty", name)
 
     def read_as(self, name: str, known: StoredColumn) -> pd.Series:
         """Return one of the file's columns in the terms of a stored one."""
@@ -74,24 +72,19 @@ class NewRows:
         defused = cells.str.startswith("'")
         cells = cells.mask(defused, cells[defused].map(undefused)).mask(cells == "")
         # The predictions beside them have decimal points.
-        has_commas = self._file.context.likely_decimal == ","
+        has_commas = self._context.likely_decimal == ","
         return with_points(cells) if has_commas else cells
 
     def _lacking(self, missing: list[str], used: set[str], usual: Conventions) -> InputError:
-        context = self._file.context
+        context = self._context
         spare = [name for name in self.names if name not in used]
-        offer = suggest(missing[0], spare) if spare else ""
+        layout = None
         if usual.transpose and not context.transpose:
-            fix = "If it is laid out like the training table, pass --transpose."
+            layout = "transpose"
         elif context.header and not usual.header:
-            fix = "If it has no header, like the training table, pass --no-header."
-        elif offer.endswith("?"):
-            fix = offer.replace("Did you mean", "Is it")
-        else:
-            fix = "Add what is missing."
-        return InputError(
-            f"{context.name} lacks {counted(len(missing), 'column')} that the result needs: "
-            f"{listing(missing, 8)}. {fix}"
+            layout = "no_header"
+        return InputError.of(
+            "lacking_columns", *missing, table=context.name, spare=spare, layout=layout
         )
 
     def _codes(self, name: str) -> dict[str, str]:
@@ -129,12 +122,9 @@ class NewRows:
         unseen = set(labels.values()) - categories
         if unseen and not expects_new_categories(known.profile):
             rows = text[text.isin(unseen)].value_counts().sort_index()
-            named = listing(rows.index[rows >= FEWEST_ROWS_NAMED])
-            values = named if rows.min() >= FEWEST_ROWS_NAMED else counted(len(rows), "value")
-            self.notes.append(
-                f"{name!r} has {values} in {counted(rows.sum(), 'row')}, "
-                "which the result has not seen, or too seldom to name; they count as none of the "
-                "known categories."
+            named = rows.index.tolist() if rows.min() >= FEWEST_ROWS_NAMED else []
+            self._context.note(
+                "unseen_labels", name, labels=named, values=len(rows), rows=int(rows.sum())
             )
         return text
 
@@ -148,14 +138,10 @@ class NewRows:
         if values.isna().all():
             return pd.Series(None, index=values.index, dtype=_EMPTY[known.kind])
         if values.dtype.kind not in ("M" if known.kind == "date" else "biuf"):
-            raise InputError(
-                f"Column {name!r} should hold {known.kind}s, but has "
-                f"{listing(values.dropna().unique())}. Write it as in the training table."
-            )
+            cells = [str(cell) for cell in values.dropna().unique()]
+            raise InputError.of("wrong_kind", name, kind=known.kind, cells=cells)
         if values.dtype.kind == "f" and np.isinf(values).any():
-            raise InputError(
-                f"Column {name!r} holds infinity. Replace it, or pass --na-values inf."
-            )
+            raise InputError.of("new_infinity", name)
         form = self._file.form(name)
         is_recast = form.unit or form.time_zone or form.date_digits
         if isinstance(column, pa.ChunkedArray) and not is_recast:
@@ -176,10 +162,7 @@ class NewRows:
         if unit_key(old) == unit_key(new):
             return values
         if old and new:
-            raise InputError(
-                f"Column {name!r} is in {new!r} here, but was in {old!r} in the training table. "
-                f"Convert it to {old!r}."
-            )
+            raise InputError.of("other_unit", name, old=old, new=new)
         factor = 1.0
         if "%" in (old, new) and known.quantiles:
             # A bare number may be the percentage or the fraction; the training values tell which.
@@ -187,11 +170,7 @@ class NewRows:
             other = 100.0 if old else 0.01
             if min(sizes) > 0 and np.log(sizes[0] / sizes[1]) / np.log(other) > 0.5:
                 factor = other
-        self.notes.append(
-            f"{name!r} has {_unit_words(new)} here, but had {_unit_words(old)} in the training "
-            f"table, so {_with_unit(1, new)} was read as {_with_unit(factor, old)}. "
-            "If that is wrong, write it as it was there."
-        )
+        self._context.note("unit_assumed", name, old=old, new=new, factor=factor)
         return values if factor == 1 else (values * factor).round(12)
 
     def _in_zone(
@@ -200,23 +179,9 @@ class NewRows:
         old, new = known.form and known.form.time_zone, form.time_zone
         if known.form is None or bool(old) == bool(new):
             return values
-        self.notes.append(
-            f"The times in {name!r} have no zone here, so they were taken to be in {old}, as in "
-            "the training table."
-            if old
-            else f"The times in {name!r} have a zone here but had none in the training table, "
-            f"so they were read as clocks show them in {new}."
-        )
+        self._context.note("zone_assumed" if old else "zone_dropped", name, zone=old or new)
         if new:
             return values.dt.tz_localize("UTC").dt.tz_convert(new).dt.tz_localize(None)
         winter = np.zeros(len(values), dtype=bool)
         local = values.dt.tz_localize(old, ambiguous=winter, nonexistent="shift_forward")
         return local.dt.tz_convert(None)
-
-
-def _unit_words(unit: str) -> str:
-    return f"the unit {unit!r}" if unit else "no unit"
-
-
-def _with_unit(value: float, unit: str) -> str:
-    return f"{value:g}{' ' * (unit not in ('', '%'))}{unit}"

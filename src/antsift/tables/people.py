@@ -54,7 +54,7 @@ _TITLED = re.compile(r"(.+, )?(mr|mrs|ms|miss|dr|prof|herr|frau|mme)\.? [^\W\d_]
 
 
 def personal_details(column: pd.Series) -> str | None:
-    """Return what a column holds, in words, if that identifies people.
+    """Return what a column holds, such as "phones", if that identifies people.
 
     The values must have the right shape. Where other things have it too, the header decides.
     """
@@ -65,7 +65,7 @@ def personal_details(column: pd.Series) -> str | None:
         # Amounts, such as a country's mobile subscriptions, vary more in length.
         is_dialled = (numbers % 1 == 0) & numbers.between(1e6, 1e15)
         is_dialled &= numbers.between(numbers.median() / 10, numbers.median() * 10)
-        return "phone numbers" if is_dialled.mean() > 0.9 else None
+        return "phones" if is_dialled.mean() > 0.9 else None
     if not is_categorical(column):
         return None
     texts = [" ".join(str(value).split()) for value in column.dropna().unique()[:_VALUES_READ]]
@@ -75,13 +75,13 @@ def personal_details(column: pd.Series) -> str | None:
         return matches > 0 and matches >= len(texts) / 2
 
     if mostly(_EMAIL):
-        return "e-mail addresses"
+        return "emails"
     if mostly(_PHONE) or (is_phone and mostly(_DIGITS)):
-        return "phone numbers"
+        return "phones"
     if mostly(_STREET) or (_ADDRESS_HEADER.search(header) and mostly(_NUMBER_AND_WORD)):
         return "addresses"
     if mostly(_NAME) and (mostly(_TITLED) or _are_names(texts, header)):
-        return "people's names"
+        return "names"
     return None
 
 

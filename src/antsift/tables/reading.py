@@ -14,7 +14,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from antsift.errors import InputError, suggest
+from antsift.errors import InputError
 from antsift.tables import limits
 from antsift.tables.formats import parquet, statistical
 from antsift.tables.formats.arff_file import read_arff
@@ -59,7 +59,7 @@ def read_table(
     numbered: bool = False,
     **options: Any,
 ) -> pd.DataFrame:
-    """Return a table's numbers, booleans, times and text, with its notes in `attrs`.
+    """Return a table's numbers, booleans, times and text, with its notes as findings in `attrs`.
 
     `text_columns`, names or a test of a name, stay text whatever they look like. With `numbered`
     the index holds the rows' numbers in the file. The rest is as for `open_table`.
@@ -168,9 +168,10 @@ def open_table(
         else:
             columns = _read(Path(table), context)
     except OSError as error:
-        raise InputError(f"Cannot read {table}: {error.strerror or error}.") from error
+        cause = error.strerror or str(error)
+        raise InputError.of("cannot_read", path=str(table), cause=cause) from error
     if not (rows := len(next(iter(columns.values()), ()))):
-        raise InputError(f"{name} has no rows. Export the table again.")
+        raise InputError.of("no_rows", table=name)
     if context.transpose and not context.positions:
         columns = _transposed(columns, context)
     if not context.positions:
@@ -185,7 +186,7 @@ def open_table(
     for kind in get_args(Declared):
         for column in find_columns(getattr(context, kind), columns, name):
             if (other := context.forms[column].setdefault("declared", kind)) != kind:
-                raise InputError(f"Column {column!r} cannot be --{other} and --{kind}. Drop one.")
+                raise InputError.of("declared_twice", column, kinds=[other, kind])
     everywhere, by_column = _declared_missing(columns, context)
     return TableFile(columns, ColumnParser(context, everywhere, context.keep_na), by_column)
 
@@ -233,8 +234,7 @@ def check_path(path: Path) -> None:
     """Refuse a file that is too large, or a path that is not there, offering the nearest name."""
     if not path.exists():
         near = sorted(each.name for each in path.parent.glob("*") if is_table_name(each))
-        fix = suggest(path.name, near) if near else "Check the path."
-        raise InputError(f"There is no file {path}. {fix}")
+        raise InputError.of("no_file", path=str(path), wanted=path.name, choices=near)
     limits.check_bytes(path.name, path.stat().st_size, _most_bytes(path.suffix.lower()))
 
 
@@ -251,19 +251,16 @@ def _read(path: Path, context: ReadingContext, may_be_packed: bool = True) -> Co
     if parquet.is_parquet_folder(path):
         return parquet.read_parquet(path, context)
     if not path.is_file():
-        raise InputError(f"{path} is not a file. Name one table.")
+        raise InputError.of("not_a_file", path=str(path))
     if path.stat().st_size == 0:
-        raise InputError(f"{context.name} is empty. Export the table again.")
+        raise InputError.of("empty_file", table=context.name)
     suffix = path.suffix.lower()
     if suffix in PACKED_SUFFIXES and may_be_packed:
         with unpacked(path, context, TABLE_SUFFIXES, _most_bytes) as inner:
             return _read(inner, context, may_be_packed=False)
     if reader := _READERS.get(suffix, read_delimited if context.sep else None):
         return reader(path, context)
-    raise InputError(
-        f"Cannot read a {suffix} file. Save {context.name} as CSV, Excel or Parquet; "
-        "or, if it is text, name its separator with --sep."
-    )
+    raise InputError.of("unknown_format", table=context.name, suffix=suffix)
 
 
 def _transposed(columns: Columns, context: ReadingContext) -> Columns:
@@ -289,7 +286,7 @@ def _without_margins(columns: Columns, context: ReadingContext) -> Columns:
         return columns
     text = {name: pd.array(_text(column), dtype=TEXT) for name, column in first.items()}
     cells = pd.DataFrame(text, context.rows, copy=False)
-    kept = cells.index.isin(drop_margins(cells, context.likely_decimal, context.notes).index)
+    kept = cells.index.isin(drop_margins(cells, context).index)
     if kept.all():
         return columns
     context.rows = context.rows[kept]

@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from antsift.findings import Finding
 from antsift.tables.encoding import is_categorical
 from antsift.tables.forms import ColumnForm
 from antsift.tables.matrices import number_blocks
@@ -34,13 +35,10 @@ _SETTING_WORDS = {
 _ROWS_PREVIEWED = 2_000
 _FEW_ROWS = 10
 _FEW_VALUES = 20
-_UNIQUE_KEY = "identifier: it is named like one, and its values hardly repeat"
-_SHARED_KEY = "identifier: it is named like one; if its rows belong together, make it the --group"
-_PAIRED_KEY = "identifier: most values occur only once or twice"
-_PERSONAL, _RECURRING = "identifier: it holds", ", which recur"
+_IDENTIFYING = ("identifier", "row_number", "person")
 
 
-def screen_columns(X: pd.DataFrame, keep: Collection[str] = ()) -> dict[str, str]:
+def screen_columns(X: pd.DataFrame, keep: Collection[str] = ()) -> dict[str, Finding]:
     """Return why to leave out each row number, identifier, constant and free text not in `keep`."""
     settled = X.columns.isin(keep)
     for positions, values in number_blocks(X.iloc[:_ROWS_PREVIEWED]):
@@ -67,41 +65,48 @@ def _plain_measurements(values: np.ndarray, names: pd.Index) -> np.ndarray:
     return varies & (fractions | whole)
 
 
-def identifier_columns(reasons: dict[str, str]) -> list[str]:
+def _typed(reasons: dict[str, Finding]) -> list[tuple[str, Finding]]:
+    return [(name, Finding.model_validate(why)) for name, why in reasons.items()]
+
+
+def identifier_columns(reasons: dict[str, Finding]) -> list[str]:
     """Return the screened columns by which a person can tell one row from another."""
-    return [name for name, why in reasons.items() if why.startswith(("identifier", "row number"))]
+    return [name for name, why in _typed(reasons) if why.code in _IDENTIFYING]
 
 
-def shared_identifiers(reasons: dict[str, str]) -> list[str]:
+def shared_identifiers(reasons: dict[str, Finding]) -> list[str]:
     """Return the screened columns whose values recur, as a patient's number does over visits."""
-    endings = (_SHARED_KEY, _PAIRED_KEY, _RECURRING)
-    return [name for name, why in reasons.items() if why.endswith(endings)]
+    return [name for name, why in _typed(reasons) if why.values.get("recurs")]
 
 
-def subject_columns(reasons: dict[str, str]) -> list[str]:
+def subject_columns(reasons: dict[str, Finding]) -> list[str]:
     """Return the screened columns that name people: by their details, or as a patient's key."""
     return [
         name
         for name in identifier_columns(reasons)
-        if reasons[name].startswith(_PERSONAL) or _names_person(name)
+        if reasons[name].code == "person" or _names_person(name)
     ]
 
 
-def personal_reason(column: pd.Series) -> str | None:
+def personal_reason(column: pd.Series) -> Finding | None:
     """Return why to leave out a column of addresses, phone numbers or people's names."""
     if not (details := personal_details(column)):
         return None
-    repeats = column.nunique() < 0.95 * column.count()
-    return f"{_PERSONAL} {details}{_RECURRING if repeats else ''}"
+    recurs = bool(column.nunique() < 0.95 * column.count())
+    return _found("person", column, details=details, recurs=recurs)
 
 
-def _reason(column: pd.Series) -> str | None:
+def _found(code: str, column: pd.Series, **values: str | bool) -> Finding:
+    return Finding.of(code, str(column.name), **values)
+
+
+def _reason(column: pd.Series) -> Finding | None:
     values = column.dropna()
     if values.empty:
-        return "empty: it has no values"
+        return _found("empty", column)
     if (values == values.iloc[0]).all():
         # One value beside missing ones, like a tick or a blank, still tells rows apart.
-        return personal_reason(values) if column.hasnans else "constant: every value is the same"
+        return personal_reason(values) if column.hasnans else _found("constant", column)
     if personal := personal_reason(values):
         return personal
     if len(values) < _FEW_ROWS:
@@ -127,13 +132,13 @@ def _has_counter_name(name: object) -> bool:
     return is_first or words[-1] in _COUNTER_WORDS or words[-1].endswith("id")
 
 
-def _named_as_key(values: pd.Series, distinct: int) -> str | None:
+def _named_as_key(values: pd.Series, distinct: int) -> Finding | None:
     if not _has_key_name(values.name):
         return None
     if distinct >= 0.95 * len(values):
-        return _UNIQUE_KEY
+        return _found("identifier", values, evidence="name")
     if distinct > _FEW_VALUES or distinct > len(values) / 3:
-        return _SHARED_KEY
+        return _found("identifier", values, evidence="shared_name", recurs=True)
     return None
 
 
@@ -160,14 +165,14 @@ def is_free_text(column: pd.Series) -> bool:
     return pc.mean(words).as_py() >= 4 and not personal_details(values)
 
 
-def _text_reason(values: pd.Series) -> str | None:
+def _text_reason(values: pd.Series) -> Finding | None:
     counts = values.value_counts()
     if is_free_text(values):
-        return "free text: sentences that seldom repeat"
+        return _found("free_text", values)
     if len(counts) >= 0.9 * len(values):
-        return "identifier: nearly every row has a value of its own"
+        return _found("identifier", values, evidence="distinct")
     if len(counts) > max(_FEW_VALUES, len(values) / 2) and counts.iloc[0] < len(values) / 10:
-        return _PAIRED_KEY
+        return _found("identifier", values, evidence="pairs", recurs=True)
     return _named_as_key(values, len(counts))
 
 
@@ -197,25 +202,25 @@ def _is_sweep(numbers: np.ndarray, name: object) -> bool:
     return bool(is_even and not counts_in_ones and not is_serial)
 
 
-def _number_reason(values: pd.Series) -> str | None:
+def _number_reason(values: pd.Series) -> Finding | None:
     numbers = values.to_numpy(dtype=np.float64)
     if not np.isfinite(numbers).all() or _is_sweep(numbers, values.name):
         return None
     rows, steps = len(numbers), np.diff(numbers)
     if steps[0] and np.abs(steps - steps[0]).max() <= 1e-6 * abs(steps[0]):
-        return "row number: it changes by the same step in every row"
+        return _found("row_number", values, evidence="same_step")
     if (numbers != np.rint(numbers)).any():
         return None
     distinct = len(pd.unique(numbers))
     if (steps == 1).mean() > 0.9 and distinct > max(_FEW_VALUES, rows / 10):
-        return "row number: it counts up from row to row"
+        return _found("row_number", values, evidence="counts_up")
     if rows >= _FEW_VALUES and (steps > 0).all() and _are_counter_steps(steps):
-        return "row number: whole numbers that rise by a small or even step in every row"
+        return _found("row_number", values, evidence="rises")
     # Even evenly spread measurements would repeat this often by chance; serial numbers do not.
     span = np.ptp(numbers) + 1
     chance_repeats = rows + span * np.expm1(rows * np.log1p(-1 / span))
     if chance_repeats >= 10 and rows - distinct <= chance_repeats / 5:
-        return "identifier: whole numbers that repeat far less than measurements would"
+        return _found("identifier", values, evidence="serial")
     if _has_counter_name(values.name) and distinct >= 0.95 * rows:
-        return _UNIQUE_KEY
+        return _found("identifier", values, evidence="name")
     return _named_as_key(values, distinct)

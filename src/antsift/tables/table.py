@@ -6,11 +6,11 @@ from typing import Any, Self
 import pandas as pd
 from pydantic import BaseModel
 
+from antsift.findings import Finding
+from antsift.storage.migrations import upgrade_table
 from antsift.tables.forms import ColumnForm, Conventions
 
 # A stored table has these at its top level, and every other fact under "details".
-# Released programs read these facts of a file from `details`.
-_ALSO_IN_DETAILS = ("source", "ignored", "unlabelled_rows", "guessed_dates")
 _TOP_LEVEL = ("name", "credit", "notes", "test_rows")
 
 
@@ -28,16 +28,15 @@ class Table:
         The target, under its column's name.
     credit : str
         Who made the data, for built-in sets.
-    notes : list of str
-        What was done to the file on the way in, one sentence each.
+    notes : list of Finding
+        What was done to the file on the way in.
     test_rows : int
         How many of the last rows form the set's own test split; 0 if it has none.
     details : dict
-        Stored facts that have no field here, as JSON values; and for a file, copies of `source`,
-        `ignored`, `unlabelled_rows` and `guessed_dates`.
+        Stored facts that have no field here, as JSON values.
     source : str
         The file's name; empty for a built-in set.
-    ignored : dict
+    ignored : dict of Finding
         The reason why each column of the file that is not in `X` was left out.
     missing_shares : dict
         The share of missing values in each of those columns.
@@ -57,22 +56,17 @@ class Table:
     X: pd.DataFrame
     y: pd.Series
     credit: str = ""
-    notes: list[str] = field(default_factory=list)
+    notes: list[Finding] = field(default_factory=list)
     test_rows: int = 0
     details: dict[str, Any] = field(default_factory=dict)
     source: str = ""
-    ignored: dict[str, str] = field(default_factory=dict)
+    ignored: dict[str, Finding] = field(default_factory=dict)
     missing_shares: dict[str, float] = field(default_factory=dict)
     unlabelled_rows: int = 0
     guessed_dates: list[str] = field(default_factory=list)
     conventions: Conventions = field(default_factory=Conventions)
     forms: dict[str, ColumnForm] = field(default_factory=dict)
     weight: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.source:
-            mirrored = {name: getattr(self, name) for name in _ALSO_IN_DETAILS}
-            object.__setattr__(self, "details", self.details | mirrored)
 
     @property
     def label(self) -> str:
@@ -85,22 +79,27 @@ class Table:
 
     def stored_facts(self) -> dict[str, Any]:
         """Return everything but `X` and `y` as JSON values, for `from_stored`."""
-        details = self.details | _FileFacts(**vars(self)).model_dump(exclude_defaults=True)
-        return {name: getattr(self, name) for name in _TOP_LEVEL} | {"details": details}
+        facts = _Facts(**vars(self)).model_dump(mode="json", exclude_defaults=True)
+        top = {name: facts.pop(name, getattr(self, name)) for name in _TOP_LEVEL}
+        return top | {"details": self.details | facts}
 
     @classmethod
     def from_stored(cls, X: pd.DataFrame, y: pd.Series, facts: dict[str, Any]) -> Self:
         """Return a stored table."""
+        facts = upgrade_table(facts)
         details = facts.get("details", {})
-        typed: dict[str, Any] = dict(_FileFacts(**details))
+        typed = dict(_Facts(**details | facts))
         others = {name: value for name, value in details.items() if name not in typed}
-        typed |= facts | {"details": others}
-        return cls(X=X, y=y, **typed)
+        return cls(X=X, y=y, details=others, **typed)
 
 
-class _FileFacts(BaseModel):
+class _Facts(BaseModel):
+    name: str
+    credit: str = ""
+    notes: list[Finding] = []
+    test_rows: int = 0
     source: str = ""
-    ignored: dict[str, str] = {}
+    ignored: dict[str, Finding] = {}
     missing_shares: dict[str, float] = {}
     unlabelled_rows: int = 0
     guessed_dates: list[str] = []

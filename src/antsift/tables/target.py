@@ -7,7 +7,6 @@ import pandas as pd
 
 from antsift.errors import InputError
 from antsift.tables.encoding import is_categorical
-from antsift.tables.names import counted, listing
 
 Task = Literal["classification", "regression", "count", "ordinal", "survival"]
 
@@ -48,49 +47,29 @@ def check_target(y: pd.Series, task: Task, source: str, min_rows: int = MIN_ROWS
     """Refuse too few rows, a single value, and a target that does not suit `task`."""
     values = y.dropna()
     counts = values.value_counts()
-    target = f"The target {y.name!r} of {source}"
+    name = str(y.name)
     if len(values) < min_rows:
-        raise InputError(
-            f"{source} has too few rows: {counted(len(values), 'row')} with a target, "
-            f"where at least {min_rows} are needed."
-        )
+        raise InputError.of("too_few_labelled", table=source, rows=len(values), needed=min_rows)
     if len(counts) < 2:
-        raise InputError(
-            f"{target} has only one class, {listing(counts.index)}, so there is nothing to "
-            "predict. Name another column."
+        raise InputError.of(
+            "target_one_class", name, table=source, labels=list(map(str, counts.index))
         )
     if y.dtype.kind in "mM":
-        raise InputError(f"{target} holds dates or durations. Turn it into a number of days.")
+        raise InputError.of("target_is_time", name, table=source)
     if y.dtype.kind == "f" and values.abs().max() > _LARGEST_TARGET:
-        raise InputError(_too_large(target, _LARGEST_TARGET))
+        raise InputError.of("target_too_large", name, table=source, limit=_LARGEST_TARGET)
     if y.dtype.kind == "f" and np.ptp(values) < 1 / _LARGEST_TARGET:
-        raise InputError(
-            f"{target} varies by under {1 / _LARGEST_TARGET:g}, too little to compute with. "
-            "Write it in smaller units, or as a logarithm."
-        )
+        raise InputError.of("target_too_small", name, table=source, limit=1 / _LARGEST_TARGET)
     if task == "regression" and is_categorical(y):
         words = values[pd.to_numeric(values, errors="coerce").isna()]
-        raise InputError(
-            f"{target} holds text such as {listing([*words, *values][:1])}, and regression needs "
-            "numbers. Leave --task out, or name another column."
-        )
+        raise InputError.of("target_is_text", name, table=source, cells=[str([*words, *values][0])])
     if task in ("classification", "ordinal") and len(counts) > min(MAX_CLASSES, len(values) / 2):
-        fix = "Name another column" if is_categorical(y) else "Use --task regression"
-        raise InputError(
-            f"{target} has {len(counts):,} different values in {len(values):,} rows: "
-            f"too many to be classes. {fix}."
-        )
+        facts = {"classes": len(counts), "rows": len(values), "is_text": is_categorical(y)}
+        raise InputError.of("target_too_varied", name, table=source, **facts)
 
 
 def check_magnitudes(X: pd.DataFrame, source: str) -> None:
     """Refuse a column with more huge numbers than can be set aside as wild."""
     huge = (X.select_dtypes("floating").abs() > _LARGEST_FEATURE).sum()
     for name in huge.index[huge > MOST_WILD_CELLS]:
-        raise InputError(_too_large(f"Column {name!r} of {source}", _LARGEST_FEATURE))
-
-
-def _too_large(what: str, limit: float) -> str:
-    return (
-        f"{what} holds numbers beyond {limit:g}, too large to compute with. Correct them, or write "
-        "the column in larger units or as a logarithm."
-    )
+        raise InputError.of("column_too_large", str(name), table=source, limit=_LARGEST_FEATURE)

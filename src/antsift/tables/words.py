@@ -1,6 +1,5 @@
 """Free text as a score for each output: TF-IDF of words and pairs of words, and ridge weights."""
 
-import unicodedata
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -14,6 +13,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import normalize
 
+from antsift._utils.unicode import folded
 from antsift.storage.records import Array
 from antsift.tables.row_groups import join_units
 
@@ -22,16 +22,6 @@ FEWEST_TEXTS = 5
 _MOST_TERMS = 30_000
 #: Scripts that put no spaces between words. Each of their letters counts as a word.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-
-
-def folded(text: str) -> str:
-    """Return a text in one Unicode form, and the same for capitals as for small letters.
-
-    The small letter of I is ı in Turkish and i elsewhere, so all four forms count as one.
-    """
-    small = unicodedata.normalize("NFKC", text).casefold()
-    undotted = small.replace("i\N{COMBINING DOT ABOVE}", "i")
-    return unicodedata.normalize("NFKC", undotted.replace("\N{LATIN SMALL LETTER DOTLESS I}", "i"))
 
 
 def spaced_words(texts: Any) -> list[str]:

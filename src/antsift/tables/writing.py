@@ -43,7 +43,7 @@ def spreadsheet_safe(frame: pd.DataFrame) -> pd.DataFrame:
 def check_writable(path: Path) -> None:
     """Refuse a file name whose extension `write_table` does not know."""
     if path.suffix.lower() not in (*_SEPARATORS, ".xlsx", ".parquet"):
-        raise InputError(f"Cannot write {path.name}. End it in .csv, .tsv, .xlsx or .parquet.")
+        raise InputError.of("unknown_output_format", file=path.name)
 
 
 def write_table(frame: pd.DataFrame, path: str | Path) -> None:
@@ -85,7 +85,7 @@ def _write_workbook(frame: pd.DataFrame, path: Path) -> None:
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
 
     if len(frame) > _EXCEL_ROWS or frame.shape[1] > _EXCEL_COLUMNS:
-        raise InputError("The table is too large for a workbook. Write .csv or .parquet.")
+        raise InputError.of("too_large_for_workbook")
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet()
 

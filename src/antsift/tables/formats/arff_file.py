@@ -45,13 +45,9 @@ def read_arff(path: Path, context: ReadingContext) -> Columns:
         given = [float(end[1]) if end else 1.0 for end in compress(weights, lines)]
     except (arff.ArffException, ValueError) as error:
         line = getattr(error, "line", -1)
-        where = f"at line {line}" if line > 0 else "in its data"
-        raise InputError(
-            f"{context.name} is not valid ARFF {where}. "
-            "Check the values against the @attribute lines."
-        ) from error
+        raise InputError.of("invalid_arff", table=context.name, line=line) from error
     if not rows:
-        raise InputError(f"{context.name} has a header but no rows. Export the table again.")
+        raise InputError.of("header_only", table=context.name)
 
     *names, weight = context.name_columns([*(name for name, _ in content["attributes"]), WEIGHT])
     columns: Columns = {}
@@ -85,9 +81,8 @@ def _dates(cells: tuple, java_format: str, name: str, context: ReadingContext) -
         try:
             time = datetime.strptime(cell, pattern)
         except (ValueError, re.error):
-            raise InputError(
-                f"{cell!r} in {name!r} of {context.name} is not a date in the declared format, "
-                f"{unquoted}. Correct one or the other."
+            raise InputError.of(
+                "arff_date", name, table=context.name, cell=cell, declared=unquoted
             ) from None
         times[cell] = time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
     context.forms[name] |= {"time_zone": "UTC"} if "%z" in pattern else {}

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from antsift.findings import Finding
 from antsift.tables.forms import Conventions
-from antsift.tables.names import unique_names
+from antsift.tables.names import tidy, undefused
 
 # An Arrow array holds characters that may be anything; a Series has the type its file declares.
 Column: TypeAlias = pa.ChunkedArray | pd.Series
@@ -41,16 +42,14 @@ class ReadingContext:
     category: Sequence[str] = ()
     number: Sequence[str] = ()
     text: Sequence[str] = ()
-    time: str | None = (
-        None  # the column that orders the rows, where 203101 is expected to be a date
-    )
+    time: str | None = None  # the column that orders the rows, where 203101 may well be a date
 
-    notes: list[str] = field(default_factory=list)
+    notes: list[Finding] = field(default_factory=list)
     # The known fields of each column's `ColumnForm`.
     forms: defaultdict[str, dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))
     rows: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=np.int64))  # their numbers
     positions: dict[str, int] = field(default_factory=dict)  # columns' places in a text or sheet
-    unreadable: dict[str, str] = field(default_factory=dict)  # why a column is empty, and the fix
+    unsaved_formulas: list[str] = field(default_factory=list)  # columns that are empty for that
     guessed_dates: list[str] = field(default_factory=list)  # columns whose order was assumed
     doubtful_na: list[str] = field(default_factory=list)  # columns in which NA may be a label
     quotes_words: bool = False  # as R does, so that a bare NA is no word
@@ -63,10 +62,22 @@ class ReadingContext:
         """The decimal mark of a column that does not show its own."""
         return self.decimal or self.usual.decimal or "."
 
+    def note(self, code: str, /, *columns: str, **values: Any) -> None:
+        """Record something that was assumed or done."""
+        self.notes.append(Finding.of(code, *columns, **values))
+
     def name_columns(self, titles: Sequence[str]) -> list[str]:
         """Return distinct, tidy names for a header's cells, and remember those that changed."""
-        names = unique_names(titles, self.notes)
-        for name, title in zip(names, titles, strict=True):
-            if title != name:
+        cells = [undefused(tidy(title)) for title in titles]
+        given = set(cells)
+        names: dict[str, None] = {}
+        for position, (title, cell) in enumerate(zip(titles, cells, strict=True), start=1):
+            name = cell or f"Unnamed: {position - 1}"
+            while name in names or (name != cell and name in given):
+                name = f"{name} ({position})"
+            if cell and name != cell:
+                self.note("repeated_name", name, title=cell)
+            if name != title:
                 self.forms[name]["header"] = title
-        return names
+            names[name] = None
+        return list(names)

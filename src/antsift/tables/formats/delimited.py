@@ -65,7 +65,7 @@ def _count_filled_lines(text: TextIO) -> int:
 def _lines(text: TextIO, name: str) -> Iterator[str]:
     while line := text.readline(_LONGEST_LINE):
         if len(line) == _LONGEST_LINE:
-            raise InputError(f"{name} has a line of over 16 million characters. Is it a table?")
+            raise InputError.of("line_too_long", table=name)
         yield line.removeprefix("\ufeff")  # joined files have a byte-order mark each
 
 
@@ -80,15 +80,13 @@ def _rows(lines: Iterable[str], separator: str, name: str) -> Iterator[Row]:
             yield number, cells
             number += 1  # as a spreadsheet counts: a line break in a cell starts no row
     except csv.Error as error:
-        raise InputError(f"A quote opens in row {number} of {name}. Close or remove it.") from error
+        raise InputError.of("open_quote", table=name, row=number) from error
 
 
 def _named_separator(given: str | None) -> str | None:
     mark = given and _SEPARATOR_NAMES.get(given.lower(), given)
     if mark and (len(mark) > 1 or mark in '"\r\n'):
-        raise InputError(
-            f"Cannot split cells at {given!r}. Give --sep one character, tab or space."
-        )
+        raise InputError.of("bad_separator", given=given)
     return mark
 
 

@@ -16,7 +16,6 @@ from antsift.tables import limits
 from antsift.tables.formats.context import Column, Columns, ReadingContext
 from antsift.tables.formats.text import open_text
 from antsift.tables.forms import TEXT
-from antsift.tables.names import listing
 from antsift.tables.parsing.numbers import as_typed
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -61,9 +60,7 @@ def read_json(path: Path, context: ReadingContext) -> Columns:
         if any(column.dtype == object and dict in map(type, column) for _, column in frame.items()):
             frame = pd.json_normalize(frame.to_dict("records")).set_axis(frame.index)
     except (ValueError, TypeError, RecursionError) as error:
-        raise InputError(
-            f"{context.name} is not a table in JSON ({error}). Save it as a list of records."
-        ) from error
+        raise InputError.of("not_json_table", table=context.name, cause=str(error)) from error
     counts_rows = frame.index.astype(str).str.isdigit().all()
     return read_frame(frame.reset_index(drop=counts_rows), context)
 
@@ -73,10 +70,7 @@ def _from_python(table: Any) -> pd.DataFrame:
     try:
         return pd.DataFrame([table] if is_row else table)
     except (TypeError, ValueError) as error:
-        raise InputError(
-            f"This {type(table).__name__} is not a table ({error}). Give a path, a pandas, polars "
-            "or Arrow frame, or a dict of equally long columns."
-        ) from error
+        raise InputError.of("not_a_table", kind=type(table).__name__, cause=str(error)) from error
 
 
 def _title(name: Any) -> str:
@@ -115,9 +109,7 @@ def is_usable(kind: pa.DataType) -> bool:
 
 def note_unusable(names: list[str], context: ReadingContext) -> None:
     if names:
-        context.notes.append(
-            f"Lists, records and bytes cannot be used: {listing(names)} was not read."
-        )
+        context.note("nested_columns", *names)
 
 
 def from_arrow(values: pa.ChunkedArray, categorical: bool = False) -> Column:

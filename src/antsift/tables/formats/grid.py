@@ -11,7 +11,6 @@ from antsift.errors import InputError
 from antsift.tables import limits
 from antsift.tables.formats.context import Columns, ReadingContext, Row
 from antsift.tables.formats.header import filled, first_full_row, has_row_names, split_header
-from antsift.tables.names import counted, listing
 from antsift.tables.parsing.numbers import as_number
 
 HEAD_ROWS = 100
@@ -28,7 +27,7 @@ def read_grid(rows: Iterable[Row], context: ReadingContext, total_rows: int = 0)
     above = (context.header_row or 1) - 1
     head = list(islice(rows, HEAD_ROWS + above))
     if not head:
-        raise InputError(f"{name} is empty. Export the table again.")
+        raise InputError.of("empty_file", table=name)
     if context.transpose:
         if context.header_row:
             head, context.header_row = [row for row in head if row[0] > above] or head, None
@@ -61,7 +60,7 @@ def read_grid(rows: Iterable[Row], context: ReadingContext, total_rows: int = 0)
             by_column = by_row.take(places.ravel())
             batches.append([by_column.slice(n * height, height) for n in range(len(titles))])
     if not numbers:
-        raise InputError(f"{name} has a header but no rows. Export the table again.")
+        raise InputError.of("header_only", table=name)
 
     context.rows = np.array(numbers)
     found: Columns = {}
@@ -85,10 +84,7 @@ def _transposed(head: list[Row], rest: Iterator[Row], context: ReadingContext) -
     numbers = [sum(as_number(cell) is not None for cell in c[1:HEAD_ROWS]) for _, c in cases]
     wordy = [cells[0] for (_, cells), count in zip(cases, numbers, strict=True) if not count]
     if wordy and max(numbers) > 0.8 * max(10, len(lines[1:HEAD_ROWS])):
-        context.notes.append(
-            f"{counted(len(wordy), 'column')} of the file held no numbers, unlike its cases, and "
-            f"had no part in the table: {listing(dict.fromkeys(wordy))}."
-        )
+        context.note("annotation_columns", count=len(wordy), names=list(dict.fromkeys(wordy)))
         cases = list(compress(cases, numbers))
     return iter([names, *cases])
 
@@ -100,22 +96,14 @@ def _fit_rows(
     for number, cells in rows:
         if len(cells) > width:
             if filled(cells[width:]):
-                raise InputError(
-                    f"Row {number} of {context.name} has more cells than the header's {width}. "
-                    "Quote values that hold the separator, name the extra column, or pass --sep."
-                )
+                raise InputError.of("long_row", table=context.name, row=number, width=width)
             cells = cells[:width]
         elif len(cells) < width:
             if "\n" in cells[-1]:
-                raise InputError(
-                    f"A quote opens in row {number} of {context.name}. Close or remove it."
-                )
+                raise InputError.of("open_quote", table=context.name, row=number)
             short.append(number)
             cells = cells + [""] * (width - len(cells))
         numbers.append(number)
         yield cells
     if short:
-        context.notes.append(
-            f"{counted(len(short), 'row')} had fewer cells than the header, first row {short[0]}; "
-            "the cells at the end count as missing."
-        )
+        context.note("short_rows", rows=len(short), first=short[0])

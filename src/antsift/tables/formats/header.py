@@ -9,7 +9,7 @@ import numpy as np
 
 from antsift.errors import InputError
 from antsift.tables.formats.context import ReadingContext, Row
-from antsift.tables.names import counted, match_key
+from antsift.tables.names import match_key
 from antsift.tables.parsing.missing import MISSING_AMONG_NUMBERS, MISSING_MARKS
 
 _COLUMNS_COMPARED = 200
@@ -51,13 +51,10 @@ def split_header(head: list[Row], context: ReadingContext) -> tuple[list[str], l
         start = _naming_row(head, context)
         start -= bool(start and _completes(head[start - 1], head[start]))
         if start:
-            context.notes.append(
-                f"The header is row {head[start][0]}; {counted(start, 'row')} above it had no "
-                "part in the table. --header-row names another."
-            )
+            context.note("rows_above_header", row=head[start][0], rows=start)
     titles, body = head[start][1], head[start + 1 :]
     if has_row_names(titles, body):
-        context.notes.append("The header is one cell short, so each row's first cell is its name.")
+        context.note("row_names")
         titles = ["", *titles]
     rows = [cells[:_COLUMNS_COMPARED] for _, cells in body]
     if is_given and not _lacks_names(titles[1:]):
@@ -67,12 +64,8 @@ def split_header(head: list[Row], context: ReadingContext) -> tuple[list[str], l
         if len(rows) > extra and signs[0] >= 2 and min(signs) >= 1:
             first, last = body[0][0], body[extra - 1][0]
             joined = _names_from(titles, [cells for _, cells in body[:extra]], context.expected)
-            which = f"Row {first} looks" if extra == 1 else f"Rows {first} to {last} look"
-            context.notes.append(
-                f"{which} like more of the header, and the names were completed from there."
-                if joined != titles and len(set(titles) - {""}) < len(titles)
-                else f"{which} like a row of units or more of the header, and not like data."
-            )
+            completes = joined != titles and len(set(titles) - {""}) < len(titles)
+            context.note("long_header", first=first, last=last, completes=completes)
             return joined, body[extra:]
     context.header_is_data = not is_given and _is_data(titles[:_COLUMNS_COMPARED], rows)
     return titles, body
@@ -88,14 +81,6 @@ def has_row_names(titles: list[str], body: Sequence[Row]) -> bool:
     )
 
 
-def sideways(name: str, target: str) -> InputError:
-    """Return the error for a table whose target is a row."""
-    return InputError(
-        f"In {name}, {target!r} names a row and not a column. "
-        "If each case is a column, pass --transpose."
-    )
-
-
 def _given_row(head: Sequence[Row], context: ReadingContext) -> int | None:
     """Return the position of the --header-row; or of the training table's, if it has names here."""
     for position, (number, cells) in enumerate(head):
@@ -103,9 +88,7 @@ def _given_row(head: Sequence[Row], context: ReadingContext) -> int | None:
         if number == context.header_row or (usual and names_found(cells, context.expected)):
             return position
     if context.header_row:
-        raise InputError(
-            f"Row {context.header_row} of {context.name} is empty. Name another --header-row."
-        )
+        raise InputError.of("empty_header_row", table=context.name, row=context.header_row)
     return None
 
 
@@ -132,7 +115,7 @@ def _naming_row(head: Sequence[Row], context: ReadingContext) -> int:
     if len(rest) >= _FEW_ROWS and max(found) == 1 == names_found([first], context.expected):
         below_names = position > full and all(map(_QUANTITY.fullmatch, rest))
         if below_names or len(set(rest)) <= min(_FEW_ROWS, len(rest) / 4):
-            raise sideways(context.name, first.strip())
+            raise InputError.of("sideways", table=context.name, wanted=first.strip())
     return position
 
 

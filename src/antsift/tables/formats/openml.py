@@ -25,17 +25,15 @@ def read_openml(source: str, context: ReadingContext) -> Columns:
 
     number = source[len(PREFIX) :]
     if not re.fullmatch("[0-9]+", number):
-        raise InputError(f"{source} does not name an OpenML set. Give its number, as in openml:61.")
+        raise InputError.of("openml_number", table=source)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # one for each retry
             fetched = datasets.fetch_openml(data_id=int(number), as_frame="auto", n_retries=1)
     except (OSError, ValueError) as error:
-        fix = "Check the number and the network, or d" if isinstance(error, OSError) else "D"
-        raise InputError(
-            f"Cannot fetch {source}: {' '.join(str(error).split()).rstrip('.')}. "
-            f"{fix}ownload the file and name it."
-        ) from error
+        code = "openml_unreachable" if isinstance(error, OSError) else "openml_unusable"
+        cause = " ".join(str(error).split()).rstrip(".")
+        raise InputError.of(code, table=source, cause=cause) from error
     titles = [*fetched.feature_names, *fetched.target_names]
     frame = _densified(fetched, source) if fetched.frame is None else fetched.frame
     return read_frame(frame[titles], context)

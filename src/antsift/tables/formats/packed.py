@@ -11,11 +11,11 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from antsift.errors import InputError, suggest
+from antsift.errors import InputError
 from antsift.storage.files import is_disk_full
 from antsift.tables import limits
 from antsift.tables.formats.context import ReadingContext
-from antsift.tables.names import listing, match_name
+from antsift.tables.names import match_name
 
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.error)
@@ -43,9 +43,8 @@ def unpacked(
         except _DAMAGE as error:
             if isinstance(error, PermissionError) or is_disk_full(error):
                 raise
-            raise InputError(
-                f"{context.name} is not a {path.suffix} file, or is damaged or locked with a "
-                "password. Unpack it yourself, or fetch it again."
+            raise InputError.of(
+                "damaged_archive", table=context.name, suffix=path.suffix
             ) from error
         yield copy
 
@@ -58,14 +57,12 @@ def _member(archive: zipfile.ZipFile, context: ReadingContext, suffixes: Collect
         if tables := [name for name, suffix in files.items() if suffix in kinds]:
             break
     else:
-        raise InputError(f"{context.name} holds no table. Pack a CSV file, or name one.")
+        raise InputError.of("archive_without_table", table=context.name)
     if len(tables) == 1:
         return tables[0]
     if context.sheet is None:
-        raise InputError(
-            f"{context.name} holds several tables: {listing(tables)}. Pick one with --sheet."
-        )
+        raise InputError.of("archive_with_several", table=context.name, tables=tables)
     wanted, context.sheet = context.sheet, None
     if (name := match_name(wanted, files)) is None:
-        raise InputError(f"{context.name} holds no {wanted!r}. {suggest(wanted, tables)}")
+        raise InputError.of("not_in_archive", table=context.name, wanted=wanted, choices=tables)
     return name

@@ -52,10 +52,7 @@ def _natural_order(path: Path) -> str:
 def read_parquet(path: Path, context: ReadingContext) -> Columns:
     """Return the columns, read a few at a time so that no second copy is ever held."""
     if (path / "_delta_log").is_dir():
-        raise InputError(
-            f"{context.name} is a Delta table, whose folder also holds deleted rows. "
-            "Export it as plain Parquet."
-        )
+        raise InputError.of("delta_table", table=context.name)
     part = path
     try:
         parts: Parts = {}
@@ -67,10 +64,8 @@ def read_parquet(path: Path, context: ReadingContext) -> Columns:
     except (pa.ArrowException, OSError) as error:
         if isinstance(error, PermissionError):
             raise
-        name = context.name if part == path else f"{part.name} in {context.name}"
-        raise InputError(
-            f"{name} is not a Parquet file, or is damaged. Export it again."
-        ) from error
+        damaged = None if part == path else part.name
+        raise InputError.of("damaged_parquet", table=context.name, part=damaged) from error
 
 
 def _partitions(folder: Path, parts: Parts) -> Columns:
@@ -123,13 +118,11 @@ def _columns(parts: Parts, context: ReadingContext) -> Columns:
 def _schema(parts: Parts, name: str) -> pa.Schema:
     schemas = [metadata.schema.to_arrow_schema() for metadata in parts.values()]
     if any(len(set(schema.names)) < len(schema) for schema in schemas):
-        raise InputError(f"{name} has two columns of the same name. Rename one.")
+        raise InputError.of("parquet_repeats_name", table=name)
     try:
         return pa.unify_schemas(schemas, promote_options="permissive")
     except pa.ArrowException as error:
-        raise InputError(
-            f"The parts of {name} are not one table ({error}). Export it again, or name one part."
-        ) from error
+        raise InputError.of("parquet_parts_differ", table=name, cause=str(error)) from error
 
 
 def _index_first(schema: pa.Schema) -> list[pa.Field]:

@@ -74,12 +74,11 @@ def read_statistical(path: Path, context: ReadingContext) -> Columns:
                 sets = pyreadstat.read_sas7bcat(catalog)[1].value_labels
                 labels |= {k: sets[v] for k, v in meta.variable_to_label.items() if v in sets}
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
-        raise InputError(
-            f"{context.name} is not a {program} file, or is damaged ({error}). "
-            "Export it again, or name its --encoding."
+        raise InputError.of(
+            "damaged_statistical", table=context.name, program=program, cause=str(error)
         ) from error
     if function == "read_xport" and _is_cut(path, sum(meta.variable_storage_width.values())):
-        raise InputError(f"{context.name} is cut short. Export it, or fetch it, again.")
+        raise InputError.of("file_cut_short", table=context.name)
 
     columns = {}
     for name, title in zip(context.name_columns(list(data)), list(data), strict=True):
@@ -140,9 +139,5 @@ def _labelled(
         context.forms[name]["code_order"] = by_code
         return values.map(named).astype(pd.CategoricalDtype(by_code, ordered=is_ordinal))
     if named:
-        context.notes.append(
-            f"Only some values of {name!r} have labels, as in row "
-            f"{values.isin(list(named)).argmax() + 1}, so the values were kept. If such a value "
-            "stands for a missing one, name it with --na-values."
-        )
+        context.note("partly_labelled", name, first=int(values.isin(list(named)).argmax()) + 1)
     return values

@@ -39,17 +39,12 @@ def open_text(path: Path, context: ReadingContext) -> Iterator[TextIO]:
         if encoding not in _UNICODE:
             encoding = context.usual.encoding or encoding
             if encoding is None:
-                raise InputError(
-                    f"{name} is not text. Give it the extension of its format, or an --encoding."
-                )
-            context.notes.append(
-                f"The file was read as {encoding}. If letters look wrong, name its --encoding, "
-                "such as cp1252 (Western), cp1254 (Turkish) or cp932 (Japanese)."
-            )
+                raise InputError.of("not_text", table=name)
+            context.note("code_page", encoding=encoding)
     try:
         text = path.open(encoding="utf-8" if encoding == "ascii" else encoding)
     except LookupError:
-        raise InputError(f"Unknown encoding {encoding!r}. Try utf-8, utf-16 or cp1252.") from None
+        raise InputError.of("unknown_encoding", encoding=encoding) from None
     if not codecs.lookup(text.encoding).name.startswith("utf"):
         context.code_page = encoding
     with text:
@@ -61,7 +56,6 @@ def open_text(path: Path, context: ReadingContext) -> Iterator[TextIO]:
             place = under.tell() - after
             under.seek(0)
             line = under.read(place).count(b"\n") + 1
-            raise InputError(
-                f"Line {line:,} of {name} is not {text.encoding} text. Retype it, or name the "
-                "file's encoding; --encoding latin-1 opens any file, but may garble accents."
+            raise InputError.of(
+                "wrong_encoding", table=name, line=line, encoding=text.encoding
             ) from error

@@ -14,18 +14,15 @@ from typing import Any, BinaryIO, NamedTuple
 
 import xlrd
 
-from antsift.errors import InputError, suggest
+from antsift.errors import InputError
 from antsift.tables import limits
 from antsift.tables.formats.context import Columns, ReadingContext, Row
 from antsift.tables.formats.grid import HEAD_ROWS, read_grid
 from antsift.tables.formats.header import names_found
-from antsift.tables.names import listing, match_name
+from antsift.tables.names import match_name
 from antsift.tables.parsing.missing import SPREADSHEET_ERRORS
 
 _LIKE_THOUSANDS = re.compile(r"-?\d{1,3}\.\d{3}")
-_UNSAVED = (
-    "its formulas have no saved results; open the workbook in Excel or LibreOffice and save it"
-)
 
 
 class _Sheet(NamedTuple):
@@ -57,10 +54,7 @@ def read_workbook(path: Path, context: ReadingContext) -> Columns:
         except (InputError, MemoryError, PermissionError):
             raise
         except Exception as error:  # damage surfaces as almost any error of zipfile, XML or xlrd
-            raise InputError(
-                f"{context.name} is not an Excel workbook, or is damaged or locked with a "
-                "password. Save it again as .xlsx or .csv."
-            ) from error
+            raise InputError.of("damaged_workbook", table=context.name) from error
 
 
 def _error(text: str | None) -> str:
@@ -120,7 +114,9 @@ def _choose_sheet(sheets: dict[str, _Sheet], context: ReadingContext) -> str:
     if (wanted := context.sheet) is not None:
         title = match_name(wanted, sheets)
         if title is None:
-            raise InputError(f"{context.name} has no sheet {wanted!r}. {suggest(wanted, sheets)}")
+            raise InputError.of(
+                "unknown_sheet", table=context.name, wanted=wanted, choices=list(sheets)
+            )
         return title
 
     def merit(title: str) -> tuple[int, int]:
@@ -132,7 +128,7 @@ def _choose_sheet(sheets: dict[str, _Sheet], context: ReadingContext) -> str:
     if len(visible) == 1:
         return visible[0]
     title = max(visible, key=merit)
-    context.notes.append(f"Sheet {title!r} was read, of {listing(visible)}; --sheet picks one.")
+    context.note("sheet_chosen", sheet=title, sheets=visible)
     return title
 
 
@@ -195,5 +191,5 @@ def _note_unsaved_formulas(path: Path, title: str, found: Columns, context: Read
             if any(each.data_type == "f" for each in rows[number - 1][position : position + 1])
         ]
         if set(results) == {""} or (set(results) == {"0"} and len(found[name].unique()) == 1):
-            context.unreadable[name] = _UNSAVED
-            context.notes.append(f"{name!r} lacks values: {_UNSAVED}.")
+            context.unsaved_formulas.append(name)
+            context.note("unsaved_formulas", name)

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from antsift.errors import InputError
 from antsift.tables.formats.context import Column, Columns, ReadingContext
 from antsift.tables.forms import FEWEST_ROWS_NAMED, TEXT, StoredColumn
-from antsift.tables.names import counted, listing, match_name, tidy, undefused
+from antsift.tables.names import match_name, tidy, undefused
 from antsift.tables.parsing import dates, numbers
 from antsift.tables.parsing.dates import HOURS, USUAL_YEARS
 from antsift.tables.parsing.labels import label_key, usual_spellings
@@ -24,7 +24,7 @@ from antsift.tables.parsing.missing import (
     SPREADSHEET_ERRORS,
     DeclaredMissing,
 )
-from antsift.tables.parsing.quantities import FEW_VALUES, QuantityParser, strays_note
+from antsift.tables.parsing.quantities import FEW_VALUES, QuantityParser
 
 _MARKS = pa.array(MISSING_MARKS, pa.large_string())
 _NO_CELL = pa.scalar(None, pa.large_string())
@@ -61,14 +61,11 @@ class ColumnParser:
         as_text: bool = False,
     ) -> Any:
         """Return a column's parsed `values`, after a note on any that are not what they seem."""
-        form, notes = self.context.forms[name], self.context.notes
+        form = self.context.forms[name]
         if errors := [cell for cell in form.get("missing", ()) if cell in SPREADSHEET_ERRORS]:
-            count = pd.Series(column, dtype=TEXT).isin(errors).sum()
+            count = int(pd.Series(column, dtype=TEXT).isin(errors).sum())
             if count:
-                notes.append(
-                    f"{name!r} has an error, {listing(errors)}, in {count:,} of "
-                    f"{counted(len(values), 'row')}; those cells count as missing."
-                )
+                self.context.note("error_cells", name, errors=errors, cells=count, rows=len(values))
         is_open = known.kind == "date" if known else not ("declared" in form or form.get("unit"))
         if is_open and not as_text:
             values = self._as_months(name, values, known)
@@ -83,9 +80,7 @@ class ColumnParser:
             return values
         self.context.forms[name] |= {"plain": False, "examples": ["00.0000"]}
         if known is None:
-            self.context.notes.append(
-                f"{name!r} was read as months, written MM.YYYY. If it is a quantity, pass --number."
-            )
+            self.context.note("read_as_months", name)
         return months
 
     def _as_digit_dates(
@@ -105,14 +100,14 @@ class ColumnParser:
         form = {"date_digits": digits, "plain": False, "examples": ["0" * len(digits)]}
         self.context.forms[name] |= form
         if known is None:
-            self.context.notes.append(
-                f"{name!r} was read as dates, written {digits}. If it is a quantity, pass --number."
-            )
+            self.context.note("read_as_dates", name, digits=digits)
         if (strays := np.isnat(times) & ~np.isnan(written)).any():
             codes = np.intersect1d(written[strays], dates.NO_DATE).tolist()
             self._remember_missing(name, list(map(numbers.as_typed, codes)))
-            first = self.context.rows[strays.argmax()]
-            self.context.notes.append(strays_note(name, "dates", first, strays.sum()))
+            first = int(self.context.rows[strays.argmax()])
+            self.context.note(
+                "stray_cells", name, kind="dates", first=first, cells=int(strays.sum())
+            )
         return times
 
     def _note_far_dates(self, name: str, values: np.ndarray) -> None:
@@ -120,12 +115,9 @@ class ColumnParser:
         is_far = ~np.isnat(values) & ((years < USUAL_YEARS[0]) | (years > USUAL_YEARS[1]))
         if is_far.any():
             days = pd.Series(np.datetime_as_string(values[is_far], "D")).value_counts()
-            code = days.index[0] if days.iloc[0] >= FEWEST_ROWS_NAMED else "YYYY-MM-DD"
-            self.context.notes.append(
-                f"{name!r} has a far-off date in {counted(is_far.sum(), 'row')}, first row "
-                f"{self.context.rows[is_far.argmax()]}. If it stands for no date, pass "
-                f"--na-values {code}."
-            )
+            day = days.index[0] if days.iloc[0] >= FEWEST_ROWS_NAMED else "YYYY-MM-DD"
+            first = int(self.context.rows[is_far.argmax()])
+            self.context.note("far_dates", name, rows=int(is_far.sum()), first=first, day=day)
 
     def _values(self, name: str, column: Column, as_text: bool, known: StoredColumn | None) -> Any:
         form = self.context.forms[name]
@@ -255,10 +247,7 @@ class ColumnParser:
         else:
             labels = unmarked
         if declared == "number" and unmarked and not as_text:
-            raise InputError(
-                f"Column {name!r} holds no numbers of one kind, but {listing(unmarked.values())}. "
-                "Mend it, or drop --number."
-            )
+            raise InputError.of("not_numbers", name, cells=list(unmarked.values()))
         labels = labels if declared == "text" else self._one_spelling_each(name, labels, rows)
         self._remember_missing(name, [cell for n, cell in enumerate(written) if n not in labels])
         respelt = [(written[n], label) for n, label in labels.items() if written[n] != label]
@@ -293,11 +282,8 @@ class ColumnParser:
         if len(set(map(label_key, counts))) == len(counts):
             return labels
         if usual := usual_spellings(pd.Series(counts)):
-            respelt = counted(sum(counts[other] for other in usual), "cell")
-            self.context.notes.append(
-                f"In {name!r}, labels that differ only in letter case or a full stop were read as "
-                f"one, which changed {respelt}. --keep-case keeps them apart."
-            )
+            respelt = int(sum(counts[other] for other in usual))
+            self.context.note("spellings_joined", name, cells=respelt)
         return {code: usual.get(label, label) for code, label in labels.items()}
 
 

@@ -63,10 +63,7 @@ def shown_order(cells: pd.Series, name: str) -> str | None:
     day_first = cells[(parts[0] > 12) & (parts[1] <= 12)]
     month_first = cells[(parts[1] > 12) & (parts[0] <= 12)]
     if len(day_first) and len(month_first):
-        raise InputError(
-            f"Column {name!r} has dates in two orders, {day_first.iloc[0]!r} and "
-            f"{month_first.iloc[0]!r}. Write them all one way, best as 2024-01-31."
-        )
+        raise InputError.of("two_date_orders", name, cells=[day_first.iloc[0], month_first.iloc[0]])
     if len(month_first):
         return "month-first"
     return "day-first" if len(day_first) or cells.str.match(r"\d+\.").any() else None

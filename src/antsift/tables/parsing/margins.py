@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from antsift.tables.formats.context import ReadingContext
 from antsift.tables.forms import TEXT
-from antsift.tables.names import counted, match_key
+from antsift.tables.names import match_key
 from antsift.tables.parsing.missing import MISSING_MARKS
 from antsift.tables.parsing.numbers import fullmatch, parse_numbers
 
@@ -14,15 +15,17 @@ _SUMMARY_WORDS = {
     *("合计", "合計"),
 }
 _ROWS_COMPARED = 30
+#: The codes of the notes on rows that were left out.
+MARGIN_CODES = ("totals_row", "footnote", "repeated_header", "inner_totals")
 
 
-def drop_margins(cells: pd.DataFrame, decimal: str, notes: list[str]) -> pd.DataFrame:
+def drop_margins(cells: pd.DataFrame, context: ReadingContext) -> pd.DataFrame:
     """Return `cells`, a table's first columns, without the rows that are not data."""
-    cells = _without_repeated_header(cells, notes)
-    while len(cells) > 3 and (kind := _closing_row(cells, decimal)):
-        notes.append(f"Row {cells.index[-1]} looks like a {kind} and was left out.")
+    cells = _without_repeated_header(cells, context)
+    while len(cells) > 3 and (code := _closing_row(cells, context.likely_decimal)):
+        context.note(code, row=int(cells.index[-1]))
         cells = cells.iloc[:-1]
-    return _without_inner_totals(cells, decimal, notes)
+    return _without_inner_totals(cells, context)
 
 
 def _filled(row: pd.Series) -> pd.Series:
@@ -35,7 +38,7 @@ def _numbers(cells: pd.DataFrame, decimal: str) -> np.ndarray:
     return parse_numbers(flat, decimal).to_numpy().reshape(cells.shape)
 
 
-def _without_repeated_header(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+def _without_repeated_header(cells: pd.DataFrame, context: ReadingContext) -> pd.DataFrame:
     named = [name for name in cells.columns if not name.startswith("Unnamed: ")]
     repeats = np.full(len(cells), len(named) > 1)
     for name in named:
@@ -45,14 +48,11 @@ def _without_repeated_header(cells: pd.DataFrame, notes: list[str]) -> pd.DataFr
     # Columns called 0 and 1 may well hold 0 and 1.
     if not repeats.any() or all(name.isdigit() for name in named):
         return cells
-    notes.append(
-        f"The header is repeated in {counted(repeats.sum(), 'row')}, first row "
-        f"{cells.index[repeats][0]}; the repeats were left out."
-    )
+    context.note("repeated_header", rows=int(repeats.sum()), first=int(cells.index[repeats][0]))
     return cells[~repeats]
 
 
-def _without_inner_totals(cells: pd.DataFrame, decimal: str, notes: list[str]) -> pd.DataFrame:
+def _without_inner_totals(cells: pd.DataFrame, context: ReadingContext) -> pd.DataFrame:
     openers = cells.iloc[:, 0].str.lower().str.strip(" :")
     named = openers[fullmatch(openers, "(sub-?|grand )?totals?")]
     # A "total" that recurs may be a kind of operation.
@@ -60,16 +60,16 @@ def _without_inner_totals(cells: pd.DataFrame, decimal: str, notes: list[str]) -
     if named.empty or len(named) > len(cells) / 3:
         return cells
     rest = cells.loc[named.index].iloc[:, 1:]
-    is_word = np.isnan(_numbers(rest, decimal)) & ~rest.isin(MISSING_MARKS).to_numpy()
+    is_word = np.isnan(_numbers(rest, context.likely_decimal))
+    is_word &= ~rest.isin(MISSING_MARKS).to_numpy()
     totals = named.index[~is_word.any(axis=1)]
     if len(totals):
-        notes.append(
-            f"{counted(len(totals), 'totals row')} among the data left out, first row {totals[0]}."
-        )
+        context.note("inner_totals", rows=len(totals), first=int(totals[0]))
     return cells.drop(totals)
 
 
 def _closing_row(cells: pd.DataFrame, decimal: str) -> str | None:
+    """Return the code for what the last row is, unless it is data."""
     last = _filled(cells.iloc[-1])
     for name, cell in last.items():
         if (
@@ -79,7 +79,7 @@ def _closing_row(cells: pd.DataFrame, decimal: str) -> str | None:
             # "average" may be one row's rating; a summary's word opens a row of numbers.
             others = last.drop(name)
             if name == last.index[0] and parse_numbers(others, decimal).notna().all():
-                return "totals row"
+                return "totals_row"
     if len(last) == 1 and last.index[0] == cells.columns[0]:
         remark = last.iloc[0]
         is_remark = (
@@ -90,7 +90,7 @@ def _closing_row(cells: pd.DataFrame, decimal: str) -> str | None:
             cells.shape[1] > 2 or remark == "```" or _is_below_numbers(cells, decimal)
         ):
             return "footnote"
-    return "totals row" if _sums_the_rest(cells, last, decimal) else None
+    return "totals_row" if _sums_the_rest(cells, last, decimal) else None
 
 
 def _is_below_numbers(cells: pd.DataFrame, decimal: str) -> bool:

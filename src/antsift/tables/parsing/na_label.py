@@ -1,7 +1,6 @@
 """Telling NA the label, as for North America, from NA the missing value."""
 
 import re
-import shlex
 from typing import Any, Literal
 
 import numpy as np
@@ -41,10 +40,7 @@ def restore_na_labels(
             columns[name][rows] = NA
             form = context.forms[name]
             form["missing"] = [cell for cell in form["missing"] if cell.strip() != NA]
-            context.notes.append(
-                f"In {name!r}, 'NA' was read as a label like the others. If it means missing, "
-                f"pass --na-values {shlex.quote(f'{name}=NA')}."
-            )
+            context.note("na_label", name)
 
 
 def _meaning(

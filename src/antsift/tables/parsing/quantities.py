@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 import pandas as pd
 
 from antsift.errors import InputError
 from antsift.tables.formats.context import ReadingContext
 from antsift.tables.forms import FEWEST_ROWS_NAMED, StoredColumn
-from antsift.tables.names import counted, listing
 from antsift.tables.parsing import dates, numbers
 from antsift.tables.parsing.labels import TRUTHS
 from antsift.tables.parsing.missing import MISSING_AMONG_NUMBERS
@@ -57,13 +57,13 @@ class QuantityParser:
         if _share(found, hours.notna()) >= 0.8:
             self.context.forms[self.name] |= {"unit": dates.HOURS, "plain": False}
             if self.known is None:
-                self._note(f"{self.name!r} was read as hours, so that 1:30 is 1.5.")
+                self._note("read_as_hours")
             self._note_strays(found[hours.isna()], "times")
             return hours
         return None if self.known is None and self._are_codes(found) else self._numbers(found)
 
-    def _note(self, text: str) -> None:
-        self.context.notes.append(text)
+    def _note(self, code: str, /, **values: Any) -> None:
+        self.context.note(code, self.name, **values)
 
     def _are_codes(self, found: pd.DataFrame) -> bool:
         """Tell whether a number would lose these cells' leading zeros or last digits."""
@@ -75,10 +75,7 @@ class QuantityParser:
             return False
         padded = digits[digits.str.match("0.")]
         if len(padded) and (are_months or len(cells) > FEW_VALUES):
-            self._note(
-                f"{self.name!r} has leading zeros, as in row {found['first'][padded.index[0]]}, so "
-                "it was read as codes. If it is a quantity, pass --number."
-            )
+            self._note("leading_zeros", first=int(found["first"][padded.index[0]]))
         return len(padded) > 0 or bool((digits.astype("float64") >= 2**53).any())
 
     def _numbers(self, found: pd.DataFrame) -> pd.Series | None:
@@ -97,13 +94,11 @@ class QuantityParser:
         plain = fullmatch(found["cell"][values.notna()], r"[-+]?\d*\.?\d*([eE][-+]?\d+)?").all()
         form |= {"unit": unit, "decimal": mark, "plain": bool(plain) and mark == "."}
         if unit and self.known is None and any(map(str.isalpha, unit)):
-            self._note(f"{self.name!r} was read as numbers, without the unit {unit!r}.")
+            self._note("unit_dropped", unit=unit)
         if doubt is not None:
-            example = "1,234" if "," in found["cell"][doubt] else "1.234"
+            written = "," if "," in found["cell"][doubt] else "."
             self._note(
-                f"In {self.name!r}, a number like {example}, as in row {found['first'][doubt]}, "
-                f"was read as {'1.234' if mark in example else '1234'}. "
-                "If that is wrong, name the --decimal mark."
+                "doubtful_decimal", first=int(found["first"][doubt]), written=written, mark=mark
             )
         return values
 
@@ -113,10 +108,9 @@ class QuantityParser:
         digits, units = numbers.split_units(cells)
         worded = (units != "") & ~fullmatch(units, numbers.SYMBOL)
         if self.declared_number and worded.any():
+            remarked = found[worded]
             self._note(
-                f"In {self.name!r}, what follows a number was passed over in "
-                f"{counted(found['rows'][worded].sum(), 'row')}, first row "
-                f"{found['first'][worded].iloc[0]}."
+                "remarks_passed_over", rows=int(remarked["rows"].sum()), first=_first_row(remarked)
             )
             units, worded = units.mask(worded, ""), worded & False
         # A few values such as 3G, 4G and 5G are labels, and a rare "12 approx" is a slip.
@@ -127,19 +121,14 @@ class QuantityParser:
         keys = counted_units[counted_units != ""].map(numbers.unit_key)
         rows = found["rows"].groupby(keys).sum().sort_values(ascending=False, kind="stable")
         if len(rows) > 1 and (self.known or rows.iloc[0] < 0.9 * rows.sum()):
-            shown = listing(units[keys.drop_duplicates().index], _FEW_UNITS)
+            shown = units[keys.drop_duplicates().index].tolist()
             if self.known:
-                raise InputError(f"Column {self.name!r} mixes units: {shown}. Convert it to one.")
+                raise InputError.of("new_rows_mix_units", self.name, units=shown)
             if len(rows) <= _FEW_UNITS or spaced or not worded.any():
                 # Many or rare words after numbers may be the streets of addresses.
                 are_common = len(rows) <= _FEW_UNITS and rows.min() >= FEWEST_ROWS_NAMED
-                named = f" ({shown})" if are_common or not worded.any() else ""
-                self._note(
-                    f"{self.name!r} mixes units{named}, so it is not one "
-                    "quantity and was read as text. To use it as a number, convert it to one unit."
-                    + " If those are remarks, pass --number."
-                    * bool(worded.any())
-                )
+                named = shown if are_common or not worded.any() else []
+                self._note("mixed_units", units=named, worded=bool(worded.any()))
             return None, units
         main = keys.reindex(cells.index).isin(rows.index[:1])
         if not (measured or expected):
@@ -178,11 +167,7 @@ class QuantityParser:
         if are_slips:
             self._note_strays(words, "numbers")
         elif strays <= total / 2 or values.nunique() > FEW_VALUES:
-            self._note(
-                f"{self.name!r} mixes numbers with words, as in row {words['first'].iloc[0]}, so "
-                "it was read as categories. If it is a quantity, pass --number, or name those "
-                "cells with --na-values."
-            )
+            self._note("numbers_and_words", first=_first_row(words))
         return bool(are_slips)
 
     def _dates(self, found: pd.DataFrame) -> pd.Series | None:
@@ -203,31 +188,20 @@ class QuantityParser:
             form["date_order"] = order
         if len(unsure) and not shown:
             self.context.guessed_dates.append(self.name)
-            other = "month" if order == "day-first" else "day"
-            self._note(
-                f"The dates in {self.name!r} are ambiguous: the one in row "
-                f"{found['first'][unsure.index[0]]} was read {order.replace('-', ' ')}"
-                f"{', as in the training table' * bool(earlier)}. "
-                f"If the {other} comes first, pass --date-order {other}-first."
-            )
+            first = int(found["first"][unsure.index[0]])
+            self._note("ambiguous_dates", first=first, order=order, as_trained=bool(earlier))
         if ((years - date.today().year).abs() > 10).any():
-            self._note(
-                f"The years in {self.name!r} have two digits, so their century was assumed: "
-                f"{years.min()} to {years.max()}. If that is wrong, save them with four."
-            )
+            self._note("century_assumed", first=int(years.min()), last=int(years.max()))
         self._note_strays(found[values.isna()], "dates")
         return values
 
     def _note_strays(self, words: pd.DataFrame, kind: str) -> None:
-        if len(words):
-            self._note(strays_note(self.name, kind, words["first"].iloc[0], words["rows"].sum()))
+        if cells := int(words["rows"].sum()):
+            self._note("stray_cells", kind=kind, first=_first_row(words), cells=cells)
 
 
-def strays_note(name: str, kind: str, first_row: int, cells: int) -> str:
-    return (
-        f"{name!r} holds {kind}, but row {first_row} has something else; "
-        f"{counted(cells, 'such cell')} counted as missing."
-    )
+def _first_row(found: pd.DataFrame) -> int:
+    return int(found["first"].iloc[0])
 
 
 def _share(found: pd.DataFrame, marked: pd.Series) -> float:
