@@ -14,9 +14,9 @@ import pytest
 
 import antsift
 from antsift.errors import InputError
-from antsift.models.migrations import upgrade_model
 from antsift.models.predictors import Linear, Mix
 from antsift.storage import records
+from antsift.storage.migrations import upgrade_model
 from antsift.tables.words import WordScores
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

@@ -13,9 +13,9 @@ import pandas as pd
 
 from antsift.errors import InputError
 from antsift.learning.inputs import Cells, Inputs, index_of
-from antsift.models.migrations import has_format_3_identifier, upgrade_model
 from antsift.storage import records
 from antsift.storage.files import atomic_path
+from antsift.storage.migrations import has_format_3_identifier, upgrade_model
 
 MOST_BYTES = 2**29
 
