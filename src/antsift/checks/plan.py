@@ -34,9 +34,9 @@ class Origin:
     credit: str
     rows: int
     unlabelled_rows: int
-    ignored: dict[str, str]
+    ignored: dict[str, Finding]
     missing_shares: dict[str, float]
-    notes: list[str]
+    notes: list[Finding]
 
 
 @dataclass(frozen=True, eq=False)
@@ -193,9 +193,8 @@ def _without_leaks(
         raise InputError.of("only_leaks" if names else "no_candidates", *names, table=table.label)
     # Out of the table altogether, so that no leak is taken for a time or a subject.
     left = table.X.drop(columns=[name for name in names if name not in options.by])
-    return replace(
-        table, X=left, ignored=table.ignored | dict.fromkeys(names, f"leak: {_GIVES_AWAY}")
-    ), [*leaks, *kept]
+    reasons = {name: Finding.of("gives_away", name) for name in names}
+    return replace(table, X=left, ignored=table.ignored | reasons), [*leaks, *kept]
 
 
 def _safer_options(table: Table, plan: Plan) -> list[tuple[PlanOptions, list[Finding]]]:

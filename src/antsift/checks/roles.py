@@ -18,13 +18,7 @@ from antsift.targets import KINDS, Target, TargetOptions
 
 _MIN_CLASS_ROWS = 5
 _LISTS = ("keep", "ignore", "by")
-_USES = {
-    "group": "the group column: it decides the folds",
-    "time": "the time column: it decides the folds",
-    "weight": "the weight column: it says how much each row counts",
-    "event": "the event column: it is part of the target",
-    "exposure": "the exposure column: it scales the prediction",
-}
+_USES = ("group", "time", "weight", "event", "exposure")
 _COMPANIONS = ("event", "exposure")
 
 
@@ -86,7 +80,8 @@ def resolve_roles(table: Table, options: Options) -> Options:
         if role != "weight" and name == roles.get("weight"):
             raise InputError.of("splits_and_weighs", name)
     for name in set(lists["by"]) - {*table.X}:
-        raise InputError.of("cannot_group_by", name, reason=table.ignored.get(name))
+        reason = table.ignored[name].model_dump() if name in table.ignored else None
+        raise InputError.of("cannot_group_by", name, reason=reason)
     if time := roles.get("time"):
         check_time(table, time)
     return options.model_copy(update=lists | roles)
@@ -101,15 +96,17 @@ def check_time(table: Table, time: str) -> None:
         raise InputError.of("time_is_ambiguous", time)
 
 
-def unused_columns(table: Table, options: RoleOptions, series: str | None = None) -> dict[str, str]:
+def unused_columns(
+    table: Table, options: RoleOptions, series: str | None = None
+) -> dict[str, Finding]:
     """Return the columns that are not candidates, each with the reason."""
     unused = table.ignored | {
-        name: "left out on request" for name in options.ignore if name in table.X
+        name: Finding.of("ignored", name) for name in options.ignore if name in table.X
     }
-    for role, use in _USES.items():
+    for role in _USES:
         name = getattr(options, role)
         if name and not (role == "time" and options.time_is_candidate):
-            unused[name] = use
+            unused[name] = Finding.of("role_column", name, role=role)
     if options.time_is_candidate:
         # Taken unasked, a time or a series may have been screened out as an identifier.
         unused.pop(options.time or "", None)
@@ -163,7 +160,7 @@ def _only(table: Table, options: RoleOptions, rows: np.ndarray, code: str, colum
         X=X,
         y=table.y[rows],
         ignored=table.ignored | screen_columns(X, spared),
-        notes=[*table.notes, str(Finding.of(code, column, rows=len(rows) - len(X)))],
+        notes=[*table.notes, Finding.of(code, column, rows=len(rows) - len(X))],
     )
 
 

@@ -65,18 +65,14 @@ def _plain_measurements(values: np.ndarray, names: pd.Index) -> np.ndarray:
     return varies & (fractions | whole)
 
 
-def _typed(reasons: dict[str, Finding]) -> list[tuple[str, Finding]]:
-    return [(name, Finding.model_validate(why)) for name, why in reasons.items()]
-
-
 def identifier_columns(reasons: dict[str, Finding]) -> list[str]:
     """Return the screened columns by which a person can tell one row from another."""
-    return [name for name, why in _typed(reasons) if why.code in _IDENTIFYING]
+    return [name for name, why in reasons.items() if why.code in _IDENTIFYING]
 
 
 def shared_identifiers(reasons: dict[str, Finding]) -> list[str]:
     """Return the screened columns whose values recur, as a patient's number does over visits."""
-    return [name for name, why in _typed(reasons) if why.values.get("recurs")]
+    return [name for name, why in reasons.items() if why.values.get("recurs")]
 
 
 def subject_columns(reasons: dict[str, Finding]) -> list[str]:
