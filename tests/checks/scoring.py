@@ -8,7 +8,6 @@ from antsift.checks.plan import plan_evaluation
 from antsift.checks.rescoring import run_checks
 from antsift.checks.roles import PlanOptions
 from antsift.learning.heldout import Predictions
-from antsift.reports.findings import as_checks
 from antsift.tables.matrices import ordinal_matrix
 from tests.workflows.select.answering import table_of
 
@@ -36,4 +35,4 @@ def checked(frame, metric, **options):
     folds = Predictions.concatenate([tree(plan, [], *split) for split in plan.splits])
     score = plan.held_out(metric).score(folds)
     found = run_checks(plan, partial(tree, plan, calls), plan.held_out(metric), score)
-    return as_checks(found), calls
+    return found, calls

@@ -259,7 +259,7 @@ def test_two_events_in_one_table(rng):
     flags = {"died": died, "relapsed": relapse < months}
     until_relapse = np.minimum(relapse, months)
     assert flag_of(flags, until_relapse, "months_until_relapsed") == "relapsed"
-    with pytest.raises(InputError, match="--event"):
+    with pytest.raises(InputError, match="event="):
         flag_of(flags, until_relapse, "months")
     columns = {"died": died, "months_followed": months + rng.random(ROWS)}
     found = leaks(columns, until_relapse, "months", task="survival", event="died")

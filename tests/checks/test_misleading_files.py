@@ -70,9 +70,9 @@ def test_near_copies_of_noise_give_the_nearest_neighbour_nothing():
 
 
 def test_a_random_walk_is_not_promised_for_later_rows():
-    checks = checked(read_table(FILES / "random_walk.csv"), "r2")[0]
-    assert checks.warnings[0].score.score < 0
-    assert "--time date" in checks.headlines[0]
+    found = checked(read_table(FILES / "random_walk.csv"), "r2")[0][0]
+    assert (found.code, found.columns, found.headline) == ("time", ["date"], True)
+    assert found.values["second"]["score"] < 0
 
 
 def test_a_declared_code_is_missing_in_training_and_in_new_rows():

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from antsift.errors import InputError
-from antsift.reports.findings import table_notes
+from antsift.findings import Finding
 from antsift.results.options import SelectOptions
 from antsift.runtime.datasets import RecordDataset
 from antsift.tables.preprocessing import TreeEncoder
@@ -32,14 +32,14 @@ def test_repeats_among_few_possible_rows_are_separate_cases():
     frame = noise(200, 2)
     plan = plan_for(frame.assign(x0=frame.x0 > 0, x1=frame.x1 > 0))
     assert len(set(plan.data.groups)) == 200
-    assert "by chance" in table_notes(plan)[0]
+    assert [each.code for each in plan.notes] == ["chance_repeats"]
 
 
 def test_rows_are_put_in_time_order_and_undated_ones_counted():
     frame = noise().assign(when=lambda rows: pd.to_datetime(rows.x0.where(rows.x1 < 1), unit="D"))
     plan = plan_for(frame, time="when")
     assert plan.data.X["x0"].is_monotonic_increasing
-    assert f"{frame.when.isna().sum()} rows without a value for 'when'" in table_notes(plan)[0]
+    assert plan.notes[0] == Finding.of("undated", "when", rows=frame.when.isna().sum())
 
 
 def test_a_sample_is_reported_and_keeps_a_rare_class():
@@ -48,7 +48,7 @@ def test_a_sample_is_reported_and_keeps_a_rare_class():
     plan = plan_for(frame, max_rows=200)
     assert 200 <= len(plan.data.X) <= 210
     assert (plan.data.y == plan.settings.classes.index("rare")).sum() == 8
-    assert "of the 2,000 rows" in table_notes(plan)[0]
+    assert (plan.notes[0].code, plan.notes[0].values["rows"]) == ("sampled", 2000)
 
 
 def test_the_order_and_names_of_columns_make_no_difference():
@@ -63,30 +63,52 @@ def test_a_positive_class_is_found_however_it_is_typed():
     assert plan_for(numbered, positive="1").settings.positive_code == 1
 
 
+def refusal(frame, **options):
+    with pytest.raises(InputError) as raised:
+        plan_for(frame, **options)
+    assert str(raised.value).endswith((".", "?"))
+    return raised.value.finding
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
         ({"metric": "acuracy"}, "Did you mean 'accuracy'"),
-        ({"metric": "mae"}, "not a metric for classification"),
         ({"positive": "yess"}, "Did you mean 'yes'"),
-        ({"kernel": "rbf"}, "--model svm"),
         ({"group": "sites"}, "Did you mean 'site'"),
-        ({"group": "site"}, "too few groups in 'site': 2"),
-        ({"group": "site", "keep": ["site"]}, "splits the rows"),
-        ({"time": "site"}, "holds text"),
-        ({"time": "year"}, "Too few rows"),
-        ({"keep": ["x0", "x1"], "max_features": 1}, "must be kept"),
         ({"costs": {"xx0": 3}}, "Did you mean 'x0'"),
     ],
 )
-def test_a_request_that_cannot_be_met_is_refused(options, cause):
+def test_a_mistyped_name_gets_the_nearest(options, cause):
     with pytest.raises(InputError, match=cause):
-        plan_for(noise().assign(site=["a", "b"] * 60, year=2024), **options)
+        plan_for(noise().assign(site=["a", "b"] * 60), **options)
+
+
+@pytest.mark.parametrize(
+    ("options", "code"),
+    [
+        ({"metric": "mae"}, "metric_unsuited_to_task"),
+        ({"kernel": "rbf"}, "kernel_without_svm"),
+        ({"max_conditions": 3}, "conditions_without_points"),
+        ({"horizon": 3}, "horizon_without_event"),
+        ({"task": "regression", "order": "no,yes"}, "conflicting_tasks"),
+        ({"group": "site"}, "too_few_groups"),
+        ({"group": "site", "keep": ["site"]}, "role_taken"),
+        ({"event": "site", "group": "site"}, "role_taken"),
+        ({"group": "year", "weight": "year"}, "splits_and_weighs"),
+        ({"by": ["y"]}, "cannot_group_by"),
+        ({"time": "site"}, "time_is_text"),
+        ({"time": "year"}, "too_few_later_rows"),
+        ({"keep": ["x0", "x1"], "max_features": 1}, "keeps_too_many"),
+    ],
+)
+def test_a_request_that_cannot_be_met_is_refused(options, code):
+    assert refusal(noise().assign(site=["a", "b"] * 60, year=2024), **options).code == code
 
 
 def test_a_second_class_needs_a_few_rows():
-    with pytest.raises(InputError, match="too few rows of class 'b': 2"):
-        plan_for(noise().assign(y=["a"] * 118 + ["b"] * 2))
+    found = refusal(noise().assign(y=["a"] * 118 + ["b"] * 2))
+    assert (found.code, found.values["label"], found.values["rows"]) == ("class_too_small", "b", 2)
 
 
 def test_a_weight_of_zero_equals_leaving_the_row_out():
@@ -101,17 +123,17 @@ def test_a_weight_of_zero_equals_leaving_the_row_out():
 
 
 @pytest.mark.parametrize(
-    ("weights", "cause"),
+    ("weights", "code", "values"),
     [
-        ([1.0, -1.0] * 60, "negative in 60 rows, first in data row 2"),
-        ([1.0] * 119 + [np.nan], "missing in 1 row, first in data row 120"),
-        (["a", "b"] * 60, "must hold numbers"),
-        (0, "Every weight"),
+        ([1.0, -1.0] * 60, "bad_weights", {"fault": "negative", "rows": 60, "first": 2}),
+        ([1.0] * 119 + [np.nan], "bad_weights", {"fault": "missing", "rows": 1, "first": 120}),
+        (["a", "b"] * 60, "weights_not_numbers", {}),
+        (0, "all_weights_zero", {}),
     ],
 )
-def test_bad_weights_are_refused(weights, cause):
-    with pytest.raises(InputError, match=cause):
-        plan_for(noise().assign(w=weights), weight="w")
+def test_bad_weights_are_refused(weights, code, values):
+    found = refusal(noise().assign(w=weights), weight="w")
+    assert (found.code, found.columns, found.values) == (code, ["w"], values)
 
 
 def test_weights_that_the_file_declares_count_unless_ignored():

@@ -18,7 +18,6 @@ from antsift.evaluation.splits import forward_folds, shuffled_folds
 from antsift.inspection import relevance_q_values
 from antsift.learning.heldout import HeldOut, Predictions
 from antsift.reports.answer_text import headline
-from antsift.reports.findings import table_notes
 from antsift.targets import as_target
 from benchmarks import misleading_tables as invented
 from tests.checks.scoring import checked
@@ -41,7 +40,7 @@ def nearest_neighbours_score(plan):
 def test_loose_copies_give_the_nearest_neighbour_nothing():
     plan = plan_of(pd.read_csv(FILES / "loose_copies.csv"))
     assert nearest_neighbours_score(plan) < 0.65
-    assert any(note.startswith("Near-copies") for note in table_notes(plan))
+    assert {note.code for note in plan.notes} & {"near_copies", "loose_copies"}
 
 
 @pytest.mark.parametrize("jitter", [0.1, 0.2, 0.3, 0.4])
@@ -72,7 +71,7 @@ def test_copies_in_one_corner_of_a_large_table_cluster_nothing(monkeypatch):
 def test_few_duplicates_share_a_fold_without_a_note():
     frame = planted()
     plan = plan_of(pd.concat([frame, frame[:1]], ignore_index=True))
-    assert (plan.duplicate_rows, table_notes(plan)) == (1, [])
+    assert (plan.duplicate_rows, plan.notes) == (1, [])
     assert plan.data.groups[0] == plan.data.groups[-1]
 
 
@@ -86,7 +85,7 @@ def test_rows_of_different_times_are_no_duplicates():
 def test_a_wild_value_is_named_behind_a_long_tail():
     (found,) = plan_of(pd.read_csv(FILES / "wild_behind_tail.csv")).assumed
     assert (found.code, found.columns) == ("wild_value", ["level"])
-    assert "401" in str(found)
+    assert found.values["cells"] == [["level", 401]]
 
 
 @pytest.mark.slow
@@ -109,7 +108,8 @@ def test_a_heavy_tail_gets_no_interval_in_the_headline():
 
 def test_heavy_rows_get_a_note_and_no_discovery():
     frame = pd.read_csv(FILES / "heavy_rows.csv")
-    assert "200 rows are worth about 14 equal" in table_notes(plan_of(frame, weight="w"))[0]
+    note = plan_of(frame, weight="w").notes[0]
+    assert (note.code, round(note.values["effective"])) == ("few_effective_rows", 14)
     X = frame.drop(columns=["w", "y"])
     assert relevance_q_values(X, frame["y"], sample_weight=frame["w"]).min() > 0.1
 
@@ -149,10 +149,11 @@ def test_a_second_score_must_be_clearly_and_materially_worse(first, second, marg
 def test_an_interval_that_spans_the_scale_is_not_shown():
     frame = invented.dated_trend(np.random.default_rng(0))[0]
     frame["y"] += 20 * frame["date"].rank(pct=True)
-    (warning,) = checked(frame, "r2")[0].warnings
-    assert warning.score.high - warning.score.low > 0.5
-    assert "very roughly" in warning.text
-    assert "interval" not in warning.text
+    (warning,) = checked(frame, "r2")[0]
+    second = warning.values["second"]
+    assert second["high"] - second["low"] > 0.5
+    assert "very roughly" in str(warning)
+    assert "interval" not in str(warning)
 
 
 def test_following_a_trend_is_signal():

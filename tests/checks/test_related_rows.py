@@ -8,8 +8,8 @@ from antsift.checks.near_copies import find_near_copies
 from antsift.checks.plan import plan_evaluation
 from antsift.checks.roles import PlanOptions
 from antsift.checks.time_order import find_hidden_time
-from antsift.targets import as_target
 from antsift.tables.target import encode_labels
+from antsift.targets import as_target
 from benchmarks import misleading_tables as invented
 from tests.workflows.select.answering import planted, table_of
 

@@ -29,23 +29,32 @@ def described(frame):
 
 
 @pytest.mark.parametrize(
-    ("name", "change", "rows", "words"),
+    ("name", "change", "rows", "expected"),
     [
-        ("rate", lambda old: old / 100, 200, "200 values outside the training range"),
-        ("rate", lambda old: old / 100, 1, "1 value outside"),
-        ("rate", lambda old: old.mask(old.index == 5, 9999), 200, "as far as 9,999"),
-        ("debt", lambda old: old / 5, 200, "most values lie from"),
-        ("score", lambda old: old.mask(old.index % 2 == 0), 200, "it is missing in 5"),
-        ("purpose", lambda old: old.replace("car", "boat"), 200, "are new categories"),
-        ("purpose", lambda old: old.replace("car", "study"), 200, "of it, against"),
-        ("opened", lambda old: old + pd.Timedelta(days=2000), 200, "range of 2020-01-"),
+        ("rate", lambda old: old / 100, 200, {"kind": "out_of_range", "rows": 200}),
+        ("rate", lambda old: old / 100, 1, {"kind": "out_of_range", "rows": 1}),
+        ("rate", lambda old: old.mask(old.index == 5, 9999), 200, {"kind": "out_of_range"}),
+        ("debt", lambda old: old / 5, 200, {"kind": "shift"}),
+        ("score", lambda old: old.mask(old.index % 2 == 0), 200, {"kind": "missing"}),
+        ("purpose", lambda old: old.replace("car", "boat"), 200, {"kind": "new_categories"}),
+        ("purpose", lambda old: old.replace("car", "study"), 200, {"kind": "category_share"}),
     ],
 )
-def test_the_column_that_moved_is_named(name, change, rows, words):
+def test_the_column_that_moved_is_named(name, change, rows, expected):
     new = loans(rows, 1)
-    (sentence,) = moved_columns(described(loans(500, 0)), new.assign(**{name: change(new[name])}))
-    assert sentence.startswith(repr(name))
-    assert words in sentence
+    (found,) = moved_columns(described(loans(500, 0)), new.assign(**{name: change(new[name])}))
+    assert (found.code, found.columns) == ("moved", [name])
+    assert found.values["changes"][0].items() >= expected.items()
+    assert str(found).startswith(f"{name!r} has moved")
+
+
+def test_a_range_is_worded_in_the_units_of_its_column():
+    new = loans(200, 1)
+    new.loc[5, "rate"] = 9999
+    new["opened"] += pd.Timedelta(days=2000)
+    rate, opened = map(str, moved_columns(described(loans(500, 0)), new))
+    assert "as far as 9,999" in rate
+    assert "200 values outside the training range of 2020-01-" in opened
 
 
 @pytest.mark.parametrize(("old", "new"), [(60, 2_000), (500, 3)])

@@ -146,7 +146,7 @@ def _stand_out(others: pd.DataFrame, rows: np.ndarray, significance: float) -> n
 
 
 def _wild_finding(index: pd.Index, wild: dict[str, np.ndarray], *, in_target: bool) -> Finding:
-    cells = [(name, int(index[row]) + 1) for name, rows in wild.items() for row in rows]
+    cells = [[name, int(index[row]) + 1] for name, rows in wild.items() for row in rows]
     return Finding(
         code="wild_value",
         columns=list(wild),

@@ -8,9 +8,8 @@ import pandas as pd
 from pydantic import AliasChoices, BaseModel, Field
 from scipy import stats
 
-from antsift._utils.score_text import format_quantity
+from antsift.findings import Finding
 from antsift.tables.encoding import as_numbers, is_categorical
-from antsift.tables.names import counted
 from antsift.tables.preprocessing import OTHER_VALUES
 
 _QUANTILES = np.linspace(0, 1, 21)
@@ -21,6 +20,9 @@ _LEAST_SHARE = 0.1
 _LEAST_SHIFT = 0.3
 # If this share of the training rows had rare categories, a row with an unknown one is ordinary.
 _OFTEN_RARE = 0.05
+
+#: One way in which a column has moved: its "kind", and the figures that show it.
+Change = dict[str, Any]
 
 
 class Profile(BaseModel):
@@ -56,9 +58,9 @@ def profile_column(column: pd.Series) -> dict[str, Any]:
     return profile.model_dump(exclude_defaults=True)
 
 
-def moved_columns(columns: Sequence[dict[str, Any]], rows: pd.DataFrame) -> list[str]:
+def moved_columns(columns: Sequence[dict[str, Any]], rows: pd.DataFrame) -> list[Finding]:
     """Name the columns in which new rows are unlike the training rows."""
-    sentences = []
+    found = []
     for column in columns:
         if not column.get("profile") or not len(rows):
             continue
@@ -69,11 +71,9 @@ def moved_columns(columns: Sequence[dict[str, Any]], rows: pd.DataFrame) -> list
         elif values.count() and profile.quantiles:
             changes += _range_change(profile, values.dropna())
         if changes:
-            sentences.append(
-                f"{column['name']!r} has moved since training: {'; '.join(changes)}. "
-                "The promised score may not hold for these rows."
-            )
-    return sentences
+            is_date = values.dtype.kind == "M"
+            found.append(Finding.of("moved", column["name"], changes=changes, is_date=is_date))
+    return found
 
 
 def expects_new_categories(profile: dict[str, Any]) -> bool:
@@ -99,39 +99,34 @@ def _differs(old: int, old_rows: int, new: int, new_rows: int, least: float) -> 
     return bool(stats.fisher_exact(table).pvalue < _SIGNIFICANCE)
 
 
-def _missing_change(profile: Profile, values: pd.Series) -> Iterator[str]:
+def _missing_change(profile: Profile, values: pd.Series) -> Iterator[Change]:
     missing = int(values.isna().sum())
     if _differs(profile.missing, profile.rows, missing, len(values), _LEAST_SHARE):
-        yield (
-            f"it is missing in {missing / len(values):.0%} of the rows, against "
-            f"{profile.missing / profile.rows:.0%}"
-        )
+        now, then = missing / len(values), profile.missing / profile.rows
+        yield {"kind": "missing", "now": now, "then": then}
 
 
-def _category_change(profile: Profile, values: pd.Series, known: list[str] | None) -> Iterator[str]:
+def _category_change(
+    profile: Profile, values: pd.Series, known: list[str] | None
+) -> Iterator[Change]:
     labels, rows = values.astype("str"), profile.rows - profile.missing
     unseen = int((~labels.isin(known)).sum()) if known else 0
     more = unseen / len(labels) > profile.rare / rows
     if more and _differs(profile.rare, rows, unseen, len(labels), _LEAST_SHARE):
-        yield f"{unseen / len(labels):.0%} of its values are new categories"
+        yield {"kind": "new_categories", "now": unseen / len(labels)}
         return
     old = pd.Series(profile.counts)
     new = labels.value_counts().reindex(old.index, fill_value=0)
     shifts = (new / len(labels) - old / rows).abs()
     label = shifts.idxmax()
     if shifts.sum() / 2 >= _LEAST_SHIFT and _differs(old[label], rows, new[label], len(labels), 0):
-        yield f"{label!r} is {new[label] / len(labels):.0%} of it, against {old[label] / rows:.0%}"
+        now, then = float(new[label] / len(labels)), float(old[label] / rows)
+        yield {"kind": "category_share", "label": label, "now": now, "then": then}
 
 
-def _range_change(profile: Profile, column: pd.Series) -> Iterator[str]:
+def _range_change(profile: Profile, column: pd.Series) -> Iterator[Change]:
     values, rows = np.sort(as_numbers(column)), profile.rows - profile.missing
     low, middle, high = (profile.quantiles[at] for at in (0, len(_QUANTILES) // 2, -1))
-
-    def written(value: float) -> str:
-        if column.dtype.kind == "M":
-            return str(np.datetime64(int(np.floor(value)), "D"))
-        return format_quantity(value)
-
     beyond = np.maximum(low - values, values - high)
     outside = int(np.count_nonzero(beyond_range(values, profile.quantiles)))
     # So many of the new values would pass the old extremes by chance with this probability.
@@ -141,14 +136,9 @@ def _range_change(profile: Profile, column: pd.Series) -> Iterator[str]:
     # The two-sample Kolmogorov-Smirnov test, at the stored quantiles.
     p = stats.kstwo.sf(shift, max(1, round(rows * len(values) / (rows + len(values)))))
     if many or beyond.max() > 10 * (high - low) > 0:
-        yield (
-            f"{counted(int(np.count_nonzero(beyond > 0)), 'value')} outside the training range of "
-            f"{written(low)} to {written(high)}, as far as {written(values[beyond.argmax()])}"
-        )
+        points = [low, high, float(values[beyond.argmax()])]
+        yield {"kind": "out_of_range", "rows": int(np.count_nonzero(beyond > 0)), "points": points}
     elif shift >= _LEAST_SHIFT and p < _SIGNIFICANCE:
-        now, then = np.quantile(values, [0.05, 0.5, 0.95]), profile.quantiles
-        yield (
-            f"most values lie from {written(now[0])} to {written(now[2])} (median "
-            f"{written(now[1])}), against {written(then[1])} to {written(then[-2])} (median "
-            f"{written(middle)})"
-        )
+        now = np.quantile(values, [0.05, 0.5, 0.95]).tolist()
+        then = [profile.quantiles[1], middle, profile.quantiles[-2]]
+        yield {"kind": "shift", "points": now + then}

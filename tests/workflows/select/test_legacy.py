@@ -7,7 +7,7 @@ import pytest
 from antsift.errors import InputError
 from antsift.results.stored import StoredSelection
 from antsift.storage.files import read_json
-from antsift.workflows.apply.old_selections import refit, with_features
+from antsift.workflows.apply.old_selections import refit, resized
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 FORMAT_1 = FIXTURES / "format-1" / "selection"
@@ -30,4 +30,4 @@ def test_a_result_of_format_1_predicts_as_it_did(case):
 
 def test_format_1_has_no_other_sizes():
     with pytest.raises(InputError, match="run antsift select again"):
-        with_features(StoredSelection(**read_json(FORMAT_1 / "result.json")), 1)
+        resized(StoredSelection(**read_json(FORMAT_1 / "result.json")), None, FORMAT_1, 1)

@@ -26,7 +26,7 @@ def _missing_code(finding: Finding, codes: list[float], cells: int, in_target: b
     return f"Read {written} as missing in {columns} ({counted(cells, 'cell')}): {why}."
 
 
-def _wild_value(finding: Finding, cells: list[tuple[str, int]], **_: Any) -> str:
+def _wild_value(finding: Finding, cells: list[list[Any]], **_: Any) -> str:
     places = [f"data row {row} of {name!r}" for name, row in cells[:_CELLS_NAMED]]
     if len(cells) > _CELLS_NAMED:
         places.append(f"{len(cells) - _CELLS_NAMED:,} more")

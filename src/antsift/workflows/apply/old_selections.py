@@ -27,23 +27,29 @@ from antsift.workflows.apply import resizing
 TRAINING_FILE, RESERVE_FILE = "training.parquet", "reserve.parquet"
 
 
-def with_features(stored: StoredSelection, count: int) -> StoredSelection:
-    """Return the selection as if it had kept the first `count` columns of its ranking."""
+def row_files(stored: StoredSelection) -> list[str]:
+    """Return the files in which a selection may have its training rows; none for today's."""
+    is_old = stored.provenance is None or stored.reserve is not None
+    return [TRAINING_FILE, RESERVE_FILE] if is_old else []
+
+
+def resized(
+    stored: StoredSelection, model: Any, folder: Path, count: int
+) -> tuple[PortableModel, StoredSelection]:
+    """Like `resizing.resized`, from the stored rows. Only format 3 has a stored `model`."""
     if stored.reserve is None:
-        raise InputError(
-            "This result is from an earlier antsift, which stored one list of columns only. "
-            "Drop --features, or run antsift select again."
-        )
-    columns = stored.columns + stored.reserve
-    resizing.check_count(count, len(columns))
-    return stored.model_copy(update={"columns": columns[:count], "reserve": columns[count:]})
+        raise InputError.of("old_result_has_one_size")
+    ranking = stored.columns + stored.reserve
+    columns = resizing.first_columns(ranking, count)
+    stored = stored.model_copy(update={"columns": columns, "reserve": ranking[count:]})
+    return resizing.refit(stored, _training_rows(folder, stored, model), model), stored
 
 
-def refit(folder: Path, stored: StoredSelection, like: Any = None) -> PortableModel:
-    """Fit the model of format 1 or 2, or one on another number of columns `like` it."""
-    data, settings = _training_rows(folder, stored, like), stored.question
+def refit(folder: Path, stored: StoredSelection) -> PortableModel:
+    """Fit the model of format 1 or 2, which stored none."""
+    data, settings = _training_rows(folder, stored, None), stored.question
     if stored.reserve is not None:
-        return resizing.refit(stored, data, settings, like)
+        return resizing.refit(stored, data, None)
     return _Format1(
         settings=settings,
         data=data,
@@ -64,10 +70,7 @@ class _Format1(PortableModel):
         return self.data.target.columns(found.values, found.probabilities)
 
     def check_exportable(self) -> None:
-        raise InputError(
-            "This result is from the first antsift, whose model needs its training rows. "
-            "Run antsift select again."
-        )
+        raise InputError.of("old_model_not_exportable")
 
 
 def _training_rows(folder: Path, stored: StoredSelection, like: Any) -> Dataset:
@@ -93,7 +96,7 @@ def _read(path: Path, columns: list[str] | None = None) -> pd.DataFrame:
         with path.open("rb") as file:
             return pd.read_parquet(file, columns=columns)
     except (OSError, ValueError) as error:
-        raise InputError(f"Cannot read {path}. Run antsift select again.") from error
+        raise InputError.of("training_rows_unreadable", file=str(path)) from error
 
 
 def _predict_format_1(settings: Settings, data: Dataset, rows: pd.DataFrame) -> Predictions:

@@ -1,15 +1,21 @@
 """What a result's predictions are worth on new rows, and cutting them at a threshold."""
 
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from antsift.errors import InputError, suggest
+from antsift.errors import InputError
 from antsift.evaluation.metrics import METRICS
+from antsift.findings import Finding
 from antsift.learning.heldout import HeldOut, Predictions
 from antsift.results.stored import Expectation, Score, Stored
+from antsift.tables.forms import StoredColumn
+from antsift.tables.names import match_name
+from antsift.tables.new_rows import NewRows
 from antsift.tables.parsing.labels import match_labels
+from antsift.tables.parsing.missing import MISSING_MARKS
 from antsift.targets import Label, Quantity, Target, as_target
 
 _FEWEST_ROWS_FOR_INTERVAL = 20
@@ -21,14 +27,14 @@ def threshold_class(stored: Stored, named: str | None) -> Label:
     """Return the class that the user named, or else the result's positive one."""
     expected, names = stored.expectation, stored.target_column.categories
     if not names:
-        raise InputError("This result predicts a quantity, which has no --threshold. Drop it.")
+        raise InputError.of("threshold_of_quantity")
     if named is None:
         positive = expected.metric_class if stored.positive is None else stored.positive
         if positive is None:
-            raise InputError(f"Name the threshold's class with --positive. {suggest('', names)}")
+            raise InputError.of("threshold_without_class", classes=names)
         return positive
     if (found := match_labels([named], names)[named]) is None:
-        raise InputError(f"The target has no class {named!r}. {suggest(named, names)}")
+        raise InputError.of("no_such_class", label=named, classes=names)
     return expected.classes[names.index(found)]
 
 
@@ -38,7 +44,7 @@ def cut_at(
     """Predict a class where its probability reaches a threshold, and else the likeliest other."""
     chances = _probabilities(predicted, classes)
     if chances is None:
-        raise InputError("This result gives no probability for each class. Drop --threshold.")
+        raise InputError.of("threshold_without_probabilities")
     code = classes.index(positive)
     others = np.where(np.arange(len(classes)) == code, -1.0, chances).argmax(axis=1)
     codes = np.where(chances[:, code] >= threshold, code, others)
@@ -48,7 +54,78 @@ def cut_at(
     return cut
 
 
-def delivered(
+def score_new_rows(
+    stored: Stored, kind: Target | None, new: NewRows, predicted: pd.DataFrame, cut: Label | None
+) -> tuple[list[Finding], list[Finding]]:
+    """Return the figures of the rows that have a target, and notes on why there are none.
+
+    `kind` is the model's target, and `cut` the class that a threshold was set for.
+    """
+    if (target := match_name(stored.target, new.names)) is None:
+        return [], []
+    expected, figures, notes = stored.expectation, [], []
+    try:
+        rows, truth, weights = _labelled_rows(stored, kind, new, target)
+    except InputError as error:
+        # A fault in the target's column must not cost the predictions.
+        cause = error.finding.model_dump() if error.finding else str(error)
+        return [], [Finding.of("not_scored", cause=cause)]
+    if rows.empty:
+        return [], []
+    predicted = predicted.loc[rows]
+    if score := _score(expected, truth, predicted, weights):
+        figures.append(
+            Finding.of(
+                "new_rows_score",
+                stored.target,
+                metric=expected.metric,
+                score=score.value,
+                interval=[score.low, score.high],
+                scored_rows=len(rows),
+                promised=expected.score and asdict(expected.score),
+            )
+        )
+        if expected.weight and weights is None:
+            figures.append(Finding.of("unweighted_score", expected.weight))
+    else:
+        notes.append(Finding.of("too_uniform_to_score", target))
+    if cut is not None:
+        rates = {}
+        for metric in ("precision", "recall"):
+            of_class = replace(expected, metric=metric, metric_class=cut)
+            if rate := _score(of_class, truth, predicted, weights):
+                rates[metric] = asdict(rate)
+        figures.append(Finding.of("threshold_rates", label=str(cut), rates=rates))
+    return figures, notes
+
+
+def _labelled_rows(
+    stored: Stored, kind: Target | None, new: NewRows, target: str
+) -> tuple[pd.Index, pd.Series | Target, pd.Series | None]:
+    """Return the rows that can be scored, their target and their weights."""
+    truth, weights = new.read_as(target, stored.target_column).dropna(), None
+    if weight := stored.expectation.weight and match_name(stored.expectation.weight, new.names):
+        weights = new.read_as(weight, StoredColumn(name=weight, kind="number"))
+        truth = truth[weights[truth.index] > 0]
+    found: pd.Series | Target = truth
+    rows = truth.index
+    if kind is not None and not kind.has_classes:
+        whole = kind.with_rows(truth.to_numpy(float), _companion(kind, new).loc[rows])
+        rows, found = rows[whole.usable], whole.take(np.flatnonzero(whole.usable))
+    return rows, found, None if weights is None else weights[rows]
+
+
+def _companion(kind: Target, new: NewRows) -> pd.DataFrame:
+    """Return the rows with the exposure that they were predicted for, or with their event."""
+    if kind.companion is None or kind.companion in new.rows:
+        return new.rows
+    if (name := match_name(kind.companion, new.names)) is None:
+        raise InputError.of("rows_lack_companion", kind.companion)
+    column = new.copy_of([name])[name]
+    return column.mask(column.isin(MISSING_MARKS)).to_frame(kind.companion)
+
+
+def _score(
     expected: Expectation, truth: Any, predicted: pd.DataFrame, weights: pd.Series | None
 ) -> Score | None:
     """Score predictions against a `Target`, or classes as text; None if that has no meaning."""
@@ -85,7 +162,8 @@ def delivered(
     if len(y) < _FEWEST_ROWS_FOR_INTERVAL or not scorer.is_reliable(guesses):
         return Score(value)
     found = scorer.interval(guesses)
-    return Score(value, *[found.low, found.high] * bool(np.isfinite(found.low + found.high)))
+    is_finite = np.isfinite(found.low + found.high)
+    return Score(value, found.low, found.high) if is_finite else Score(value)
 
 
 def _probabilities(predicted: pd.DataFrame, classes: list[Label]) -> np.ndarray | None:
