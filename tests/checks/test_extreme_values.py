@@ -54,7 +54,7 @@ def test_a_wild_target_costs_its_row_and_a_wild_feature_only_its_cell():
     frame.loc[4, "y"], frame.loc[9, "x2"] = 2_512, -123_456
     cells, (target, feature) = set_aside(frame)
     assert cells == [("x2", 9), ("y", 4)]
-    assert (target.values, feature.values) == ({"cells": [("y", 5)]}, {"cells": [("x2", 10)]})
+    assert (target.values, feature.values) == ({"cells": [["y", 5]]}, {"cells": [["x2", 10]]})
     assert (target.headline, feature.headline) == (True, False)
     assert "512" not in str(target)
     assert frame["x2"][9] == -123_456
