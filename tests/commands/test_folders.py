@@ -20,7 +20,7 @@ from antsift.commands.main import main
 from antsift.errors import InputError
 from antsift.results.stored import StoredSelection
 from antsift.storage.folders import unfinished_runs
-from antsift.workflows.apply.features import resized
+from antsift.workflows.apply.workflow import resized
 from antsift.workflows.select import workflow
 
 FORMAT_3 = Path(__file__).parents[1] / "fixtures" / "format-3"

@@ -86,6 +86,7 @@ def command(
     from joblib import parallel_config
 
     from antsift._utils.threads import one_blas_thread
+    from antsift.reports.applied_text import applied_json, applied_lines
     from antsift.runtime.progress import Progress
     from antsift.tables.writing import check_writable, write_table
     from antsift.workflows.apply.workflow import apply_result
@@ -104,14 +105,13 @@ def command(
     rows, target = len(applied.table), applied.target
     if as_json:
         paths = {"result": str(origin.absolute()), "predictions": str(out.absolute())}
-        said = {"warnings": applied.warnings, "notes": applied.warnings + applied.notes}
-        click.echo(json.dumps({"rows": rows, "target": target} | paths | applied.figures | said))
+        click.echo(json.dumps({"rows": rows, "target": target} | paths | applied_json(applied)))
         return
     say(f"Predicted {target!r} for {counted(rows, 'row')} with {origin}")
-    for line in [*(f"Warning: {warning}" for warning in applied.warnings), *applied.findings]:
+    for line in applied_lines(applied):
         say(line)
     for note in applied.notes:
-        warn(note)
+        warn(str(note))
     say(f"Predictions: {out}")
 
 

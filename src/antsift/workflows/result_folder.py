@@ -82,6 +82,5 @@ def _file_names(stored: Stored) -> list[str]:
     if isinstance(stored, StoredRules):
         return [*stored.sql_files(), REPORT_FILE, RESULT_FILE]
     assert isinstance(stored, StoredSelection)
-    has_rows = stored.provenance is None or stored.reserve is not None
-    rows = [old_selections.TRAINING_FILE, old_selections.RESERVE_FILE] if has_rows else []
+    rows = old_selections.row_files(stored)
     return [*rows, MODEL_FILE, Path(stored.reduced).name, REPORT_FILE, RESULT_FILE]
