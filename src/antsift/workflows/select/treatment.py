@@ -27,13 +27,15 @@ class Treatment:
     def of(cls, data: Dataset, settings: Settings, most_columns: int | None) -> "Treatment":
         if settings.strategy != "guided" or settings.model == "points":
             return cls()
-        is_number = data.series in data.X and data.X[data.series].dtype.kind in "iuf"
-        codes = dict.fromkeys([*find_codes(data), *filter(None, [data.series] * is_number)])
-        plain = cls(tuple(codes))
+        codes = list(find_codes(data))
+        if data.series and data.series in data.X and data.X[data.series].dtype.kind in "iuf":
+            codes.append(data.series)
+        trendless = cls(tuple(dict.fromkeys(codes)))
+        has_time = any(name in data.X for name in data.trend_free)
         needed = {*settings.keep, *data.trend_free, data.series} & {*data.X}
-        if not {*data.trend_free} & needed or len(needed) > (most_columns or np.inf):
-            return plain
-        return _best_forward(plain, data, settings)
+        if not has_time or len(needed) > (most_columns or np.inf):
+            return trendless
+        return replace(trendless, trend=_best_trend(trendless, data, settings))
 
     def __call__(self, data: Dataset) -> Dataset:
         """Return the rows as a learner should take them."""
@@ -49,47 +51,47 @@ class Treatment:
         data = without_lines(self(data))[0]
         X = data.X.copy(deep=False)
         for name in data.free_text:
-            scores = data.learn_words(name)[1]
-            steps = np.linspace(0, 1, int(np.clip(len(data) // 50, 3, 12)), endpoint=False)
-            edges = np.quantile(scores[:, 0], steps)
-            grades = (
-                scores.argmax(axis=1) if scores.shape[1] > 1 else edges.searchsorted(scores[:, 0])
-            )
-            X[name] = pd.Categorical(grades)
+            X[name] = pd.Categorical(_grades(data.learn_words(name)[1]))
         return replace(data, X=X, trend=None, schema=replace(data.schema, forms={}))
 
     def required(self, data: Dataset) -> list[str]:
         """Return the columns without which the trend cannot be carried."""
-        return (
-            [name for name in (self.trend.time, data.series) if name and name in data.X]
-            if self.trend
-            else []
-        )
+        if not self.trend:
+            return []
+        return [name for name in (self.trend.time, data.series) if name and name in data.X]
 
 
-def _best_forward(plain: Treatment, data: Dataset, settings: Settings) -> Treatment:
-    """Carry the trend that predicts the latest periods best, if it wins most of them."""
+def _grades(scores: np.ndarray) -> np.ndarray:
+    """Return the class that each text's words point to, or the quantile bin of their one score."""
+    if scores.shape[1] > 1:
+        return scores.argmax(axis=1)
+    bins = int(np.clip(len(scores) // 50, 3, 12))
+    edges = np.quantile(scores[:, 0], np.linspace(0, 1, bins, endpoint=False))
+    return edges.searchsorted(scores[:, 0])
+
+
+def _best_trend(trendless: Treatment, data: Dataset, settings: Settings) -> Trend | None:
+    """Return the trend that predicts the latest periods best, if it wins most of them."""
     (time,), data = data.trend_free, data.take(np.arange(len(data))[-_ROWS_TRIED:])
     kinds = data.target.trends
     folds = [(a, b) for a, b in data.folds(5, settings.seed)[-3:] if can_learn(data.target.take(a))]
     if not folds or data.X.shape[1] > len(data):
-        return plain
+        return None
     learner = replace(settings.learner(SKETCH, "auto"), metric="")
 
     def losses(treatment: Treatment) -> np.ndarray:
-        treated, found = treatment(data), []
+        transformed, found = treatment(data), []
         for train, test in folds:
-            model, later = learner.fit(treated.take(train)), data.take(test)
-            found.append(
-                later.row_weights @ later.target.losses(model.outputs(model.encode(later.X)))
-            )
+            model, later = learner.fit(transformed.take(train)), data.take(test)
+            outputs = model.outputs(model.encode(later.X))
+            found.append(later.row_weights @ later.target.losses(outputs))
         return np.array(found)
 
     def beats(own: np.ndarray, other: np.ndarray) -> bool:
         return bool(np.mean(own < other) > 0.5 and own.sum() < 0.98 * other.sum())
 
-    tried = {kind: losses(replace(plain, trend=Trend(kind, time))) for kind in kinds}
+    tried = {kind: losses(replace(trendless, trend=Trend(kind, time))) for kind in kinds}
     # A model's penalty flattens the slope that it learns, so a line takes any tie with the level.
     best: Any = min(kinds[1:] or kinds, key=lambda kind: tried[kind].sum())
     best = "level" if beats(tried["level"], tried[best]) else best
-    return replace(plain, trend=Trend(best, time)) if beats(tried[best], losses(plain)) else plain
+    return Trend(best, time) if beats(tried[best], losses(trendless)) else None
