@@ -73,7 +73,7 @@ def _grades(scores: np.ndarray) -> np.ndarray:
 def _best_trend(trendless: Treatment, data: Dataset, settings: Settings) -> Trend | None:
     """Return the trend that predicts the latest periods best, if it wins most of them."""
     (time,), data = data.trend_free, data.take(np.arange(len(data))[-_ROWS_TRIED:])
-    kinds = data.target.trends
+    kinds: list[Any] = data.target.trends
     folds = [(a, b) for a, b in data.folds(5, settings.seed)[-3:] if can_learn(data.target.take(a))]
     if not folds or data.X.shape[1] > len(data):
         return None
@@ -92,6 +92,6 @@ def _best_trend(trendless: Treatment, data: Dataset, settings: Settings) -> Tren
 
     tried = {kind: losses(replace(trendless, trend=Trend(kind, time))) for kind in kinds}
     # A model's penalty flattens the slope that it learns, so a line takes any tie with the level.
-    best: Any = min(kinds[1:] or kinds, key=lambda kind: tried[kind].sum())
+    best = min(kinds[1:] or kinds, key=lambda kind: tried[kind].sum())
     best = "level" if beats(tried["level"], tried[best]) else best
     return Trend(best, time) if beats(tried[best], losses(trendless)) else None
