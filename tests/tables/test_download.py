@@ -7,8 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from antsift.errors import InputError
-from antsift.tables.builtin import descriptions, load_builtin
-from antsift.tables.download import UCI_URL, UciFile, fetch
+from antsift.tables.builtin import UCI_URL, UciFile, descriptions, fetch, load_builtin
 from tests.tables.findings import refused
 
 CONTENT = b"1,2,a\n3,4,b\n" * 500

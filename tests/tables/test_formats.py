@@ -17,7 +17,7 @@ import pyreadstat
 import pytest
 from scipy import sparse
 
-from antsift.tables import limits
+from antsift.tables.formats import limits
 from antsift.tables.loading import list_tables, load_table
 from antsift.tables.reading import read_table
 from tests.tables.findings import refused

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from antsift.errors import InputError
-from antsift.tables import limits
+from antsift.tables.formats import limits
 from antsift.tables.reading import read_table
 from tests.tables.findings import read_noted, refused
 from tests.tables.patients import patients

@@ -1,20 +1,23 @@
-"""The built-in data sets, loaded from their descriptions in `builtin.yml`."""
+"""The built-in data sets, which `builtin.yml` describes. UCI's are fetched once."""
 
+import os
 import re
 from functools import cache
 from importlib import metadata, resources
 from pathlib import Path
 
 import pandas as pd
+import pooch
+import requests
 import yaml
 from pydantic import BaseModel
 from sklearn import datasets
 
 from antsift.errors import InputError
-from antsift.tables.download import UciFile, fetch
 from antsift.tables.forms import TEXT
 from antsift.tables.table import Table
 
+UCI_URL = "https://archive.ics.uci.edu/ml/machine-learning-databases"
 THESIS_SETS = (
     "wine",
     "hepatitis",
@@ -30,6 +33,20 @@ FEW_LABEL_SETS = (
     *("iris", "wine", "glass", "hepatitis", "wdbc"),
     *("wisconsin-complete", "pima", "german", "digits"),
 )
+
+
+class UciFile(BaseModel, extra="forbid", frozen=True):
+    """One file: where it lies in the data folder, where at UCI if that differs, and its hash."""
+
+    path: str
+    sha256: str
+    remote: str | None = None
+
+    @property
+    def local_path(self) -> Path:
+        """Where the file is, or will be once fetched."""
+        folder = os.environ.get("ANTSIFT_DATA") or pooch.os_cache("antsift")
+        return Path(folder).expanduser().absolute() / self.path
 
 
 class Description(BaseModel, extra="forbid", frozen=True):
@@ -112,6 +129,34 @@ def builtin_frame(name: str) -> pd.DataFrame:
     frame = pd.concat([frame.drop(columns=description.drop), y], axis="columns")
     frame.attrs["test_rows"] = len(parts[-1]) if description.last_file_is_test else 0
     return frame
+
+
+def fetch(file: UciFile) -> Path:
+    """Return the file's path, downloading it first unless it is already there."""
+    target = file.local_path
+    if target.is_file():
+        return target
+    url = f"{os.environ.get('ANTSIFT_UCI_URL', UCI_URL).rstrip('/')}/{file.remote or file.path}"
+    facts = {"url": url, "path": str(target), "file": file.path}
+    try:
+        # pooch writes to a temporary name, and keeps the file only if its checksum is right.
+        pooch.retrieve(url, file.sha256, fname=target.name, path=target.parent, progressbar=True)
+    except requests.RequestException as error:
+        raise InputError.of("download_failed", **facts, **_failure(error)) from error
+    except OSError as error:
+        cause = error.strerror or str(error)
+        raise InputError.of("data_folder_unwritable", path=str(target), cause=cause) from error
+    except ValueError as error:
+        raise InputError.of("download_failed", **facts, failure="checksum") from error
+    return target
+
+
+def _failure(error: requests.RequestException) -> dict[str, str | int]:
+    if isinstance(error, requests.HTTPError) and error.response is not None:
+        return {"failure": "refused", "status": error.response.status_code}
+    if isinstance(error, requests.exceptions.ChunkedEncodingError):
+        return {"failure": "cut_short"}
+    return {"failure": "no_connection"}
 
 
 def _packaged_path(member: str) -> Path:

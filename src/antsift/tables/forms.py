@@ -55,7 +55,7 @@ class ColumnForm(_Record):
 
 
 class StoredColumn(_Record):
-    """A column that a stored result needs. Format 1 has neither `profile` nor `form`."""
+    """A column that a stored result needs. Without a `form`, how it was written is unknown."""
 
     name: str
     kind: Literal["number", "date", "text"]
@@ -71,3 +71,11 @@ class StoredColumn(_Record):
     def quantiles(self) -> list[float]:
         """Evenly spaced quantiles of its numbers, or of its dates as days since 1970."""
         return self.profile.get("quantiles", [])
+
+
+_BARE = ColumnForm()
+
+
+def training_form(known: StoredColumn | None) -> ColumnForm:
+    """Return how a training table wrote a column; where that is unknown, as bare values."""
+    return known.form if known and known.form else _BARE

@@ -20,7 +20,8 @@ from antsift.tables.names import (
     table_stem,
 )
 from antsift.tables.parsing.missing import MISSING_MARKS, DeclaredMissing
-from antsift.tables.reading import TableFile, check_path, is_path, is_table_name, open_table
+from antsift.tables.parsing.table_file import TableFile
+from antsift.tables.reading import check_path, is_path, is_table_name, open_table
 from antsift.tables.screening import free_text_forms, screen_columns, shared_identifiers
 from antsift.tables.table import Table
 

@@ -11,7 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from antsift.errors import InputError
-from antsift.tables.forms import FEWEST_ROWS_NAMED, TEXT, ColumnForm, Conventions, StoredColumn
+from antsift.tables.forms import (
+    FEWEST_ROWS_NAMED,
+    TEXT,
+    ColumnForm,
+    Conventions,
+    StoredColumn,
+    training_form,
+)
 from antsift.tables.names import match_names, undefused
 from antsift.tables.parsing.dates import HOURS
 from antsift.tables.parsing.labels import match_labels
@@ -100,7 +107,7 @@ class NewRows:
             cells = cells.map(as_typed, na_action="ignore").astype(TEXT)
         if known.is_free_text:
             return cells.mask(cells.isin(MISSING_MARKS))
-        form, codes = known.form or ColumnForm(), self._codes(name)
+        form, codes = training_form(known), self._codes(name)
         distinct, categories = cells.dropna().unique().tolist(), set(known.categories)
         missing = DeclaredMissing(cell for cell in form.missing if cell not in MISSING_MARKS)
         present = [
@@ -132,7 +139,7 @@ class NewRows:
         column, parser = self._file.columns[name], self._file.parser_of(name)
         if codes := self._codes(name):
             column = column.astype(TEXT).map(codes).astype(TEXT)
-        declared = DeclaredMissing([*parser.declared.values, *(known.form or ColumnForm()).missing])
+        declared = DeclaredMissing([*parser.declared.values, *training_form(known).missing])
         parser = replace(parser, declared=declared, keep_na=False)
         values = pd.Series(parser.parse(name, column, known=known))
         if values.isna().all():
@@ -156,7 +163,7 @@ class NewRows:
         self, values: pd.Series, name: str, form: ColumnForm, known: StoredColumn
     ) -> pd.Series:
         if known.form is None:
-            # Format 1 took a workbook's 80% for 0.8, and counted durations in days.
+            # With no unit to go by, a workbook's 80% is 0.8, and durations are in days.
             return values / (24 if form.unit == HOURS else form.scale) if form.unit else values
         old, new = known.form.unit or "", form.unit or ""
         if unit_key(old) == unit_key(new):

@@ -2,9 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, get_args
@@ -15,8 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from antsift.errors import InputError
-from antsift.tables import limits
-from antsift.tables.formats import parquet, statistical
+from antsift.tables.formats import limits, parquet, statistical
 from antsift.tables.formats.arff_file import read_arff
 from antsift.tables.formats.context import Column, Columns, ReadingContext
 from antsift.tables.formats.delimited import read_delimited
@@ -25,13 +23,13 @@ from antsift.tables.formats.grid import read_grid
 from antsift.tables.formats.openml import is_openml, read_openml
 from antsift.tables.formats.packed import unpacked
 from antsift.tables.formats.workbook import read_workbook
-from antsift.tables.forms import TEXT, ColumnForm, Conventions, Declared
-from antsift.tables.names import PACKED_SUFFIXES, find_column, find_columns, match_key
+from antsift.tables.forms import TEXT, Conventions, Declared
+from antsift.tables.names import PACKED_SUFFIXES, find_column, find_columns
 from antsift.tables.parsing.columns import ColumnParser
 from antsift.tables.parsing.margins import drop_margins
 from antsift.tables.parsing.missing import DeclaredMissing, declarations, split_declaration
-from antsift.tables.parsing.na_label import NA, restore_na_labels
 from antsift.tables.parsing.numbers import as_typed, decimal_mark
+from antsift.tables.parsing.table_file import Names, TableFile
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 _READERS: dict[str, Callable[[Path, ReadingContext], Columns]] = {
@@ -46,7 +44,6 @@ _READERS: dict[str, Callable[[Path, ReadingContext], Columns]] = {
 TABLE_SUFFIXES = (".csv", ".tsv", ".arff", *_WORKBOOKS, *parquet.SUFFIXES, *statistical.FORMATS)
 _LAYOUT = ("encoding", "sheet", "sep", "header", "header_row", "transpose")
 _COLUMNS_COMPARED = 200
-_COLUMNS_AT_ONCE = 128
 _CELLS_COMPARED = 20_000
 
 
@@ -55,7 +52,7 @@ def read_table(
     *,
     target: str | None = None,
     expected: Sequence[str] = (),
-    text_columns: Collection[str] | Callable[[str], bool] = (),
+    text_columns: Names = (),
     numbered: bool = False,
     **options: Any,
 ) -> pd.DataFrame:
@@ -70,78 +67,6 @@ def read_table(
         frame.index = pd.Index(file.context.rows)
     frame.attrs = {"notes": file.context.notes}
     return frame
-
-
-@dataclass
-class TableFile:
-    """A file's columns as it holds them, and the parser that will type them."""
-
-    columns: Columns
-    parser: ColumnParser
-    na_values: dict[str, list[str]] = field(default_factory=dict)  # declared for one column each
-
-    @property
-    def context(self) -> ReadingContext:
-        return self.parser.context
-
-    @property
-    def conventions(self) -> Conventions:
-        """What holds for the whole file, as far as it has been parsed."""
-        context, forms = self.context, self.context.forms
-        orders = (form["date_order"] for form in forms.values() if "date_order" in form)
-        found = {
-            "date_order": next(orders, context.date_order),
-            "na_values": self.parser.declared.values,
-            "encoding": context.code_page,
-            "declared": {name: f["declared"] for name, f in forms.items() if "declared" in f},
-        }
-        named = ("decimal", "header", "header_row", "transpose")
-        return Conventions.model_validate({key: getattr(context, key) for key in named} | found)
-
-    def form(self, name: str) -> ColumnForm:
-        form = ColumnForm(**self.context.forms.get(name, {}))
-        # A column's own code holds for new rows, even if no cell here has it.
-        form.missing += [code for code in self.na_values.get(name, ()) if code not in form.missing]
-        return form
-
-    def parser_of(self, name: str) -> ColumnParser:
-        """Return the parser that knows a column's own missing values too."""
-        if name not in self.na_values:
-            return self.parser
-        declared = DeclaredMissing([*self.parser.declared.values, *self.na_values[name]])
-        return replace(self.parser, declared=declared)
-
-    def parse(
-        self, target: str | None = None, text_columns: Collection[str] | Callable[[str], bool] = ()
-    ) -> pd.DataFrame:
-        """Return the typed table, and let go of the cells. See `read_table` for the arguments."""
-        names = list(self.columns)
-        if callable(text_columns):
-            as_text = set(filter(text_columns, names))
-        else:
-            listed = set(map(match_key, text_columns))
-            as_text = {name for name in names if listed and match_key(name) in listed}
-        as_typed = replace(self.parser, declared=DeclaredMissing())
-        parsed, singly = {}, {*as_text, *self.conventions.declared, *self.na_values}
-        na_rows = {}
-        step = _COLUMNS_AT_ONCE if len(names) > len(self.context.rows) else 1
-        for start in range(0, len(names), step):
-            batch = {name: self.columns.pop(name) for name in names[start : start + step]}
-            others = {name: cells for name, cells in batch.items() if name not in singly}
-            plain = self.parser.plain_numbers(others) if step > 1 else {}
-            for name, cells in batch.items():
-                is_copied = name in as_text and match_key(name) != match_key(target or "")
-                parser = as_typed if is_copied else self.parser_of(name)
-                if name in plain:
-                    parsed[name] = parser.reviewed(name, cells, plain[name], None)
-                    continue
-                parsed[name] = parser.parse(name, cells, name in as_text)
-                has_na = NA in self.context.forms[name].get("missing", ())
-                if has_na and parsed[name].dtype == TEXT and NA not in parser.declared:
-                    na_rows[name] = (pd.Series(cells, dtype=TEXT).str.strip() == NA).to_numpy()
-        restore_na_labels(parsed, na_rows, self.context)
-        # Copying gathers the columns into blocks, which makes a wide table quick to work on.
-        return pd.DataFrame(parsed, copy=len(self.context.rows) < 50_000)
 
 
 def open_table(
@@ -160,16 +85,7 @@ def open_table(
     if is_path(table):
         name = str(table) if is_openml(table) else Path(table).absolute().name
     context = ReadingContext(name, expected, Conventions(**conventions or {}), **options)
-    try:
-        if not is_path(table):
-            columns = read_frame(table, context)
-        elif is_openml(table):
-            columns = read_openml(name, context)
-        else:
-            columns = _read(Path(table), context)
-    except OSError as error:
-        cause = error.strerror or str(error)
-        raise InputError.of("cannot_read", path=str(table), cause=cause) from error
+    columns = _read_source(table, context)
     if not (rows := len(next(iter(columns.values()), ()))):
         raise InputError.of("no_rows", table=name)
     if context.transpose and not context.positions:
@@ -179,16 +95,37 @@ def open_table(
     # A frame may come from a sheet with totals, but each row of new ones needs its prediction.
     if context.positions or not (is_path(table) or conventions is not None):
         columns = _without_margins(columns, context)
-    for column, cells in columns.items():
-        if isinstance(cells, pd.Series) and getattr(cells.dtype, "ordered", False):
-            levels = cells.cat.remove_unused_categories().cat.categories
-            context.forms[column]["order"] = list(map(as_typed, levels))
-    for kind in get_args(Declared):
-        for column in find_columns(getattr(context, kind), columns, name):
-            if (other := context.forms[column].setdefault("declared", kind)) != kind:
-                raise InputError.of("declared_twice", column, kinds=[other, kind])
+    _remember_orders(columns, context)
+    _remember_declared(columns, context)
     everywhere, by_column = _declared_missing(columns, context)
     return TableFile(columns, ColumnParser(context, everywhere, context.keep_na), by_column)
+
+
+def _read_source(table: Any, context: ReadingContext) -> Columns:
+    try:
+        if not is_path(table):
+            return read_frame(table, context)
+        if is_openml(table):
+            return read_openml(context.name, context)
+        return _read(Path(table), context)
+    except OSError as error:
+        cause = error.strerror or str(error)
+        raise InputError.of("cannot_read", path=str(table), cause=cause) from error
+
+
+def _remember_orders(columns: Columns, context: ReadingContext) -> None:
+    for name, column in columns.items():
+        if isinstance(column, pd.Series) and getattr(column.dtype, "ordered", False):
+            levels = column.cat.remove_unused_categories().cat.categories
+            context.forms[name]["order"] = list(map(as_typed, levels))
+
+
+def _remember_declared(columns: Columns, context: ReadingContext) -> None:
+    """Mark the columns that the user called categories, numbers or text."""
+    for kind in get_args(Declared):
+        for name in find_columns(getattr(context, kind), columns, context.name):
+            if (other := context.forms[name].setdefault("declared", kind)) != kind:
+                raise InputError.of("declared_twice", name, kinds=[other, kind])
 
 
 def _declared_missing(

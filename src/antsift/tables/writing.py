@@ -26,7 +26,7 @@ def _defused(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
-def spreadsheet_safe(frame: pd.DataFrame) -> pd.DataFrame:
+def _spreadsheet_safe(frame: pd.DataFrame) -> pd.DataFrame:
     """Put an apostrophe before each name or cell that a spreadsheet would run as a formula.
 
     `read_table` takes the apostrophe off again.
@@ -61,7 +61,7 @@ def write_table(frame: pd.DataFrame, path: str | Path) -> None:
 
 
 def _write_text(frame: pd.DataFrame, path: Path, separator: str) -> None:
-    frame = spreadsheet_safe(frame)
+    frame = _spreadsheet_safe(frame)
     words = [column.unique() for _, column in frame.items() if column.dtype.kind == "O"]
     is_ascii = all(str(word).isascii() for word in chain(frame.columns, *words))
     is_long = len(frame) > _LONG_TABLE

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from antsift.errors import InputError
-from antsift.tables import limits
+from antsift.tables.formats import limits
 from antsift.tables.formats.context import Columns, ReadingContext
 from antsift.tables.formats.text import open_text
 from antsift.tables.forms import TEXT

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TextIO
 
 from antsift.errors import InputError
-from antsift.tables import limits
+from antsift.tables.formats import limits
 from antsift.tables.formats.context import Columns, ReadingContext, Row
 from antsift.tables.formats.grid import HEAD_ROWS, read_grid
 from antsift.tables.formats.header import names_found

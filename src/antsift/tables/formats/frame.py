@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from antsift._utils import frames
 from antsift.errors import InputError
-from antsift.tables import limits
+from antsift.tables.formats import limits
 from antsift.tables.formats.context import Column, Columns, ReadingContext
 from antsift.tables.formats.text import open_text
 from antsift.tables.forms import TEXT

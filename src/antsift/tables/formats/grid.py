@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from antsift.errors import InputError
-from antsift.tables import limits
+from antsift.tables.formats import limits
 from antsift.tables.formats.context import Columns, ReadingContext, Row
 from antsift.tables.formats.header import filled, first_full_row, has_row_names, split_header
 from antsift.tables.parsing.numbers import as_number

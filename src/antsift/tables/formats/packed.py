@@ -13,7 +13,7 @@ from typing import Any
 
 from antsift.errors import InputError
 from antsift.storage.files import is_disk_full
-from antsift.tables import limits
+from antsift.tables.formats import limits
 from antsift.tables.formats.context import ReadingContext
 from antsift.tables.names import match_name
 

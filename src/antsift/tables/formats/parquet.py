@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from antsift.errors import InputError
-from antsift.tables import limits
+from antsift.tables.formats import limits
 from antsift.tables.formats.context import Columns, ReadingContext
 from antsift.tables.formats.frame import from_arrow, is_text, is_usable, note_unusable
 

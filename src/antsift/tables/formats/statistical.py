@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from antsift.errors import InputError
-from antsift.tables import limits
+from antsift.tables.formats import limits
 from antsift.tables.formats.context import Columns, ReadingContext
 from antsift.tables.formats.frame import from_arrow
 from antsift.tables.parsing.numbers import as_number, as_typed

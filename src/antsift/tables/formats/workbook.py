@@ -15,7 +15,7 @@ from typing import Any, BinaryIO, NamedTuple
 import xlrd
 
 from antsift.errors import InputError
-from antsift.tables import limits
+from antsift.tables.formats import limits
 from antsift.tables.formats.context import Columns, ReadingContext, Row
 from antsift.tables.formats.grid import HEAD_ROWS, read_grid
 from antsift.tables.formats.header import names_found

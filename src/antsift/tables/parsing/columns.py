@@ -1,4 +1,4 @@
-"""Deciding what a column holds, and saying so when it was not plain."""
+"""Deciding what a column holds, and saying so when that was in doubt."""
 
 import re
 from collections import Counter
@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from antsift.errors import InputError
 from antsift.tables.formats.context import Column, Columns, ReadingContext
-from antsift.tables.forms import FEWEST_ROWS_NAMED, TEXT, StoredColumn
+from antsift.tables.forms import FEWEST_ROWS_NAMED, TEXT, StoredColumn, training_form
 from antsift.tables.names import match_name, tidy, undefused
 from antsift.tables.parsing import dates, numbers
 from antsift.tables.parsing.dates import HOURS, USUAL_YEARS
@@ -91,7 +91,7 @@ class ColumnParser:
         written = _as_whole_numbers(values) if is_time or not is_categorical else None
         if written is None:
             return values
-        digits = known and known.form and known.form.date_digits
+        digits = training_form(known).date_digits
         if not digits or np.isnat(dates.from_digits(written, digits)).all():
             digits = dates.date_digits(written, name, expected=is_time or bool(known))
         if digits is None:
@@ -121,14 +121,14 @@ class ColumnParser:
 
     def _values(self, name: str, column: Column, as_text: bool, known: StoredColumn | None) -> Any:
         form = self.context.forms[name]
-        if known and known.form and known.form.declared:
-            form.setdefault("declared", known.form.declared)
+        if declared := training_form(known).declared:
+            form.setdefault("declared", declared)
         is_number = form.get("declared") == "number"
         is_label = "declared" in form and not is_number
         as_text |= is_label and (known is None or known.kind == "text")
         if isinstance(column, pa.ChunkedArray):
-            plain = None if as_text else self.plain_numbers({name: column}).get(name)
-            return self._cells(name, column, as_text, known) if plain is None else plain
+            bare = None if as_text else self.bare_numbers({name: column}).get(name)
+            return self._cells(name, column, as_text, known) if bare is None else bare
         if column.dtype.kind in "biufmM":
             if not (as_text and is_label):
                 return self._typed(name, column)
@@ -150,7 +150,7 @@ class ColumnParser:
             return column.mask(column.isin(missing)).array
         return self._cells(name, cells, as_text, known, declared_text=as_declared)
 
-    def plain_numbers(self, columns: Columns) -> dict[str, np.ndarray]:
+    def bare_numbers(self, columns: Columns) -> dict[str, np.ndarray]:
         """Return those of `columns` that are bare numbers. Many at once is the quick way."""
         text = {
             name: cells for name, cells in columns.items() if isinstance(cells, pa.ChunkedArray)
@@ -181,18 +181,18 @@ class ColumnParser:
         doubtful = any_cell(pc.match_substring, ".", self.context.decimal != ".")
         like_months = (missing | ((values >= 1) & (values < 13))).all(axis=1)
         doubtful |= any_cell(pc.match_substring_regex, r"^(0\d|\d{16})", whole | like_months)
-        values, rows, plain = np.where(missing, np.nan, values), values.shape[1], {}
+        values, rows, bare = np.where(missing, np.nan, values), values.shape[1], {}
         for position, (name, lacks) in enumerate(zip(text, missing.any(axis=1), strict=True)):
             if doubtful[position]:
                 continue
-            plain[name] = _narrowed(values[position]) if whole[position] else values[position]
+            bare[name] = _narrowed(values[position]) if whole[position] else values[position]
             if lacks:
                 cells = written.slice(position * rows, rows).filter(missing[position])
                 self._remember_missing(name, cells.unique().to_pylist())
             if commas[position]:
                 self.context.forms[name] |= {"decimal": ",", "plain": False}
                 self._remember_shapes(name, digits.slice(position * rows, rows).drop_null())
-        return plain
+        return bare
 
     def _typed(self, name: str, column: pd.Series) -> Any:
         form = self.context.forms[name]

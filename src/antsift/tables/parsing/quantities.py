@@ -8,7 +8,7 @@ import pandas as pd
 
 from antsift.errors import InputError
 from antsift.tables.formats.context import ReadingContext
-from antsift.tables.forms import FEWEST_ROWS_NAMED, StoredColumn
+from antsift.tables.forms import FEWEST_ROWS_NAMED, StoredColumn, training_form
 from antsift.tables.parsing import dates, numbers
 from antsift.tables.parsing.labels import TRUTHS
 from antsift.tables.parsing.missing import MISSING_AMONG_NUMBERS
@@ -52,8 +52,7 @@ class QuantityParser:
             return None
         if cells.str.lower().isin(["true", "false"]).all():
             return (cells.str.lower() == "true").astype("boolean")
-        earlier = self.known and self.known.form and self.known.form.unit
-        hours = dates.parse_hours(cells, expected=earlier == dates.HOURS)
+        hours = dates.parse_hours(cells, expected=training_form(self.known).unit == dates.HOURS)
         if _share(found, hours.notna()) >= 0.8:
             self.context.forms[self.name] |= {"unit": dates.HOURS, "plain": False}
             if self.known is None:
@@ -116,7 +115,7 @@ class QuantityParser:
         # A few values such as 3G, 4G and 5G are labels, and a rare "12 approx" is a slip.
         measured = worded.mean() > 0.5 and bool(self.known or len(cells) > FEW_VALUES)
         spaced = worded.mean() > 0.5 and cells[worded].str.contains(" ").all()
-        expected = self.known and self.known.form and self.known.form.unit
+        expected = training_form(self.known).unit
         counted_units = units if measured or spaced or expected else units.mask(worded, "")
         keys = counted_units[counted_units != ""].map(numbers.unit_key)
         rows = found["rows"].groupby(keys).sum().sort_values(ascending=False, kind="stable")
@@ -173,7 +172,7 @@ class QuantityParser:
     def _dates(self, found: pd.DataFrame) -> pd.Series | None:
         cells, known = found["cell"], self.known
         shown = dates.shown_order(cells, self.name) or self.context.date_order
-        earlier = (known and known.form and known.form.date_order) or self.context.usual.date_order
+        earlier = training_form(known).date_order or self.context.usual.date_order
         order = shown or earlier or "day-first"
         last_year = None if known is None else dates.century_around(known.quantiles)
         written_out, years = dates.with_centuries(cells, last_year)
