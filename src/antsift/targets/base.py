@@ -74,6 +74,8 @@ class Target(ABC):
     #: What the ratio of two outputs is called, if they are compared so.
     ratio: ClassVar[str] = ""
 
+    # Reading it
+
     @classmethod
     @abstractmethod
     def of(cls, column: pd.Series) -> Self:
@@ -88,12 +90,13 @@ class Target(ABC):
         """Return what users should know of how the target was read."""
         return []
 
-    def check_tested(self) -> None:  # noqa: B027
-        """Refuse these rows as test rows, if they can give no score."""
-
     def with_rows(self, values: np.ndarray, X: pd.DataFrame) -> Self:
         """Return the same kind of target for other rows, whose companion is in `X`."""
         return replace(self, values=values)
+
+    def for_new_rows(self, X: Any) -> Self:
+        """Return what gives the `columns` of rows whose `needs` are in `X`."""
+        return self
 
     @property
     def companion_columns(self) -> dict[str, np.ndarray]:
@@ -101,18 +104,16 @@ class Target(ABC):
         return {}
 
     @property
-    def usable(self) -> np.ndarray:
-        """Which rows the companion leaves something to learn from."""
-        return np.ones(len(self), dtype=bool)
-
-    @property
     def needs(self) -> list[str]:
         """The numeric columns that a prediction takes besides the features."""
         return []
 
-    def for_new_rows(self, X: Any) -> Self:
-        """Return what gives the `columns` of rows whose `needs` are in `X`."""
-        return self
+    @property
+    def usable(self) -> np.ndarray:
+        """Which rows the companion leaves something to learn from."""
+        return np.ones(len(self), dtype=bool)
+
+    # Its rows and classes
 
     def __len__(self) -> int:
         return len(self.values)
@@ -127,12 +128,32 @@ class Target(ABC):
         return bool(len(self) and np.ptp(self.values) > 0)
 
     @property
+    def strata(self) -> np.ndarray | None:
+        """Codes whose shares every fold and sample should keep."""
+        return None
+
+    @property
     def n_classes(self) -> int:
         return len(self.labels)
 
     def positive_code(self, named: int | None = None) -> int | None:
         """Return the class that is of interest: the one `named`, or else the rarer of two."""
         return None
+
+    def class_code(self, label: object) -> int:
+        """Return the position in `labels` of a class as a user spelt it."""
+        raise InputError.of("model_has_no_classes")
+
+    def class_label(self, output: int) -> Label | None:
+        """Return the class whose probability is the output of that number, if it is one."""
+        return None
+
+    # What the checks compare columns with
+
+    @property
+    def recorded(self) -> list[np.ndarray]:
+        """What a column could give away: floats are quantities, and whole numbers classes."""
+        return [self.values]
 
     @property
     def amounts(self) -> np.ndarray | None:
@@ -149,15 +170,39 @@ class Target(ABC):
         """1 where the event happened and 0 where it did not, if the values are times to it."""
         return None
 
-    @property
-    def trends(self) -> list[str]:
-        """The kinds of `Trend` that a model can carry forward."""
-        return ["level"]
+    # What columns are searched and tested against
 
     @property
-    def strata(self) -> np.ndarray | None:
-        """Codes whose shares every fold and sample should keep."""
-        return None
+    def surrogate(self) -> "Target":
+        """The classes or the quantity that stand for it where columns are searched and tested."""
+        return self
+
+    @property
+    def surrogate_weights(self) -> np.ndarray:
+        """What each row of `surrogate` counts for, besides the user's weights."""
+        return self.exposure
+
+    @property
+    def residuals(self) -> np.ndarray:
+        """`matrix`, but for a constant, in a form that needs no `exposure`."""
+        return self.matrix
+
+    @property
+    def ranks(self) -> np.ndarray:
+        """The rows' true places from 0 to 1, with a column for each column of `ordering`."""
+        return rankdata(self.matrix, axis=0) / (len(self) + 1)
+
+    def contrasts(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return what columns are tested against, and each one's share of the false alarms."""
+        outcome = self.matrix[:, 0]
+        return indicators(outcome) if len(np.unique(outcome)) == 2 else self._rank_contrasts()
+
+    def _rank_contrasts(self) -> tuple[np.ndarray, np.ndarray]:
+        """The centred rank, and for the spread its square."""
+        centred = self.ranks[:, 0] - 0.5
+        return np.column_stack([centred, centred**2]), np.array([0.9, 0.1])
+
+    # Learning it
 
     @property
     @abstractmethod
@@ -175,98 +220,17 @@ class Target(ABC):
         return 1.0
 
     @property
-    def residuals(self) -> np.ndarray:
-        """`matrix`, but for a constant, in a form that needs no `exposure`."""
-        return self.matrix
+    def trends(self) -> list[str]:
+        """The kinds of `Trend` that a model can carry forward."""
+        return ["level"]
 
-    @property
-    def surrogate(self) -> "Target":
-        """The classes or the quantity that stand for it where columns are searched and tested."""
-        return self
-
-    @property
-    def surrogate_weights(self) -> np.ndarray:
-        """What each row of `surrogate` counts for, besides the user's weights."""
-        return self.exposure
-
-    def contrasts(self) -> tuple[np.ndarray, np.ndarray]:
-        """Return what columns are tested against, and each one's share of the false alarms."""
-        outcome = self.matrix[:, 0]
-        return indicators(outcome) if len(np.unique(outcome)) == 2 else self._rank_contrasts()
-
-    def _rank_contrasts(self) -> tuple[np.ndarray, np.ndarray]:
-        """The centred rank, and for the spread its square."""
-        centred = self.ranks[:, 0] - 0.5
-        return np.column_stack([centred, centred**2]), np.array([0.9, 0.1])
-
-    @property
-    def additive_scales(self) -> list[Callable[[np.ndarray], np.ndarray]]:
-        """The scales of an output on which effects that add up are no interaction."""
-        return [np.asarray, np.log]
-
-    @property
-    def recorded(self) -> list[np.ndarray]:
-        """What a column could give away: floats are quantities, and whole numbers classes."""
-        return [self.values]
-
-    @property
-    def traced(self) -> "Target":
-        """The target whose outputs effects and reasons are about."""
-        return self
-
-    def trace(self, outputs: np.ndarray) -> np.ndarray:
-        """Return outputs as those of `traced`."""
-        return outputs
-
-    @property
-    def explained_column(self) -> str | None:
-        """Which of the `columns` reasons are about, unless it is the prediction or a class's."""
-        return None
-
-    def class_code(self, label: object) -> int:
-        """Return the position in `labels` of a class as a user spelt it."""
-        raise InputError.of("model_has_no_classes")
-
-    def class_label(self, output: int) -> Label | None:
-        """Return the class whose probability is the output of that number, if it is one."""
-        return None
-
-    def output_name(self, output: int) -> str:
-        """Return what a sentence calls the output of that number."""
-        return self.name
-
-    @property
-    def observed(self) -> np.ndarray:
-        """What a metric takes as the truth, with an entry for each row."""
-        return self.values
-
-    @property
-    def metrics(self) -> list[str]:
-        """The keys of `METRICS` that can score this target."""
-        return [name for name, metric in METRICS.items() if metric.task == self.task]
-
-    @property
-    def ranks(self) -> np.ndarray:
-        """The rows' true places from 0 to 1, with a column for each column of `ordering`."""
-        return rankdata(self.matrix, axis=0) / (len(self) + 1)
-
-    def ordering(self, values: np.ndarray, probabilities: np.ndarray | None) -> np.ndarray:
-        """Return the columns by which predictions order the rows."""
-        return values[:, None] if probabilities is None else probabilities
-
-    def baselines(self, weights: np.ndarray, positive: int | None) -> list[Predicted]:
-        """Return the predictions that use no column, of which a model must beat the best."""
-        mean = np.average(self.matrix, axis=0, weights=weights)
-        return [self.predict(np.broadcast_to(mean, self.matrix.shape), Decision())]
+    def scales(self) -> list[Scale]:
+        """Return the scales on which to try learning, the target's own first."""
+        return [Scale(self)]
 
     def losses(self, outputs: np.ndarray) -> np.ndarray:
         """Return each row's loss, by which learners are tuned and blended."""
         return ((outputs - self.matrix) ** 2).sum(axis=1)
-
-    @property
-    def tail_rows(self) -> np.ndarray | None:
-        """The rows whose losses show how heavy their tail is, unless all do."""
-        return None
 
     def errors(self, outputs: np.ndarray) -> np.ndarray:
         """Return errors whose squares are like the `losses`, of several models side by side."""
@@ -285,10 +249,6 @@ class Target(ABC):
     @property
     def boosted(self) -> np.ndarray:
         return self.values
-
-    def scales(self) -> list[Scale]:
-        """Return the scales on which to try learning, the target's own first."""
-        return [Scale(self)]
 
     def fit_link(self, scores: np.ndarray, weights: np.ndarray) -> Steps:
         """Return the way to outputs from out-of-fold least-squares fits of `matrix`."""
@@ -317,6 +277,8 @@ class Target(ABC):
         """Return what suits `metric`, given the out-of-fold `outputs` of `rows`."""
         return Decision()
 
+    # Predicting it
+
     @abstractmethod
     def predict(self, outputs: np.ndarray, decision: Decision) -> Predicted:
         """Return predicted `values`, and the classes' probabilities if there are classes."""
@@ -339,6 +301,60 @@ class Target(ABC):
         """Return the ends of the predictions' ranges. `reach` gives half-widths on that scale."""
         width = reach(predicted)
         return np.maximum(predicted - width, decision.lowest), predicted + width
+
+    # Scoring predictions
+
+    @property
+    def metrics(self) -> list[str]:
+        """The keys of `METRICS` that can score this target."""
+        return [name for name, metric in METRICS.items() if metric.task == self.task]
+
+    @property
+    def observed(self) -> np.ndarray:
+        """What a metric takes as the truth, with an entry for each row."""
+        return self.values
+
+    def check_tested(self) -> None:  # noqa: B027
+        """Refuse these rows as test rows, if they can give no score."""
+
+    def baselines(self, weights: np.ndarray, positive: int | None) -> list[Predicted]:
+        """Return the predictions that use no column, of which a model must beat the best."""
+        mean = np.average(self.matrix, axis=0, weights=weights)
+        return [self.predict(np.broadcast_to(mean, self.matrix.shape), Decision())]
+
+    def ordering(self, values: np.ndarray, probabilities: np.ndarray | None) -> np.ndarray:
+        """Return the columns by which predictions order the rows."""
+        return values[:, None] if probabilities is None else probabilities
+
+    @property
+    def tail_rows(self) -> np.ndarray | None:
+        """The rows whose losses show how heavy their tail is, unless all do."""
+        return None
+
+    # Explaining predictions
+
+    @property
+    def traced(self) -> "Target":
+        """The target whose outputs effects and reasons are about."""
+        return self
+
+    def trace(self, outputs: np.ndarray) -> np.ndarray:
+        """Return outputs as those of `traced`."""
+        return outputs
+
+    def output_name(self, output: int) -> str:
+        """Return what a sentence calls the output of that number."""
+        return self.name
+
+    @property
+    def explained_column(self) -> str | None:
+        """Which of the `columns` reasons are about, unless it is the prediction or a class's."""
+        return None
+
+    @property
+    def additive_scales(self) -> list[Callable[[np.ndarray], np.ndarray]]:
+        """The scales of an output on which effects that add up are no interaction."""
+        return [np.asarray, np.log]
 
 
 def indicators(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
