@@ -7,7 +7,7 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from antsift.inspection.value_text import percent
+from antsift._utils.score_text import percent
 from antsift.reports.page import COLOURS, new_panel, plot_text, render_page, told_apart
 
 # The fields of `antsift.inspection.DecisionCurves`, as they are stored.

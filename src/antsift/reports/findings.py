@@ -5,78 +5,27 @@ from itertools import groupby
 from typing import Any
 
 from antsift._utils.score_text import format_score
-from antsift.checks.findings import Assumption, DataChecks
-from antsift.checks.plan import Plan
 from antsift.evaluation.metrics import METRICS
 from antsift.findings import Finding
 from antsift.reports.options import option, options
-from antsift.reports.treatment_text import treatment_notes
-from antsift.results.selection import Answer
+from antsift.results.findings import Findings
 from antsift.tables.names import listing
-from antsift.workflows.select.planning import SelectionPlan
 
-MODEL_LABELS = {
-    "auto": "the model chosen in each fold",
-    "neighbours": "5 nearest neighbours",
-    "linear": "a linear model",
-    "forest": "a random forest",
-    "boosting": "gradient boosting",
-    "kernel": "a kernel model",
-    "boosted_linear": "a boosted linear model",
-    "svm": "a support vector machine",
-    "points": "a points score",
-}
 _ACTIONS_SHOWN = 4
 
 
-def answer_in_words(plan: SelectionPlan, answer: Answer, findings: list[Finding]) -> Answer:
-    """Give an answer its warnings, its notes and its model's name."""
-    checks, assumed, beaten = as_checks(findings), as_assumptions(findings), _beaten(answer)
-    kernel = plan.settings.kernel
-    named = MODEL_LABELS[answer.model] + (f" ({kernel} kernel)" if kernel else "")
-    words = {
-        "model_label": _blend_label(answer.model_weights) if answer.model == "auto" else named,
-        "checks": checks,
-        "assumed": assumed,
-        "other_scores": other_scores(sorted(findings, key=lambda each: bool(each.undo))),
-        "warnings": [*checks.headlines, *beaten],
-        "notes": [*checks.notes, *beaten, *table_notes(plan), *treatment_notes(answer)],
+def findings_json(findings: Findings) -> dict[str, Any]:
+    """Return the keys that a selection and a rule list have alike in their JSON."""
+    return {
+        "ignored": {name: str(reason) for name, reason in findings.ignored.items()},
+        "suspicious": {name: str(reason) for name, reason in findings.suspicious.items()},
+        "assumed": assumed_json(findings.assumed),
+        "checks": checks_json(findings.warnings),
+        "notes": [str(note) for note in [*findings.warnings, *findings.notes]],
     }
-    return answer.model_copy(update=words)
 
 
-def _blend_label(shares: dict[str, float]) -> str:
-    ordered = sorted(shares, key=lambda name: -shares[name])
-    *first, last = [MODEL_LABELS[name] for name in ordered if shares[name] >= 0.15]
-    if shares[ordered[0]] >= 0.75 or not first:
-        return ("" if shares[ordered[0]] > 0.999 else "mainly ") + MODEL_LABELS[ordered[0]]
-    return f"a blend of {', '.join(first)} and {last}"
-
-
-def _beaten(answer: Answer) -> list[str]:
-    # A card always stands beside the score of `auto`.
-    if not (rival := answer.beaten_by) or answer.points:
-        return []
-    columns = "the same" if rival["columns"] == "selected" else "all"
-    theirs, own = (
-        format_score(answer.metric, s) for s in (rival["score"], answer.heldout["selected"])
-    )
-    return [
-        f"--model {answer.model} is clearly beaten: on {columns} columns, --model auto "
-        f"reaches {METRICS[answer.metric].label} of {theirs}, against {own}."
-    ]
-
-
-def as_checks(findings: Iterable[Finding]) -> DataChecks:
-    return DataChecks.model_validate(checks_json(each for each in findings if not each.undo))
-
-
-def as_assumptions(findings: Iterable[Finding]) -> list[Assumption]:
-    return [Assumption(**each) for each in assumed_json(each for each in findings if each.undo)]
-
-
-def table_notes(plan: Plan) -> list[str]:
-    """Say what was done to the table on the way to its folds."""
+def table_notes(plan: Any) -> list[str]:  # TEMPORARY
     return [str(note) for note in (*plan.origin.notes, *plan.notes)]
 
 
@@ -122,12 +71,9 @@ def other_scores(findings: Iterable[Finding]) -> list[dict[str, Any]]:
     return scores
 
 
-def assumed_lines(assumed: list[Any]) -> list[str]:
+def assumed_lines(assumed: list[Finding]) -> list[str]:
     """Return the lines that stand under the headline: each action, then the score without it."""
-    worded = [
-        each.model_dump() if isinstance(each, Assumption) else assumed_json([each])[0]
-        for each in assumed
-    ]
+    worded = assumed_json(assumed)
     lines = [each["text"] for each in worded[:_ACTIONS_SHOWN]]
     for _, alike in groupby(worded[_ACTIONS_SHOWN:], lambda each: each["code"]):
         first, *others = alike

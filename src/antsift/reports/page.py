@@ -21,6 +21,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from antsift import __version__
+from antsift.reports.options import option
 
 # Okabe and Ito's palette, which readers with colour blindness can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
@@ -164,10 +165,10 @@ def embedded(picture: Figure | Markup) -> Markup:
     return _inline_svg(stacked(picture), "narrow") + _inline_svg(picture, "wide")
 
 
-def _whole_options(text: str) -> Markup:
+def _whole_options(text: object) -> Markup:
     """Escape a message, and keep each option in it on one line with its value."""
-    option = r"(?<![\w-])--[a-z][a-z-]*(?: \S+)?"
-    return Markup(re.sub(option, r'<span class="option">\g<0></span>', str(Markup.escape(text))))
+    flag = r"(?<![\w-])--[a-z][a-z-]*(?: \S+)?"
+    return Markup(re.sub(flag, r'<span class="option">\g<0></span>', str(Markup.escape(text))))
 
 
 def _cell(value: Any, digits: int = 3) -> str:
@@ -221,6 +222,7 @@ _TEMPLATES.filters |= {"embedded": embedded, "cell": _cell, "labelled_table": _l
 _TEMPLATES.filters["options"] = _whole_options
 _TEMPLATES.globals |= {
     "version": __version__,
+    "option": option,
     "sort_script": Markup(_SORT_SCRIPT),
     "sort_script_hash": base64.b64encode(hashlib.sha256(_SORT_SCRIPT.encode()).digest()).decode(),
 }

@@ -3,56 +3,53 @@
 import json
 from typing import Any
 
-from antsift.reports import rules as rules_text
-from antsift.reports.answer_page import answer_page
-from antsift.reports.answer_terminal import terminal_lines
-from antsift.reports.findings import assumed_lines
+from antsift.reports import rules
+from antsift.reports.answer.flat import answer_json
+from antsift.reports.answer.page import answer_page
+from antsift.reports.answer.terminal import terminal_lines
+from antsift.reports.findings import checks_json, findings_json
+from antsift.reports.options import for_terminal
 from antsift.results.rules import StoredRules
 from antsift.results.stored import Stored, StoredSelection
-
-_OF_RULES = {"rows", "target", "metric", "positive", "heldout", "checks", "ignored", "assumed"}
 
 
 def json_of(stored: Stored) -> dict[str, Any]:
     """Return the facts, without those that only the plots need."""
     if isinstance(stored, StoredRules):
-        return json.loads(
-            stored.model_dump_json(include={*_OF_RULES, "mined_for", "suspicious", "notes"})
-        ) | {
-            "warnings": rules_text.warnings_about(stored),
-            "n_conditions": stored.rules.n_conditions,
-            "rules": json.loads(stored.rules.to_frame().to_json(orient="records")),
-        }
+        return rules.rules_json(stored)
     assert isinstance(stored, StoredSelection)
-    answer = json.loads(json.dumps(stored.answer.model_dump(), default=lambda v: v.tolist()))
+    answer = json.loads(json.dumps(answer_json(stored.answer), default=lambda v: v.tolist()))
     for plotted in ("points", "roc"):
         answer["errors"].pop(plotted, None)
     for decision in answer["decisions"]:
-        decision.pop("curve", None)
+        del decision["curve"]
     return answer
 
 
+@for_terminal()
 def stored_json(stored: Stored) -> dict[str, Any]:
-    """Return the content of `result.json`."""
-    return stored.model_dump(exclude={"reserve", "unit_column"})
+    """Return the content of `result.json`, where other programs find the findings in words too."""
+    if isinstance(stored, StoredRules):
+        return stored.model_dump() | findings_json(stored.findings)
+    assert isinstance(stored, StoredSelection)
+    return stored.model_dump(exclude={"reserve", "unit_column", "answer"}) | {
+        "question": stored.question.model_dump(),
+        "checks": checks_json(stored.findings.warnings),
+        "answer": answer_json(stored.answer),
+    }
 
 
 def lines_of(stored: Stored) -> list[str]:
-    if isinstance(stored, StoredSelection):
-        return terminal_lines(stored.answer)
-    assert isinstance(stored, StoredRules)
-    return [
-        f"{rules_text.headline(stored)}.",
-        *rules_text.score_sentences(stored),
-        *assumed_lines(stored.assumed),
-        *(f"Warning: {warning}" for warning in rules_text.warnings_about(stored)),
-        f"\n{stored.rules.to_text(stored.positive)}\n",
-        f"The first rule that matches decides. {rules_text.method_sentence(stored)}",
-    ]
+    """Return what the command prints."""
+    if isinstance(stored, StoredRules):
+        return rules.terminal_lines(stored)
+    assert isinstance(stored, StoredSelection)
+    return terminal_lines(stored.answer)
 
 
 def page_of(stored: Stored) -> str:
-    if isinstance(stored, StoredSelection):
-        return answer_page(stored.answer)
-    assert isinstance(stored, StoredRules)
-    return rules_text.rules_page(stored)
+    """Return the report."""
+    if isinstance(stored, StoredRules):
+        return rules.rules_page(stored)
+    assert isinstance(stored, StoredSelection)
+    return answer_page(stored.answer)

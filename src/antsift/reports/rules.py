@@ -1,12 +1,15 @@
-"""One table's rule list and its held-out scores, for the terminal and as a page."""
+"""One table's rule list and its held-out scores, as JSON, for the terminal and as a page."""
+
+import json
+from typing import Any
 
 import pandas as pd
 
-from antsift._utils.score_text import format_score
+from antsift._utils.score_text import format_score, percent
 from antsift.evaluation.metrics import METRICS
-from antsift.inspection.value_text import percent
 from antsift.reports.decisions import decision_views, lift_text
-from antsift.reports.findings import assumed_lines
+from antsift.reports.findings import assumed_lines, findings_json, qualifier
+from antsift.reports.options import option
 from antsift.reports.page import render_page
 from antsift.results.rules import MetricScore, StoredRules
 from antsift.rules.stored import stored_sql
@@ -58,7 +61,9 @@ def score_sentences(result: StoredRules) -> list[str]:
 
 def _score_sentence(result: StoredRules, name: str) -> str:
     heldout, metric, score = result.heldout, METRICS[name], _scores(result)[name]
-    scored = f"Held-out {metric.label}{result.checks.qualifier}: {_score_text(name, score)}"
+    scored = (
+        f"Held-out {metric.label}{qualifier(result.findings.warnings)}: {_score_text(name, score)}"
+    )
     if name != "roc_auc":
         guess = "guessing the commonest class" if metric.needs == "values" else "giving the average"
         lower = "" if metric.greater_is_better else "; lower is better"
@@ -89,7 +94,7 @@ def method_sentence(result: StoredRules) -> str:
 def warnings_about(result: StoredRules) -> list[str]:
     """Return the reasons not to trust the list as it stands."""
     heldout, rules = result.heldout, result.rules
-    found = result.checks.headlines
+    found = [str(warning) for warning in result.findings.headlines]
     if not len(rules):
         found.append("No rule was worth its conditions, so the list only guesses.")
     elif heldout.skewed and heldout.verdict != "nothing" and not heldout.decides:
@@ -109,16 +114,40 @@ def warnings_about(result: StoredRules) -> list[str]:
         found.append(f"The list never predicts {listing(never)}.")
     if uneven and (never or not heldout.decides):
         found[-1] += (
-            " The classes are uneven, so try --metric log_loss for risk segments, or "
-            "--metric balanced_accuracy."
+            f" The classes are uneven, so try {option('metric', 'log_loss')} for risk segments, or "
+            f"{option('metric', 'balanced_accuracy')}."
         )
     return found
 
 
 def notes_about(result: StoredRules) -> list[str]:
     """Return what was done to the table on the way in, less the headline's warnings."""
-    left_out = (f"Left out {name!r}: {why}." for name, why in result.ignored.items())
-    return [*(note for note in result.notes if note not in result.checks.headlines), *left_out]
+    left_out = (f"Left out {name!r}: {why}." for name, why in result.findings.ignored.items())
+    return [*map(str, result.findings.remarks), *left_out]
+
+
+def rules_json(result: StoredRules) -> dict[str, Any]:
+    """Return what `antsift rules --json` prints, less the paths."""
+    facts = {"rows", "target", "metric", "mined_for", "positive", "heldout"}
+    return {
+        **json.loads(result.model_dump_json(include=facts)),
+        **findings_json(result.findings),
+        "warnings": warnings_about(result),
+        "n_conditions": result.rules.n_conditions,
+        "rules": json.loads(result.rules.to_frame().to_json(orient="records")),
+    }
+
+
+def terminal_lines(result: StoredRules) -> list[str]:
+    """Return the lines that `antsift rules` prints."""
+    return [
+        f"{headline(result)}.",
+        *score_sentences(result),
+        *assumed_lines(result.findings.assumed),
+        *(f"Warning: {warning}" for warning in warnings_about(result)),
+        f"\n{result.rules.to_text(result.positive)}\n",
+        f"The first rule that matches decides. {method_sentence(result)}",
+    ]
 
 
 def _score_table(result: StoredRules) -> pd.DataFrame:
@@ -143,7 +172,7 @@ def rules_page(result: StoredRules) -> str:
         rules=result.rules,
         headline=headline(result),
         sentences=score_sentences(result),
-        assumed=assumed_lines(result.assumed),
+        assumed=assumed_lines(result.findings.assumed),
         method=method_sentence(result),
         scores=_score_table(result),
         warnings=warnings_about(result),

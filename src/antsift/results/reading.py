@@ -1,29 +1,35 @@
 """Opening the `result.json` of a selection or a rule list."""
 
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
 from antsift.errors import InputError
 from antsift.results.rules import StoredRules
 from antsift.results.stored import Stored, StoredSelection
-from antsift.storage.files import is_whole, read_json
+from antsift.storage.files import is_whole, read_versioned_json
 from antsift.storage.migrations import upgrade_result
 
-_KINDS: dict[str, type[Stored]] = {"selection": StoredSelection, "rules": StoredRules}
+# `answer` is stored flat, and each of these parts takes its own keys from it.
+_FLAT_PARTS = ("source", "selection", "scores", "model", "explanation")
 
 
 def read_result(path: Path) -> Stored:
     """Return the result that any release stored at `path`."""
-    damaged = InputError(
-        f"{path} is damaged. Run the command that made it again, which restores it."
-    )
     if path.suffix == ".json" and not is_whole(path):
-        raise damaged
-    content = upgrade_result(read_json(path))
-    if content.get("kind") not in _KINDS or not {"columns", "target"} <= content.keys():
-        raise InputError(f"{path} cannot be applied. Name a result of antsift select or rules.")
+        raise InputError.of("damaged_result", path=str(path))
+    content, version = read_versioned_json(path)
+    if content.get("kind") not in ("selection", "rules") or {"columns", "target"} - content.keys():
+        raise InputError.of("not_a_result", path=str(path))
     try:
-        return _KINDS[content["kind"]].model_validate(content)
-    except ValidationError as error:
-        raise damaged from error
+        upgrade_result(content, version)
+        return StoredRules(**content) if content["kind"] == "rules" else _selection(content)
+    except (ValidationError, LookupError, TypeError, AttributeError) as error:
+        raise InputError.of("damaged_result", path=str(path)) from error
+
+
+def _selection(content: dict[str, Any]) -> StoredSelection:
+    parts = dict.fromkeys(_FLAT_PARTS, content["answer"])
+    answer = parts | {"question": content["question"], "findings": content["findings"]}
+    return StoredSelection.model_validate(content | {"answer": answer})

@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from antsift.checks.findings import Assumption
 from antsift.models.rule_model import RuleModel
-from antsift.results.stored import Expectation, Score, Stored
+from antsift.results.scores import Score
+from antsift.results.stored import Expectation, Stored
 from antsift.rules import RuleList
 from antsift.rules.stored import stored_sql, threshold_table
 from antsift.targets import Label
@@ -34,7 +34,7 @@ class MetricScore(BaseModel):
 
 
 class RuleScores(BaseModel):
-    """The held-out scores of a rule learner. Results of the first release lack the last five.
+    """The held-out scores of a rule learner.
 
     `trivial` is the baseline's score, and `skewed` tells whether it is usually right. `decides`
     tells whether the rules clearly beat it in the metric that they were mined for. `decisions` are
@@ -49,11 +49,11 @@ class RuleScores(BaseModel):
     folds: int
     fold_conditions: list[int]
     classes: list[ClassScore]
-    verdict: Literal["predicts", "weak", "nothing"] | None = None
-    skewed: bool = False
-    scores: dict[str, MetricScore] = {}
-    decisions: dict[str, Any] | None = None
-    decisions_class: Label | None = None
+    verdict: Literal["predicts", "weak", "nothing"]
+    skewed: bool
+    scores: dict[str, MetricScore]
+    decisions: dict[str, Any] | None
+    decisions_class: Label | None
 
     def for_list(self, rules: RuleList) -> "RuleScores":
         """Put the delivered list's thresholds in place of those of the folds' other lists."""
@@ -70,16 +70,12 @@ class StoredRules(Stored):
     kind: Literal["rules"] = "rules"
     source: str
     rows: int
-    ignored: dict[str, str]
-    suspicious: dict[str, str]
-    assumed: list[Assumption] = Field(default_factory=list)
-    notes: list[str]
     #: The metric of the headline and of `heldout`, and the one that the list was mined for.
     metric: str
     mined_for: str
     group: str | None
     time: str | None
-    weight: str | None = None
+    weight: str | None
     heldout: RuleScores
     rule_list: dict[str, Any]
 
@@ -89,10 +85,16 @@ class StoredRules(Stored):
 
     @property
     def expectation(self) -> Expectation:
-        heldout, about = self.heldout, (self.rule_list["classes"], self.metric, self.positive)
-        verdict = heldout.verdict or ("predicts" if heldout.beats_trivial else "weak")
-        score = Score(heldout.score, *heldout.interval)
-        return Expectation(*about, score, verdict, self.group, self.time, self.weight)
+        return Expectation(
+            classes=self.rule_list["classes"],
+            metric=self.metric,
+            metric_class=self.positive,
+            score=Score(self.heldout.score, *self.heldout.interval),
+            verdict=self.heldout.verdict,
+            group=self.group,
+            time=self.time,
+            weight=self.weight,
+        )
 
     @property
     def model(self) -> RuleModel:

@@ -1,61 +1,31 @@
-"""The facts of an answer, under the keys that `antsift select --json` prints.
+"""The answer of `select`, in parts. A part's fields have the names that `--json` prints."""
 
-A field with a default is absent from older results, or filled in by a later step.
-"""
-
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel
 
-from antsift.checks.findings import Assumption, DataChecks
 from antsift.evaluation.intervals import Estimate
 from antsift.learning.dataset import Trend
-from antsift.models.ranges import RangeRule
+from antsift.results.explanation import Explanation
+from antsift.results.findings import Findings
+from antsift.results.model_summary import ModelSummary
+from antsift.results.options import Settings
+from antsift.results.scores import Scores
 from antsift.tables.formulas import Operator
-from antsift.targets import Label
-
-Verdict = Literal["predicts", "weak", "needs_more_columns", "nothing"]
-Json = dict[str, Any]
 
 
-class SizeScore(BaseModel):
-    """The held-out score with so many columns."""
+class Source(BaseModel):
+    """The table that was asked about, and how much of it was used."""
 
-    size: int
-    score: float
-    low: float = float("nan")
-    high: float = float("nan")
-
-
-class MenuEntry(SizeScore):
-    recommended: bool = False
-
-
-class CurvePoint(SizeScore):
-    """`added` has the first few columns that this size adds."""
-
-    added: list[str] = []
-    fold_scores: list[float] = []
-    range: RangeRule | None = None
-
-
-class Scores(BaseModel):
-    """Held-out figures in one metric: of the selection, all columns and the baseline, "trivial"."""
-
-    metric: str
-    verdict: Verdict
-    heldout: dict[str, float]
-    intervals: dict[str, list[float]]
-    differences: dict[str, Estimate]
-    curve: list[CurvePoint]
-    menu: list[MenuEntry] = []
-    #: On the selection: of each candidate, of "auto" and of a named model.
-    models: dict[str, float] = {}
-
-
-class NaiveScore(BaseModel):
-    score: float
-    difference: Estimate
+    table: str
+    credit: str
+    target: str
+    rows: int
+    rows_used: int
+    rows_tested: int
+    unlabelled_rows: int
+    duplicate_rows: int
+    candidates: int
 
 
 class KeptColumn(BaseModel):
@@ -66,18 +36,6 @@ class KeptColumn(BaseModel):
     frequency: float
     forced: bool
     cost: float | None
-    stand_ins: list[tuple[str, float]] = []
-    #: Its share of the lead over the baseline, which it has alike with `shared_with` others.
-    shapley: dict[str, float] | None = None
-    shared_with: int = 0
-    importance: dict[str, float] | None = None
-    dropped_with: int = 0
-    score_without: float | None = None
-    effect: list[Json] = []
-    effect_sentence: str = ""
-    effect_details: Json = {}
-    swaps: list[Json] = []
-    coefficients: list[Json] = []
 
 
 class Constructed(BaseModel):
@@ -94,94 +52,47 @@ class Constructed(BaseModel):
     adds: Estimate | None
 
 
-class CardLine(BaseModel):
-    """A condition of a points score, in words and in parts."""
-
-    condition: str
-    points: int
-    column: str
-    kind: str
-    test: str
-    value: bool | float | str | None
-
-
-class Answer(Scores):
-    table: str
-    credit: str
-    target: str
-    rows: int
-    rows_used: int
-    rows_tested: int
-    unlabelled_rows: int
-    duplicate_rows: int
-    candidates: int
-    task: str
-    task_inferred: bool
-    metric_named: bool = False
-    positive: Label | None
-    positive_class: Label | None = None
-    model: str
-    strategy: str
-    tolerance: float | None = None
-    seed: int
-    folds: int
-    group: str | None
-    time: str | None
-    weight: str | None = None
-    event: str | None = None
-    exposure: str | None = None
+class Selection(BaseModel):
+    """The columns to keep, how they are taken, and what the folds kept."""
 
     selected: list[str]
-    ranking: list[str] = []
+    ranking: list[str]
     columns: list[KeptColumn]
-    constructed: list[Constructed] = []
-    fold_columns: list[list[str]] = []
-    fold_sizes: list[int]
-    stability: float | None = None
+    constructed: list[Constructed]
+    #: If columns have costs, the total for "selected" and for "all_features".
     cost: dict[str, float] | None
+    #: The "size" and "score" at the top of the selector's own sweep, which is not held out.
     sweep_best: dict[str, int | float]
 
-    trivial_answer: Label
-    scores: dict[str, float] = {}
-    all_scores: dict[str, float] = {}
-    score_intervals: dict[str, list[float]] = {}
-    errors: Json
-    #: The linear model's rate ratios or hazard ratios.
-    ratios: list[Json] = []
-    points: list[CardLine] = []
-    risk_by_total: list[Json] = []
-    range: dict[str, float] | None = None
-    #: Each candidate's mean share in the folds' blends.
-    model_weights: dict[str, float] = {}
-    log_target: bool = False
-    #: The score by which "auto" beats a named model by more than noise, and on which columns.
-    beaten_by: Json | None = None
-
     #: The kept columns of whole numbers that are taken as categories.
-    codes: list[str] = []
+    codes: list[str]
     #: For each kept column of free text, the words that tell most of each class, or either way.
-    words: dict[str, dict[str, list[str]]] = {}
-    trend: Trend | None = None
-    series: str | None = None
-    #: Under --time, the score of each forecast that needs no model, and the selection's lead.
-    naive: dict[str, NaiveScore] = {}
+    words: dict[str, dict[str, list[str]]]
+    trend: Trend | None
 
-    q_values: dict[str, float] = {}
-    all_columns: list[Json] = []
-    decisions: list[Json] = []
-    explained: Json | None = None
-    overlaps: list[Json] = []
-    interaction: Json | None = None
-    subgroups: dict[str, list[Json]] = {}
-    worst_segment: Json | None = None
-    range_bands: list[dict[str, float]] = []
+    folds: int
+    fold_columns: list[list[str]]
+    fold_sizes: list[int]
+    #: The mean Jaccard overlap of the folds' lists.
+    stability: float | None
 
-    model_label: str = ""
-    ignored: dict[str, str]
-    suspicious: dict[str, str]
-    checks: DataChecks = DataChecks()
-    assumed: list[Assumption] = []
-    other_scores: list[Json] = []
-    warnings: list[str] = []
-    notes: list[str] = []
-    search_notes: list[str] = []
+    def column(self, name: str) -> KeptColumn:
+        return self.columns[self.selected.index(name)]
+
+
+class Answer(BaseModel):
+    """All that `select` found out about one table."""
+
+    source: Source
+    question: Settings
+    selection: Selection
+    scores: Scores
+    model: ModelSummary
+    explanation: Explanation
+    findings: Findings
+
+    def __getattr__(self, name: str) -> Any:  # TEMPORARY
+        for part in ("selection", "model", "scores"):
+            if name in type(self.__dict__[part]).model_fields:
+                return getattr(self.__dict__[part], name)
+        raise AttributeError(name)

@@ -7,24 +7,16 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
-from antsift.checks.findings import DataChecks
 from antsift.checks.plan import Plan
 from antsift.learning.inputs import Inputs
+from antsift.results.findings import Findings
 from antsift.results.options import Settings
 from antsift.results.provenance import Provenance
+from antsift.results.scores import Score
 from antsift.results.selection import Answer
 from antsift.tables.forms import ColumnForm, StoredColumn
 from antsift.tables.screening import identifier_columns
 from antsift.targets import Label
-
-
-@dataclass(frozen=True)
-class Score:
-    """A metric's value, with its 95% interval if there is one."""
-
-    value: float
-    low: float | None = None
-    high: float | None = None
 
 
 @dataclass(frozen=True)
@@ -46,14 +38,20 @@ class Stored(BaseModel):
 
     kind: str
     target: str
-    positive: Label | None = None
+    positive: Label | None
     columns: list[dict[str, Any]]
-    conventions: dict[str, Any] = {}
-    target_form: dict[str, Any] | None = None
-    identifiers: list[str] = []
-    checks: DataChecks = DataChecks()
-    #: Formats 1 and 2 have none, and for a selection no fitted model either.
+    conventions: dict[str, Any]
+    target_form: dict[str, Any] | None
+    identifiers: list[str]
+    findings: Findings
+    #: None if it was not recorded. A selection then has no model file either.
     provenance: Provenance | None = None
+
+    @property
+    def checks(self) -> Any:  # TEMPORARY
+        from types import SimpleNamespace
+
+        return SimpleNamespace(headlines=[str(w) for w in self.findings.warnings if w.headline])
 
     @staticmethod
     def inputs_of(plan: Plan, names: Iterable[str]) -> dict[str, Any]:
@@ -81,46 +79,51 @@ class Stored(BaseModel):
 
 
 class StoredSelection(Stored):
-    """Only formats 2 and 3 have a `reserve`, which describes the next columns of the ranking."""
+    """`reduced` names the file of the reduced table.
+
+    If the training rows lie beside it, `reserve` describes the next columns of the ranking, and
+    `unit_column` names the column that groups those rows.
+    """
 
     kind: Literal["selection"] = "selection"
     reserve: list[dict[str, Any]] | None = None
     unit_column: str | None = None
-    question: Settings
     reduced: str
     answer: Answer
 
     @classmethod
     def of(cls, plan: Plan, answer: Answer, reduced: str, provenance: Provenance) -> Self:
-        """Return what is stored of an answer. `reduced` names the file of the reduced table."""
+        """Return what is stored of an answer."""
         return cls(
-            **cls.inputs_of(plan, answer.selected),
-            positive=answer.positive_class,
-            question=plan.settings,  # type: ignore[attr-defined]
-            reduced=reduced,
-            checks=answer.checks,
-            answer=answer,
+            **cls.inputs_of(plan, answer.selection.selected),
+            positive=answer.scores.positive_class,
+            findings=answer.findings,
             provenance=provenance,
+            reduced=reduced,
+            answer=answer,
         )
 
     @property
+    def question(self) -> Settings:
+        return self.answer.question
+
+    @property
     def expectation(self) -> Expectation:
-        asked, answer = self.question, self.answer
         return Expectation(
-            classes=asked.classes,
-            metric=answer.metric,
-            metric_class=asked.positive,
+            classes=self.question.classes,
+            metric=self.answer.scores.metric,
+            metric_class=self.question.positive,
             score=self._score(),
-            verdict=answer.verdict,
-            group=asked.group,
-            time=asked.time,
-            weight=asked.weight,
+            verdict=self.answer.scores.verdict,
+            group=self.question.group,
+            time=self.question.time,
+            weight=self.question.weight,
         )
 
     def _score(self) -> Score | None:
-        answer = self.answer
-        if len(self.columns) == len(answer.selected):
-            interval = answer.intervals["selected"] if answer.checks.has_interval else []
-            return Score(answer.heldout["selected"], *interval)
-        points = (point for point in answer.curve if point.size == len(self.columns))
+        scores = self.answer.scores
+        if len(self.columns) == len(self.answer.selection.selected):
+            interval = scores.intervals["selected"] if self.findings.has_interval else []
+            return Score(scores.heldout["selected"], *interval)
+        points = (point for point in scores.curve if point.size == len(self.columns))
         return next((Score(point.score, point.low, point.high) for point in points), None)

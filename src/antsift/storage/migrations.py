@@ -22,34 +22,123 @@ Json = dict[str, Any]
 _UNIX, _WINDOWS = 3, 0
 
 
-def upgrade_result(content: Json) -> Json:
-    """Return the content of a `result.json` of any release, as today's would have it."""
-    if content.get("kind") == "selection" and "assumed" not in content.get("answer", ["assumed"]):
-        _upgrade_selection(content)
-    if content.get("kind") == "rules" and "heldout" in content and "mined_for" not in content:
-        _upgrade_rules(content)
-    return content
+def upgrade_result(content: Json, version: int) -> None:
+    """Change the `result.json` of a selection or a rule list to what today's would hold."""
+    steps = {
+        "selection": {1: _selection_1_to_2, 2: _selection_2_to_3, 3: _selection_3_to_4},
+        "rules": {1: _rules_1_to_2, 3: _rules_3_to_4},
+    }
+    for old_version, step in steps[content["kind"]].items():
+        if version <= old_version:
+            step(content)
 
 
-def _upgrade_selection(content: Json) -> None:
-    """Up to format 3, `metric` stayed accuracy where the headline was in ROC AUC."""
+def _add_missing(holder: Json, **fields: Any) -> None:
+    for name, value in fields.items():
+        holder.setdefault(name, value)
+
+
+def _selection_1_to_2(content: Json) -> None:
     answer = content["answer"]
-    parts = [*answer.get("constructed", []), *answer.get("other_scores", [])]
-    parts += [part for each in answer.get("subgroups", {}).values() for part in each]
-    for part in [*parts, *_second_scores(content), *_second_scores(answer)]:
-        part.setdefault("metric", answer["metric"])
+    checks = _leak_checks(answer["suspicious"])
+    _add_missing(content, positive=None, target_form=None)
+    _add_missing(
+        answer,
+        checks=checks,
+        warnings=[warning["text"] for warning in checks["warnings"]],
+        ranking=answer["selected"],
+        fold_columns=[],
+        positive_class=None,
+        menu=_menu_of_two_sizes(answer),
+        scores={},
+        all_scores={},
+        score_intervals={},
+        models={},
+        model_weights={},
+        log_target=False,
+        beaten_by=None,
+        range=None,
+        q_values={},
+        all_columns=[],
+        decisions=[],
+        explained=None,
+    )
+    for point in answer["curve"]:
+        _add_missing(point, low=float("nan"), high=float("nan"))
+    answer["search_notes"].append(
+        "This result's stand-ins are only correlated with a kept column, and were not tried in its "
+        "place. Its score for each number of columns, even the marked one, can differ a little "
+        "from the headline, where each fold also chose how many to keep."
+    )
+
+
+def _menu_of_two_sizes(answer: Json) -> list[Json]:
+    sizes = {answer["candidates"]: "all_features", len(answer["selected"]): "selected"}
+    menu = []
+    for size, key in sorted(sizes.items()):
+        low, high = answer["intervals"][key]
+        entry = {"size": size, "score": answer["heldout"][key], "low": low, "high": high}
+        menu.append(entry | {"recommended": key == "selected"})
+    return menu
+
+
+def _leak_checks(suspicious: dict[str, str]) -> Json:
+    """Format 1 had no warnings, only its suspicious columns."""
+    warnings = [
+        {
+            "kind": "leak",
+            "columns": [name],
+            "headline": True,
+            "text": f"Column {name!r} is suspicious, as {reason}. If it is only known once the "
+            "target is, these scores will not hold on new rows: run again with --ignore.",
+        }
+        for name, reason in suspicious.items()
+    ]
+    return {"warnings": warnings}
+
+
+def _selection_2_to_3(content: Json) -> None:
+    answer = content["answer"]
+    _add_missing(content["question"], task_inferred=answer["task_inferred"])
+    _add_missing(answer, constructed=[], codes=[], words={}, trend=None, naive={})
+    _add_missing(answer, ratios=[], points=[], risk_by_total=[], range_bands=[])
+    _add_missing(answer, overlaps=[], interaction=None, subgroups={}, worst_segment=None)
+    for point in [*answer["curve"], *(answer.get("leading") or {}).get("curve", [])]:
+        _add_missing(point, added=[], fold_scores=[], range=None)
+    if answer["explained"]:
+        _add_missing(answer["explained"], score=None, rows_tested=None, other_columns=None)
+        answer["search_notes"].append(
+            "Losses, swaps and effects come from quick models in the final one's place, and can "
+            "mislead. Select again for those of the model itself."
+        )
+
+
+def _selection_3_to_4(content: Json) -> None:
+    """`metric` stayed accuracy where the headline, under `leading`, was in ROC AUC."""
+    answer = content["answer"]
+    subgroups = [subgroup for each in answer["subgroups"].values() for subgroup in each]
+    for part in [*answer["constructed"], *subgroups]:
+        _add_missing(part, metric=answer["metric"])
+    content["findings"] = _findings(answer)
     answer |= answer.pop("leading", None) or {}
-    answer.setdefault("warnings", [each["text"] for each in _leak_warnings(answer)])
 
 
-def _upgrade_rules(content: Json) -> None:
+def _rules_1_to_2(content: Json) -> None:
+    heldout = content["heldout"]
+    verdict = "predicts" if heldout["beats_trivial"] else "weak"
+    _add_missing(heldout, verdict=verdict, skewed=False, scores={})
+    _add_missing(heldout, decisions=None, decisions_class=None)
+    _add_missing(content, positive=None, target_form=None, weight=None)
+    _add_missing(content, checks=_leak_checks(content["suspicious"]))
+
+
+def _rules_3_to_4(content: Json) -> None:
+    """`metric` and `heldout` stayed in accuracy where the headline was in ROC AUC."""
     heldout, metric = content["heldout"], content["metric"]
+    content["findings"] = _findings(content)
     content["mined_for"], heldout["decides"] = metric, heldout["beats_trivial"]
-    content.setdefault("checks", {"warnings": _leak_warnings(content)})
-    for score in _second_scores(content):
-        score["metric"] = metric
-    area = heldout.get("scores", {}).get("roc_auc")
-    if metric == "accuracy" and heldout.get("skewed") and area:
+    area = heldout["scores"].get("roc_auc")
+    if metric == "accuracy" and heldout["skewed"] and area:
         predicts = heldout["verdict"] != "nothing"
         content["metric"] = "roc_auc"
         heldout |= {
@@ -61,27 +150,35 @@ def _upgrade_rules(content: Json) -> None:
         }
 
 
-def _second_scores(holder: Json) -> list[Json]:
-    warnings = holder.get("checks", {}).get("warnings", [])
-    return [warning["score"] for warning in warnings if warning.get("score")]
-
-
-def _leak_warnings(holder: Json) -> list[Json]:
-    """Format 1 had no warnings, only its suspicious columns."""
-    return [
-        {
-            "kind": "leak",
-            "columns": [name],
-            "headline": True,
-            "text": f"Column {name!r} is suspicious, as {reason}. If it is only known once the "
-            "target is, these scores will not hold on new rows: run again with --ignore.",
-        }
-        for name, reason in holder.get("suspicious", {}).items()
-    ]
+def _findings(holder: Json) -> Json:
+    """Return the sentences of an answer or a rule list as findings."""
+    warnings = holder["checks"]["warnings"]
+    warned = [warning["text"] for warning in warnings]
+    return {
+        "assumed": [],
+        "warnings": [_warning(each, holder["metric"]) for each in warnings],
+        "notes": [
+            _sentence(note) | {"headline": note in holder.get("warnings", [])}
+            for note in holder["notes"]
+            if note not in warned
+        ],
+        "search_notes": [_sentence(note) for note in holder.get("search_notes", [])],
+        "ignored": {name: _reason(name, text) for name, text in holder["ignored"].items()},
+        "suspicious": {name: _sentence(text) for name, text in holder["suspicious"].items()},
+    }
 
 
 def _sentence(text: str, **values: Any) -> Json:
     return {"code": "text", "values": {"text": text, **values}}
+
+
+def _warning(warning: Json, metric: str) -> Json:
+    finding = _sentence(warning["text"], kind=warning["kind"])
+    if score := warning.get("score"):
+        finding["values"]["second"] = {"metric": metric, "useful": True, "vague": False} | score
+    if flag := warning.get("option"):
+        finding["option"] = flag.removeprefix("--").replace("-", "_")
+    return finding | {"columns": warning["columns"], "headline": warning["headline"]}
 
 
 def _reason(name: str, text: str) -> Json:

@@ -22,7 +22,7 @@ def export(result: Result, out: Path) -> None:
         return
     if suffix == ".sql" and isinstance(stored, StoredRules):
         content = stored.sql_files()["rules.sql"].encode()
-    elif suffix == ".sql" and isinstance(stored, StoredSelection) and stored.answer.points:
+    elif suffix == ".sql" and isinstance(stored, StoredSelection) and stored.answer.model.points:
         content = card_sql(stored).encode()
     elif suffix == ".onnx" and not isinstance(stored, StoredRules):
         content = _as_onnx(result)

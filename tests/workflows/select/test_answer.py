@@ -8,20 +8,20 @@ from sklearn.metrics import accuracy_score, f1_score, mean_absolute_error, roc_a
 
 from antsift.evaluation.metrics import METRICS
 from antsift.models.effort import SCORING
-from antsift.reports.answer_text import follow_up, headline
-from antsift.reports.findings import answer_in_words
+from antsift.reports.answer.flat import answer_json
+from antsift.reports.answer.text import follow_up, headline
 from antsift.results.options import SelectOptions
 from antsift.workflows.select import selection
 from antsift.workflows.select.folds import fit_fold
 from antsift.workflows.select.planning import plan_selection
-from antsift.workflows.select.scoring import build_answer
-from tests.workflows.select.answering import concluded, noise, planted, steps_for, table_of
-
-
-def answer_for(frame, **options):
-    """The answer without its explanation, which has tests of its own."""
-    steps = steps_for(frame, **options)
-    return answer_in_words(steps[0], build_answer(*steps), [])
+from tests.workflows.select.answering import (
+    answer_for,
+    concluded,
+    noise,
+    planted,
+    steps_for,
+    table_of,
+)
 
 
 @pytest.fixture(scope="module")
@@ -35,28 +35,28 @@ def answer(steps):
 
 
 def test_planted_columns_are_found_in_every_fold(answer):
-    assert answer.selected[:2] in (["x0", "x1"], ["x1", "x0"])
-    assert len(answer.selected) <= 4
-    assert [column.folds for column in answer.columns[:2]] == [3, 3]
-    assert answer.verdict == "predicts"
-    low, high = answer.intervals["selected"]
-    assert 0.85 < low < answer.heldout["selected"] < high <= 1
-    json.dumps(answer.model_dump(), allow_nan=False, default=lambda value: value.tolist())
+    assert answer.selection.selected[:2] in (["x0", "x1"], ["x1", "x0"])
+    assert len(answer.selection.selected) <= 4
+    assert [column.folds for column in answer.selection.columns[:2]] == [3, 3]
+    assert answer.scores.verdict == "predicts"
+    low, high = answer.scores.intervals["selected"]
+    assert 0.85 < low < answer.scores.heldout["selected"] < high <= 1
+    json.dumps(answer_json(answer), allow_nan=False, default=lambda value: value.tolist())
 
 
 def test_the_curve_and_the_menu_hold_the_headlines_figures(answer):
-    kept = len(answer.selected)
-    for points in (answer.curve, answer.menu):
+    kept = len(answer.selection.selected)
+    for points in (answer.scores.curve, answer.scores.menu):
         by_size = {point.size: point.score for point in points}
-        assert by_size[kept] == answer.heldout["selected"] > by_size.get(1, 0) + 0.1
-        assert by_size[12] == answer.heldout["all_features"]
-    assert [point.size for point in answer.menu if point.recommended] == [kept]
-    assert answer.ranking[:kept] == answer.selected
-    assert len(set(answer.ranking)) == 12
+        assert by_size[kept] == answer.scores.heldout["selected"] > by_size.get(1, 0) + 0.1
+        assert by_size[12] == answer.scores.heldout["all_features"]
+    assert [point.size for point in answer.scores.menu if point.recommended] == [kept]
+    assert answer.selection.ranking[:kept] == answer.selection.selected
+    assert len(set(answer.selection.ranking)) == 12
 
 
 def test_every_candidate_and_every_metric_is_scored(answer):
-    assert set(answer.models) == {
+    assert set(answer.scores.models) == {
         "auto",
         "linear",
         "boosting",
@@ -64,10 +64,16 @@ def test_every_candidate_and_every_metric_is_scored(answer):
         "kernel",
         "boosted_linear",
     }
-    assert answer.models["auto"] == answer.scores["accuracy"] == answer.heldout["selected"]
-    assert min(answer.models.values()) > 0.8
-    assert sum(answer.model_weights.values()) == pytest.approx(1)
-    assert set(answer.scores) == {k for k, m in METRICS.items() if m.task == "classification"}
+    assert (
+        answer.scores.models["auto"]
+        == answer.scores.by_metric["accuracy"]
+        == answer.scores.heldout["selected"]
+    )
+    assert min(answer.scores.models.values()) > 0.8
+    assert sum(answer.model.model_weights.values()) == pytest.approx(1)
+    assert set(answer.scores.by_metric) == {
+        k for k, m in METRICS.items() if m.task == "classification"
+    }
 
 
 def test_a_fold_never_sees_the_labels_that_it_is_tested_on(steps):
@@ -94,9 +100,13 @@ def test_scores_are_those_of_a_plain_loop(steps, answer):
         assert np.array_equal(found.probabilities, stored.probabilities)
         predicted[test] = found.values
         areas.append(roc_auc_score(plan.data.y[test], found.probabilities[:, 1]))
-    assert answer.scores["accuracy"] == pytest.approx(accuracy_score(plan.data.y, predicted))
-    assert answer.scores["f1"] == pytest.approx(f1_score(plan.data.y, predicted, average="macro"))
-    assert answer.scores["roc_auc"] == pytest.approx(np.mean(areas), abs=0.01)
+    assert answer.scores.by_metric["accuracy"] == pytest.approx(
+        accuracy_score(plan.data.y, predicted)
+    )
+    assert answer.scores.by_metric["f1"] == pytest.approx(
+        f1_score(plan.data.y, predicted, average="macro")
+    )
+    assert answer.scores.by_metric["roc_auc"] == pytest.approx(np.mean(areas), abs=0.01)
 
 
 @pytest.mark.parametrize(
@@ -121,11 +131,15 @@ def test_the_final_list_is_like_the_folds(monkeypatch, on_all_rows, expected):
 @pytest.mark.slow
 def test_noise_is_called_nothing_even_when_its_rows_are_copied():
     answer = answer_for(pd.concat([noise(100, 3)] * 3, ignore_index=True), metric="f1", folds=2)
-    assert answer.duplicate_rows == 200
-    assert answer.verdict == "nothing"
+    assert answer.source.duplicate_rows == 200
+    assert answer.scores.verdict == "nothing"
     assert headline(answer).startswith("Nothing here predicts 'y'")
-    assert min(answer.fold_sizes) <= len(answer.selected) <= max(answer.fold_sizes)
-    assert all(column.folds for column in answer.columns)
+    assert (
+        min(answer.selection.fold_sizes)
+        <= len(answer.selection.selected)
+        <= max(answer.selection.fold_sizes)
+    )
+    assert all(column.folds for column in answer.selection.columns)
 
 
 @pytest.mark.slow
@@ -141,10 +155,10 @@ def test_a_time_column_gives_its_weekday_but_not_its_trend():
     frame["y"] = 5.0 * (frame["day"].dt.day_of_week == 2) + frame["x0"]
     frame["y"] += np.random.default_rng(1).normal(0, 0.2, 280)
     answer = answer_for(frame, time="day", folds=2, metric="mae")
-    assert {"day", "x0"} <= set(answer.selected)
-    assert answer.heldout["selected"] < 0.3 * answer.heldout["trivial"]
-    points = answer.errors["points"]
-    assert answer.heldout["selected"] == pytest.approx(
+    assert {"day", "x0"} <= set(answer.selection.selected)
+    assert answer.scores.heldout["selected"] < 0.3 * answer.scores.heldout["trivial"]
+    points = answer.scores.errors.points
+    assert answer.scores.heldout["selected"] == pytest.approx(
         mean_absolute_error(*points.values()), abs=0.01
     )
 
@@ -154,9 +168,9 @@ def test_signal_that_accuracy_cannot_show_is_not_called_nothing():
     frame = noise(1200, 1)
     frame["y"] = np.random.default_rng(1).random(1200) < np.where(frame.x0 > 0.8, 0.3, 0.02)
     answer = answer_for(frame, folds=2)
-    assert (answer.metric, answer.verdict) == ("roc_auc", "predicts")
+    assert (answer.scores.metric, answer.scores.verdict) == ("roc_auc", "predicts")
     assert answer_for(frame, folds=2, metric="accuracy").verdict == "weak"
-    assert answer.positive_class is True
+    assert answer.scores.positive_class is True
 
 
 def selected(frame, **options):
@@ -189,9 +203,8 @@ def test_a_named_model_that_is_beaten_is_told_so():
     frame = noise(600, 3)
     frame["y"] = frame.x0 + 2 * frame.x1 * frame.x2
     answer = answer_for(frame, model="linear", folds=2)
-    assert answer.beaten_by["score"] > answer.heldout["selected"] + 0.3
-    assert answer.warnings[0].startswith("--model linear is clearly beaten")
-    assert answer.warnings[0] in answer.notes
+    assert answer.scores.beaten_by.score > answer.scores.heldout["selected"] + 0.3
+    assert [each.code for each in answer.findings.headlines] == ["model_beaten"]
 
 
 @pytest.mark.slow
@@ -199,12 +212,14 @@ def test_weights_decide_the_columns_and_the_score_and_zero_leaves_a_row_out():
     frame = noise(240, 3).assign(w=np.tile([1.0, 0.001, 0.001, 0.0], 60))
     frame["y"] = np.where(frame["w"] == 1, frame["x0"], frame["x1"])
     answer = answer_for(frame, weight="w", folds=2)
-    assert answer.selected[0] == "x0"
-    assert answer.heldout["selected"] > 0.8
+    assert answer.selection.selected[0] == "x0"
+    assert answer.scores.heldout["selected"] > 0.8
     without = answer_for(frame[frame["w"] > 0].reset_index(drop=True), weight="w", folds=2)
-    assert without.heldout == answer.heldout
+    assert without.scores.heldout == answer.scores.heldout
 
 
 def test_the_answer_admits_what_a_cap_costs():
     answer = answer_for(planted(300, 2), max_features=1, folds=2)
-    assert f"All columns do better, at {answer.heldout['all_features']:.1%}." in follow_up(answer)
+    assert f"All columns do better, at {answer.scores.heldout['all_features']:.1%}." in follow_up(
+        answer
+    )

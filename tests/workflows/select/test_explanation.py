@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 
+from antsift.reports.answer.flat import answer_json
 from tests.reports.answers import answer_of, customers
 
 
@@ -13,7 +14,7 @@ def by_name(entries):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["churn", "prices", "species"])
 def test_the_keys_have_their_promised_shapes(name):
-    answer = json.loads(json.dumps(answer_of(name).model_dump(), allow_nan=False))
+    answer = json.loads(json.dumps(answer_json(answer_of(name)), allow_nan=False))
     assert sorted(answer["q_values"]) == sorted(answer["ranking"])
     assert [column["name"] for column in answer["columns"]] == answer["selected"]
     for column in answer["columns"]:
@@ -27,7 +28,7 @@ def test_the_keys_have_their_promised_shapes(name):
 
 
 def test_a_rare_class_is_explained_by_ranking_quality():
-    answer = answer_of("churn").model_dump()
+    answer = answer_json(answer_of("churn"))
     assert (answer["metric"], answer["explained"]["metric"]) == ("roc_auc", "roc_auc")
     assert answer["heldout"]["selected"] == answer["scores"]["roc_auc"]
     contract = by_name(answer["columns"])["contract"]
@@ -38,7 +39,7 @@ def test_a_rare_class_is_explained_by_ranking_quality():
 
 
 def test_each_column_gets_the_role_that_it_earned():
-    answer = answer_of("prices").model_dump()
+    answer = answer_json(answer_of("prices"))
     rows, area = by_name(answer["all_columns"]), by_name(answer["columns"])["area"]
     assert {name: row["role"] for name, row in rows.items()} == {
         "area": "kept",

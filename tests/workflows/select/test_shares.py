@@ -5,11 +5,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from antsift.reports import answer_explanation as words
-from antsift.reports.answer_page import answer_page
-from antsift.reports.answer_terminal import terminal_lines
+from antsift.reports.answer import explanation as words
+from antsift.reports.answer.page import answer_page
+from antsift.reports.answer.terminal import terminal_lines
+from antsift.workflows.select.conclusions import draw_conclusions
 from antsift.workflows.select.final import fit_final
-from antsift.workflows.select.workflow import draw_conclusions
 from tests.reports.answers import answer_of
 from tests.workflows.select.answering import answer_for, steps_for
 from tests.workflows.select.planted_importance import draw, exact_shares, refitted_losses, shuffled
@@ -24,16 +24,16 @@ def case(name, target="y", **options):
 
 
 def figures(answer, measure):
-    return {column.name: getattr(column, measure)["value"] for column in answer.columns}
+    return {column.name: getattr(column, measure).value for column in answer.explanation.columns}
 
 
 @pytest.mark.parametrize("name", ["churn", "prices", "species"])
 def test_the_shares_add_up_to_the_headlines_lead(name):
     answer = answer_of(name)
-    rest = answer.explained["other_columns"] or {"value": 0}
-    lead = answer.heldout["selected"] - answer.heldout["trivial"]
-    total = sum(figures(answer, "shapley").values()) + rest["value"]
-    assert total == pytest.approx(-lead if answer.metric == "log_loss" else lead)
+    rest = answer.explanation.explained.other_columns
+    lead = answer.scores.heldout["selected"] - answer.scores.heldout["trivial"]
+    total = sum(figures(answer, "shapley").values()) + (rest.value if rest else 0)
+    assert total == pytest.approx(-lead if answer.scores.metric == "log_loss" else lead)
 
 
 @pytest.mark.slow
@@ -42,7 +42,7 @@ def test_three_columns_that_matter_only_together_get_the_credit():
     shares, losses = figures(answer, "shapley"), figures(answer, "importance")
     assert [losses[name] for name in three] == pytest.approx([0.7] * 3, abs=0.1)
     assert sum(shares[name] for name in three) > 2 * shares["x0"]
-    assert sorted(answer.interaction["columns"]) == three
+    assert sorted(answer.explanation.interaction.columns) == three
 
 
 @pytest.mark.slow
@@ -50,9 +50,9 @@ def test_overlapping_columns_lead_and_are_named_in_one_order():
     answer = case("overlapping", model="linear")
     ordered = [column.name for column in words.by_importance(answer)]
     assert sorted(ordered[:3]) == ["gauge_a", "gauge_b", "gauge_c"]
-    (gauges,) = answer.overlaps
-    assert gauges["columns"] == ordered[:3]
-    assert gauges["low"] < 0.86 < gauges["high"]
+    (gauges,) = answer.explanation.overlaps
+    assert gauges.columns == ordered[:3]
+    assert gauges.low < 0.86 < gauges.high
     printed = [line.split()[0] for line in terminal_lines(answer) if " folds, " in line]
     assert printed == ordered
     html = answer_page(answer)
@@ -78,8 +78,10 @@ def test_both_measures_are_what_the_delivered_model_gives_on_fresh_rows():
     assert figures(answer, "shapley") == pytest.approx(shares, abs=0.08)
     losses = refitted_losses(table, fresh, model.names)
     assert figures(answer, "importance") == pytest.approx(losses, abs=0.08)
-    assert answer.explained["score"] == pytest.approx(answer.heldout["selected"], abs=0.02)
-    assert sorted(answer.interaction["columns"]) == ["x1", "x2"]
+    assert answer.explanation.explained.score == pytest.approx(
+        answer.scores.heldout["selected"], abs=0.02
+    )
+    assert sorted(answer.explanation.interaction.columns) == ["x1", "x2"]
     assert "depends on" in words.interaction_sentence(answer)
 
 
@@ -88,9 +90,13 @@ def test_a_long_list_shares_its_tail_in_blocks():
     rng = np.random.default_rng(0)
     X = pd.DataFrame(rng.normal(size=(300, 60))).add_prefix("x")
     answer = answer_for(X.assign(y=X.sum(axis=1)), model="linear", folds=2, keep=list(X))
-    assert sum(figures(answer, "shapley").values()) == pytest.approx(answer.heldout["selected"])
-    assert [column.shared_with > 0 for column in answer.columns] == [False] * 40 + [True] * 20
-    assert sum(column.dropped_with > 0 for column in answer.columns) == 28
+    assert sum(figures(answer, "shapley").values()) == pytest.approx(
+        answer.scores.heldout["selected"]
+    )
+    assert [column.shared_with > 0 for column in answer.explanation.columns] == [False] * 40 + [
+        True
+    ] * 20
+    assert sum(column.dropped_with > 0 for column in answer.explanation.columns) == 28
 
 
 @pytest.mark.slow
@@ -103,7 +109,7 @@ def test_a_linear_model_gives_odds_ratios_in_the_columns_units():
     )
     y = np.where(odds + rng.logistic(size=4_000) > 0, "left", "stayed")
     answer = answer_for(X.assign(y=y), model="linear", folds=2, keep=list(X))
-    found = {column.name: column.coefficients[0] for column in answer.columns}
+    found = {column.name: column.coefficients[0] for column in answer.explanation.columns}
     assert (found["age"]["per"], found["age"]["value"]) == pytest.approx((1, 1.1), abs=0.015)
     assert found["pay"]["value"] ** (1e3 / found["pay"]["per"]) == pytest.approx(0.9, abs=0.015)
     assert (found["plan"]["level"], found["plan"]["against"]) == ("gold", "basic")

@@ -6,8 +6,8 @@ import pytest
 
 from antsift.errors import InputError
 from antsift.learning.heldout import Predictions
-from antsift.reports.answer_page import answer_page
-from antsift.reports.answer_terminal import terminal_lines
+from antsift.reports.answer.page import answer_page
+from antsift.reports.answer.terminal import terminal_lines
 from antsift.workflows.select.folds import SELECTED, pool
 from antsift.workflows.select.subgroups import segments_of, worst_segment
 from tests.workflows.select.answering import concluded, steps_for
@@ -31,25 +31,26 @@ def test_each_value_gets_the_figures_of_its_own_held_out_rows(clinics):
     frame, (plan, _, folds), answer = clinics
     selected, tested = pool(folds)[SELECTED], frame.iloc[plan.heldout.rows]
     called, ill = selected.values == 0, (tested["y"] == "ill").to_numpy()
-    for part in answer.subgroups["site"]:
-        own = (tested["site"] == part["value"]).to_numpy()
-        assert (part["rows"], part["score"]) == (
+    for part in answer.explanation.subgroups["site"]:
+        own = (tested["site"] == part.value).to_numpy()
+        assert (part.rows, part.score) == (
             own.sum(),
             pytest.approx((called == ill)[own].mean()),
         )
-        assert part["low"] < part["score"] < part["high"]
-        rates, calibration = part["rates"], part["calibration"]
-        assert rates["false_positive_rate"]["value"] == pytest.approx(called[own & ~ill].mean())
-        assert rates["false_negative_rate"]["value"] == pytest.approx(1 - called[own & ill].mean())
-        assert calibration["predicted"] == pytest.approx(selected.probabilities[own, 0].mean())
-        assert calibration["observed"]["value"] == pytest.approx(ill[own].mean())
+        assert part.low < part.score < part.high
+        rates, calibration = part.rates, part.calibration
+        assert rates["false_positive_rate"].value == pytest.approx(called[own & ~ill].mean())
+        assert rates["false_negative_rate"].value == pytest.approx(1 - called[own & ill].mean())
+        assert calibration.predicted == pytest.approx(selected.probabilities[own, 0].mean())
+        assert calibration.observed.value == pytest.approx(ill[own].mean())
 
 
 def test_a_column_that_is_no_feature_is_shown_but_no_value_of_four_rows(clinics):
     answer = clinics[2]
-    parts = json.loads(json.dumps(answer.subgroups["sex"], allow_nan=False))
-    assert [part["value"] for part in parts] == ["<x>", "f", "m"]
-    assert parts[0]["high"] - parts[0]["low"] > 0.3
+    parts = answer.explanation.subgroups["sex"]
+    json.dumps([part.model_dump() for part in parts], allow_nan=False)
+    assert [part.value for part in parts] == ["<x>", "f", "m"]
+    assert parts[0].high - parts[0].low > 0.3
     assert ">&lt;x&gt;</td>" in answer_page(answer)
     assert any(line.split()[:2] == ["sex", "Rows"] for line in terminal_lines(answer))
     with pytest.raises(InputError, match="cannot be grouped by 'y'"):
@@ -58,7 +59,10 @@ def test_a_column_that_is_no_feature_is_shown_but_no_value_of_four_rows(clinics)
 
 def test_the_segment_that_does_worse_is_named_and_chance_seldom_names_one(clinics):
     _, (plan, choices, _), answer = clinics
-    assert (answer.worst_segment["column"], answer.worst_segment["value"]) == ("site", "north")
+    assert (answer.explanation.worst_segment.column, answer.explanation.worst_segment.value) == (
+        "site",
+        "north",
+    )
     rng, truth = np.random.default_rng(0), plan.heldout.truth
     guesses = (Predictions(truth ^ (rng.random(len(truth)) < 0.05)) for _ in range(40))
     assert sum(bool(worst_segment(plan, each, choices.final)) for each in guesses) <= 4

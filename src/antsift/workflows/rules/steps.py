@@ -14,15 +14,15 @@ from antsift.errors import InputError
 from antsift.evaluation.metrics import class_metrics
 from antsift.findings import Finding
 from antsift.inspection import decision_curves, is_skewed
-from antsift.learning.heldout import HeldOut, Predictions, rarer_class
+from antsift.learning.heldout import HeldOut, Predictions
 from antsift.learning.rare import with_rare_unnamed
-from antsift.reports.findings import as_assumptions, as_checks, table_notes
+from antsift.results.findings import Findings
 from antsift.results.options import find_class
 from antsift.results.rules import ClassScore, MetricScore, RuleScores, StoredRules
 from antsift.rules import MeparClassifier, RuleList
 from antsift.rules.heldout import fit_and_predict, predict_splits
 from antsift.rules.settings import MIN_GAIN, ListSettings
-from antsift.rules.stored import sql_limits
+from antsift.rules.stored import sql_findings
 from antsift.tables.table import Table
 from antsift.tables.target import MAX_CLASSES, MIN_ROWS, infer_task
 from antsift.targets import Label
@@ -82,10 +82,9 @@ def _learner(plan: Plan, options: RuleOptions) -> MeparClassifier:
 
 def positive_code(plan: Plan, options: RuleOptions) -> int | None:
     """Return the class to rank rows by: the named one, or the rarer of two."""
-    labels = plan.data.target.labels
-    if (positive := find_class(options.positive, labels)) is not None:
-        return labels.index(positive)
-    return rarer_class(plan.data.y) if len(labels) == 2 else None
+    target = plan.data.target
+    named = find_class(options.positive, target.labels)
+    return target.positive_code(None if named is None else target.labels.index(named))
 
 
 def headline_metric(plan: Plan, options: RuleOptions) -> str:
@@ -184,20 +183,15 @@ def describe_rules(
     rules = RuleList.from_dict(mined)
     used, positive = rules.columns_used, positive_code(plan, options)
     found = check_rules(plan, options, heldout.score)
-    checks = as_checks(found)
     inputs: dict = StoredRules.inputs_of(plan, used) | {"rule_list": mined}
     return StoredRules(
         **inputs,
         **plan.options.model_dump(include={"group", "time", "weight"}),
         source=plan.origin.label,
         rows=len(plan.data),
-        ignored={name: str(why) for name, why in plan.origin.ignored.items()},
-        suspicious=plan.suspicious,
-        assumed=as_assumptions(found),
-        notes=[*checks.notes, *table_notes(plan), *sql_limits(inputs)],
+        findings=Findings.of(plan, found, sql_findings(inputs)),
         metric=headline_metric(plan, options),
         mined_for=options.metric,
         positive=None if positive is None else plan.data.target.labels[positive],
         heldout=heldout.for_list(rules),
-        checks=checks,
     )

@@ -14,8 +14,8 @@ from antsift.models.points import Line, card_of_all_rows, lines_of
 from antsift.models.predictors import Mix, Predictor
 from antsift.models.training import Training
 from antsift.models.trees import Trees
+from antsift.results.model_summary import CardLine
 from antsift.results.options import Settings
-from antsift.results.selection import CardLine
 from antsift.rules.columns import CATEGORY, Column, describe_columns
 from antsift.rules.expressions import Condition
 from antsift.rules.formatting import TextFormatter
@@ -44,10 +44,15 @@ def columns_on_card(data: Dataset, settings: Settings, among: list[int]) -> list
         among = used
 
 
-def describe_card(model: Model, data: Dataset) -> dict[str, Any]:
-    """Return the answer's `points` and `risk_by_total`."""
-    lines, codes = lines_of(model.predictor), model.encode(data.X)
+def card_conditions(model: Model, data: Dataset) -> list[CardLine]:
+    """Return the card's conditions, with their points."""
     columns = describe_columns(data.X[model.names])
+    return [_in_words(line, model, columns) for line in lines_of(model.predictor)]
+
+
+def risk_by_total(model: Model, data: Dataset) -> list[dict[str, Any]]:
+    """Return each possible total, with its training rows and its risks."""
+    lines, codes = lines_of(model.predictor), model.encode(data.X)
     totals = sum((line.points * line(codes) for line in lines), np.zeros(len(codes), dtype=int))
     possible = _possible_totals(lines)
     found = model.predictions(through(model.decision.steps, _outputs(model.predictor, possible)))
@@ -57,14 +62,11 @@ def describe_card(model: Model, data: Dataset) -> dict[str, Any]:
         about = labels[trees.first_output[0] if isinstance(trees, Trees) and lines else -1]
         given = {f"probability_{about}": given[f"probability_{about}"]}
     risks = {name: column.tolist() for name, column in given.items() if name != "risk"}
-    return {
-        "points": [_in_words(line, model, columns) for line in lines],
-        "risk_by_total": [
-            {"total": total, "rows": int((totals == total).sum())}
-            | {name: column[place] for name, column in risks.items()}
-            for place, total in enumerate(possible)
-        ],
-    }
+    return [
+        {"total": total, "rows": int((totals == total).sum())}
+        | {name: column[place] for name, column in risks.items()}
+        for place, total in enumerate(possible)
+    ]
 
 
 def _possible_totals(lines: list[Line]) -> list[int]:

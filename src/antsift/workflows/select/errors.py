@@ -9,6 +9,7 @@ from antsift.evaluation import metrics
 from antsift.learning.heldout import HeldOut, Predictions
 from antsift.learning.rare import coarsened
 from antsift.models.ranges import LEVEL, RangeRule, fit_range, half_widths
+from antsift.results.scores import ClassErrors, Errors, RangeSummary, Residuals
 from antsift.targets import Decision
 from antsift.workflows.select.rates import lift, risk_groups
 
@@ -16,16 +17,14 @@ _POINTS_PLOTTED = 1_500
 _COUNTS = ["rows", "tp", "tn", "fp", "fn"]
 
 
-def held_out_errors(
-    heldout: HeldOut, selected: Predictions, positive: int | None
-) -> dict[str, Any]:
+def held_out_errors(heldout: HeldOut, selected: Predictions, positive: int | None) -> Errors:
     """Return the account of the errors that suits the kind of target."""
-    accounts = {"regression": residuals, "count": lift, "survival": risk_groups}
-    by_class: Any = partial(class_errors, positive=positive)
+    accounts: dict[str, Any] = {"regression": residuals, "count": lift, "survival": risk_groups}
+    by_class = partial(class_errors, positive=positive)
     return accounts.get(heldout.target.task, by_class)(heldout, selected)
 
 
-def class_errors(heldout: HeldOut, selected: Predictions, positive: int | None) -> dict[str, Any]:
+def class_errors(heldout: HeldOut, selected: Predictions, positive: int | None) -> ClassErrors:
     """Return each class's counts of rows and weighted rates, and `positive`'s ROC curve."""
     y, predicted, ranks = heldout.truth, selected.values, heldout.ranks(selected)
     classes = heldout.target.labels
@@ -34,39 +33,40 @@ def class_errors(heldout: HeldOut, selected: Predictions, positive: int | None) 
     by_class[_COUNTS] = metrics.class_metrics(y, predicted)[_COUNTS]
     codes = range(len(classes))
     areas = [metrics.roc_auc(y, ranks, codes, code, **weighted) for code in by_class.index]
-    errors = {
-        "classes": [
-            {"class": classes[code], **row, "roc_auc": None if np.isnan(area) else area}
-            for (code, row), area in zip(by_class.to_dict("index").items(), areas, strict=True)
-        ],
-        "confusion": metrics.confusion_matrix(y, predicted).to_numpy().tolist(),
-        "accuracy": metrics.accuracy(y, predicted, **weighted),
-        "majority_accuracy": metrics.majority_accuracy(y, **weighted),
-        "roc": None,
-    }
-    if positive is not None:
-        curve = metrics.roc_curve(y, ranks[:, positive], positive, **weighted)
-        curve = curve.iloc[np.unique(np.linspace(0, len(curve) - 1, 100).astype(int))]
-        errors["roc"] = {"class": classes[positive]} | {
-            rate: curve[rate].round(4).tolist()
-            for rate in ("false_positive_rate", "true_positive_rate")
-        }
-    return errors
+    rows = [
+        {"class": classes[code], **row, "roc_auc": None if np.isnan(area) else area}
+        for (code, row), area in zip(by_class.to_dict("index").items(), areas, strict=True)
+    ]
+    return ClassErrors(
+        classes=rows,
+        confusion=metrics.confusion_matrix(y, predicted).to_numpy().tolist(),
+        accuracy=metrics.accuracy(y, predicted, **weighted),
+        majority_accuracy=metrics.majority_accuracy(y, **weighted),
+        roc=None if positive is None else _roc_curve(heldout, ranks[:, positive], positive),
+    )
 
 
-def residuals(heldout: HeldOut, selected: Predictions) -> dict[str, Any]:
+def _roc_curve(heldout: HeldOut, ranks: np.ndarray, positive: int) -> dict[str, Any]:
+    curve = metrics.roc_curve(heldout.truth, ranks, positive, sample_weight=heldout.row_weights)
+    curve = curve.iloc[np.unique(np.linspace(0, len(curve) - 1, 100).astype(int))]
+    rates = curve[["false_positive_rate", "true_positive_rate"]].round(4).to_dict("list")
+    return {"class": heldout.target.labels[positive]} | rates
+
+
+def residuals(heldout: HeldOut, selected: Predictions) -> Residuals:
     """Return the sizes of the errors, and a sample of rows to plot."""
     y, predicted, weights = heldout.truth, selected.values, heldout.row_weights
     shown = np.random.default_rng(heldout.seed).permutation(len(y))[:_POINTS_PLOTTED]
     within = np.quantile(np.abs(predicted - y), 0.9, weights=weights, method="inverted_cdf")
-    return heldout.scores(selected) | {
-        "bias": float(np.average(predicted - y, weights=weights)),
-        "within_90": float(within),
-        "points": {
+    return Residuals(
+        **heldout.scores(selected),
+        bias=np.average(predicted - y, weights=weights),
+        within_90=within,
+        points={
             "actual": coarsened(y[shown]).tolist(),
             "predicted": coarsened(predicted[shown]).tolist(),
         },
-    }
+    )
 
 
 def range_rule(
@@ -81,7 +81,7 @@ def range_rule(
     return fit_range(truth, guess, heldout.row_weights[rows], in_time=heldout.ordered)
 
 
-def range_summary(heldout: HeldOut, selected: Predictions) -> dict[str, float] | None:
+def range_summary(heldout: HeldOut, selected: Predictions) -> RangeSummary | None:
     """Return the ranges' median width, and what each half of the rows' rule covers of the other."""
     target, y = heldout.target, heldout.target.values
     if not target.has_range:
@@ -94,8 +94,8 @@ def range_summary(heldout: HeldOut, selected: Predictions) -> dict[str, float] |
 
     first = np.arange(len(y)) < len(y) // 2
     low, high = np.where(first, ends(~first), ends(first))
-    return {
-        "level": LEVEL,
-        "median_width": float(np.median(np.ptp(ends(slice(None)), axis=0))),
-        "coverage": float(np.average((low <= y) & (y <= high), weights=heldout.row_weights)),
-    }
+    return RangeSummary(
+        level=LEVEL,
+        median_width=np.median(np.ptp(ends(slice(None)), axis=0)),
+        coverage=np.average((low <= y) & (y <= high), weights=heldout.row_weights),
+    )

@@ -12,9 +12,8 @@ from antsift.learning.dataset import Dataset
 from antsift.learning.heldout import HeldOut, Predictions
 from antsift.models.learner import Learner
 from antsift.models.model import Model
+from antsift.results.scores import Horizon, Lift, Rate, Risk, RiskGroup, RiskGroups
 from antsift.targets import Survival
-
-Json = dict[str, Any]
 
 
 def _equal_parts(scores: np.ndarray, weights: np.ndarray, count: int) -> list[np.ndarray]:
@@ -25,23 +24,23 @@ def _equal_parts(scores: np.ndarray, weights: np.ndarray, count: int) -> list[np
     return [np.flatnonzero(parts == part) for part in np.unique(parts)]
 
 
-def lift(heldout: HeldOut, selected: Predictions) -> Json:
+def lift(heldout: HeldOut, selected: Predictions) -> Lift:
     """Return the observed and predicted rate in each tenth of the exposure, by predicted rate."""
     target, rates = heldout.target, selected.values
     exposure, observed = heldout.row_weights * target.exposure, target.matrix[:, 0]
 
-    def entry(rows: Any) -> Json:
-        return {
-            "share": float(exposure[rows].sum() / exposure.sum()),
-            "predicted": float(np.average(rates[rows], weights=exposure[rows])),
-            "observed": float(np.average(observed[rows], weights=exposure[rows])),
-        }
+    def rate(rows: Any) -> Rate:
+        return Rate(
+            share=exposure[rows].sum() / exposure.sum(),
+            predicted=np.average(rates[rows], weights=exposure[rows]),
+            observed=np.average(observed[rows], weights=exposure[rows]),
+        )
 
-    parts = _equal_parts(rates, exposure, 10)
-    return {"overall": entry(slice(None)), "lift": [entry(rows) for rows in parts]}
+    tenths = _equal_parts(rates, exposure, 10)
+    return Lift(overall=rate(slice(None)), lift=[rate(rows) for rows in tenths])
 
 
-def risk_groups(heldout: HeldOut, selected: Predictions) -> Json:
+def risk_groups(heldout: HeldOut, selected: Predictions) -> RiskGroups:
     """Return Kaplan–Meier curves by predicted risk, and the calibration at each horizon."""
     target, weights, risks = heldout.target, heldout.row_weights, selected.probabilities
     assert isinstance(target, Survival) and risks is not None
@@ -50,52 +49,47 @@ def risk_groups(heldout: HeldOut, selected: Predictions) -> Json:
     def observed(rows: np.ndarray, horizon: float) -> float | None:
         return target.take(rows).known_risk(weights[rows], horizon)
 
-    def curve(rows: np.ndarray) -> Json:
+    def curve(rows: np.ndarray) -> dict[str, list[float]]:
         own = np.quantile(times[rows], np.linspace(0, 1, 200), method="nearest")
         at = np.unique(np.r_[0.0, own])
         event_free = 1 - target.take(rows).risks(weights[rows], at)
         return {"times": at.tolist(), "event_free": event_free.round(4).tolist()}
 
-    def calibration(horizon: float, risk: np.ndarray) -> Json:
+    def at_horizon(horizon: float, risk: np.ndarray) -> Horizon:
         overall = target.risks(weights, horizon)
-        own, constant = (
-            brier_at(times, target.events, r, horizon, weights) for r in (risk, overall)
+        calibration = [
+            Risk(
+                rows=len(rows),
+                predicted=np.average(risk[rows], weights=weights[rows]),
+                observed=known,
+            )
+            for rows in _equal_parts(risk, weights, int(np.clip(events // 30, 3, 10)))
+            if (known := observed(rows, horizon)) is not None
+        ]
+        return Horizon(
+            horizon=horizon,
+            brier=brier_at(times, target.events, risk, horizon, weights),
+            baseline_brier=brier_at(times, target.events, overall, horizon, weights),
+            predicted=np.average(risk, weights=weights),
+            observed=float(overall),
+            followed=int((times >= horizon).sum()),
+            calibration=calibration,
         )
-        return {
-            "horizon": horizon,
-            "brier": own,
-            "baseline_brier": constant,
-            "predicted": float(np.average(risk, weights=weights)),
-            "observed": float(overall),
-            "followed": int((times >= horizon).sum()),
-            "calibration": [
-                {
-                    "rows": len(rows),
-                    "predicted": float(np.average(risk[rows], weights=weights[rows])),
-                    "observed": observed(rows, horizon),
-                }
-                for rows in _equal_parts(risk, weights, int(np.clip(events // 30, 3, 10)))
-                if observed(rows, horizon) is not None
-            ],
-        }
 
-    groups = _equal_parts(selected.values, weights, 3)
-    return {
-        "events": events,
-        "horizons": list(map(calibration, target.horizons, risks.T)),
-        "risk_groups": [
-            {
-                "rows": len(rows),
-                "events": int(target.events[rows].sum()),
-                "risks": [observed(rows, horizon) for horizon in target.horizons],
-            }
-            for rows in groups
-        ],
-        "points": list(map(curve, groups)),
-    }
+    def group(rows: np.ndarray) -> RiskGroup:
+        by_horizon = [observed(rows, horizon) for horizon in target.horizons]
+        return RiskGroup(rows=len(rows), events=int(target.events[rows].sum()), risks=by_horizon)
+
+    thirds = _equal_parts(selected.values, weights, 3)
+    return RiskGroups(
+        events=events,
+        horizons=list(map(at_horizon, target.horizons, risks.T)),
+        risk_groups=list(map(group, thirds)),
+        points=list(map(curve, thirds)),
+    )
 
 
-def linear_ratios(data: Dataset, learner: Learner, delivered: Model) -> list[Json]:
+def linear_ratios(data: Dataset, learner: Learner, delivered: Model) -> list[dict[str, Any]]:
     """Return the factor on the rate for each step in a number, and for each category.
 
     The model is the delivered one if that is plainly linear, and else a linear one on its columns.

@@ -16,7 +16,9 @@ from antsift.learning.dataset import Dataset
 from antsift.learning.heldout import Predictions
 from antsift.models.effort import SCORING
 from antsift.models.learner import Learner
-from antsift.results.selection import Answer, Json
+from antsift.results.explanation import ColumnExplanation, Interval, Method, Swap
+from antsift.results.model_summary import ModelSummary
+from antsift.results.scores import Scores
 from antsift.workflows.select.planning import SelectionPlan
 
 # The cells that all refits may learn from, and the fewest and most refits to spread over folds.
@@ -26,17 +28,18 @@ _MOST_SWAPS, _DROPPED_ALONE = 8, 32
 
 def refit(
     plan: SelectionPlan,
-    answer: Answer,
+    scores: Scores,
+    learner: Learner,
     data: Dataset,
     splits: list[Split],
     kept: list[int],
     alike: list[tuple[int, int, float]],
-) -> tuple[dict[int, Json], Json]:
+) -> tuple[dict[int, ColumnExplanation], Method]:
     """Return each kept column's importance and swaps, and how they were measured.
 
     `kept` starts with the most important. If they are too many, the last are dropped together.
     """
-    names, metric = data.X.columns, answer.metric
+    names = data.X.columns
     outputs = max(1, len(data.target.labels) // 2)
     fits = int(np.clip(_CELLS // (len(data) * (len(kept) + 10) * outputs), *_FITS))
     alone = max(_DROPPED_ALONE, fits - _MOST_SWAPS)
@@ -44,18 +47,17 @@ def refit(
     involved = list(dict.fromkeys([*kept, *(other for _, other, _ in alike)]))
     place = {column: number for number, column in enumerate(involved)}
     n_folds = fits // (1 + len(blocks) + min(len(alike), _MOST_SWAPS) // 2)
-    refits = _refits(plan, answer, data.with_columns(involved), _merged(splits, n_folds), metric)
+    refits = _refits(plan, learner, data.with_columns(involved), _merged(splits, n_folds))
 
     every = frozenset(range(len(kept)))
     losses = losses_without(refits, every, [frozenset(map(place.get, b)) for b in blocks])  # type: ignore[arg-type]
-    found: dict[int, Json] = {
-        column: {
-            "importance": _interval(loss),
-            "dropped_with": len(block) - 1,
-            "score_without": _score_after(loss, answer, metric),
-            "swaps": [],
-            "stand_ins": [],
-        }
+    found = {
+        column: ColumnExplanation(
+            name=names[column],
+            importance=_interval(loss),
+            dropped_with=len(block) - 1,
+            score_without=_score_after(loss, scores),
+        )
         for block, loss in zip(blocks, losses, strict=True)
         for column in block
     }
@@ -65,25 +67,27 @@ def refit(
     proposed = [(place[a], place[b], similarity) for a, b, similarity in likeliest[:_MOST_SWAPS]]
     for swap in sorted(try_swaps(refits, sorted(every), proposed), key=lambda s: s.loss.value):
         entry, name = found[involved[swap.column]], names[involved[swap.stand_in]]
-        entry["swaps"].append(
-            {
-                "name": name,
-                "similarity": swap.similarity,
-                "score": _score_after(swap.loss, answer, metric),
-                "loss": _interval(swap.loss),
-                "passes": swap.passes,
-            }
+        entry.swaps.append(
+            Swap(
+                name=name,
+                similarity=swap.similarity,
+                score=_score_after(swap.loss, scores),
+                loss=_interval(swap.loss),
+                passes=swap.passes,
+            )
         )
-        entry["stand_ins"] += [(name, swap.similarity)] * swap.passes
-    return found, {
-        "metric": metric,
-        "model": _learner(plan, answer).name,
-        "score": refits.score(every),
-        "folds": len(refits.heldout.splits),
-        "rows": len(data),
-        "rows_trained": max(len(train) for train, _ in refits.heldout.splits),
-        "rows_tested": len(refits.heldout.rows),
-    }
+        if swap.passes:
+            entry.stand_ins.append((name, swap.similarity))
+    return found, Method(
+        metric=scores.metric,
+        model=learner.name,
+        score=refits.score(every),
+        folds=len(refits.heldout.splits),
+        rows=len(data),
+        rows_trained=max(len(train) for train, _ in refits.heldout.splits),
+        rows_tested=len(refits.heldout.rows),
+        other_columns=None,
+    )
 
 
 def _merged(splits: list[Split], n_folds: int) -> list[Split]:
@@ -96,19 +100,17 @@ def _merged(splits: list[Split], n_folds: int) -> list[Split]:
     ]
 
 
-def _learner(plan: SelectionPlan, answer: Answer) -> Learner:
-    """The folds' learner with fewer inner fits, and without the forest that blends use least."""
+def quick_learner(plan: SelectionPlan, summary: ModelSummary) -> Learner:
+    """Return the folds' learner with fewer inner fits, and without the little-used forest."""
     effort = replace(SCORING, folds=2, validated_rows=200, trees=0)
-    only_linear = answer.model == "auto" and answer.model_weights["linear"] > 0.999
+    only_linear = plan.settings.model == "auto" and summary.model_weights["linear"] > 0.999
     return plan.settings.learner(effort, "linear" if only_linear else None)
 
 
-def _refits(
-    plan: SelectionPlan, answer: Answer, data: Dataset, splits: list[Split], metric: str
-) -> Refits:
+def _refits(plan: SelectionPlan, learner: Learner, data: Dataset, splits: list[Split]) -> Refits:
     rows: dict[str, Any] = {"y": data.target, "units": data.groups, "weights": data.weights}
-    heldout = replace(plan.heldout, metric=metric, splits=splits, **rows)
-    return Refits(data, heldout, partial(_refit, _learner(plan, answer), data))
+    heldout = replace(plan.heldout, splits=splits, **rows)
+    return Refits(data, heldout, partial(_refit, learner, data))
 
 
 def _refit(
@@ -118,12 +120,12 @@ def _refit(
     return learner.fit(known).predict_typed(data.X.iloc[test])
 
 
-def _score_after(loss: Estimate, answer: Answer, metric: str) -> float:
+def _score_after(loss: Estimate, scores: Scores) -> float:
     """The answer's score less the loss. The refits' own would flatter the chosen columns."""
-    measure = METRICS[metric]
+    measure = METRICS[scores.metric]
     change = -loss.value if measure.greater_is_better else loss.value
-    return float(np.clip(answer.scores[metric] + change, *measure.bounds))
+    return float(np.clip(scores.by_metric[scores.metric] + change, *measure.bounds))
 
 
-def _interval(estimate: Estimate) -> dict[str, float]:
-    return {"value": estimate.value, "low": estimate.low, "high": estimate.high}
+def _interval(estimate: Estimate) -> Interval:
+    return Interval(value=estimate.value, low=estimate.low, high=estimate.high)

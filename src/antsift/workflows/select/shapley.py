@@ -1,7 +1,6 @@
 """The headline's lead over the baseline, shared out among the columns by the folds' own models."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -18,7 +17,8 @@ from antsift.evaluation.intervals import (
 from antsift.evaluation.metrics import METRICS
 from antsift.inspection.shapley import loss_gains
 from antsift.learning.heldout import HeldOut
-from antsift.results.selection import Scores
+from antsift.results.explanation import Overlap, Share
+from antsift.results.scores import Scores
 from antsift.tables.similarity import ALIKE
 from antsift.workflows.select.folds import FoldFit
 from antsift.workflows.select.planning import SelectionPlan
@@ -63,7 +63,7 @@ class Shares:
             means = means.clip(0) if means.max() > 0 else (places < len(kept)) * 1e-12
         self.fractions, self._total = means / means.sum(), means.sum()
 
-    def of(self, places: Sequence[int]) -> dict[str, float]:
+    def of(self, places: Sequence[int]) -> Share:
         """Return the joint share of some kept columns, in the units of the score."""
         fraction = float(self.fractions[list(places)].sum())
         # What each row adds to the error of the fraction, to which the lead's own error is added.
@@ -71,9 +71,13 @@ class Shares:
         spread = mean_over(self._heldout, self._rows, errors / self._total)
         margin = float(np.hypot(self._lead * (spread.high - spread.value), fraction * self._margin))
         value = fraction * self._lead
-        return {"value": value, "low": value - margin, "high": value + margin, "fraction": fraction}
+        return Share(value=value, low=value - margin, high=value + margin, fraction=fraction)
 
-    def overlaps(self, names: list[str]) -> list[dict[str, Any]]:
+    def shared_with(self, place: int) -> int:
+        """Count the other kept columns that were revealed together with one."""
+        return int((self.owners == self.owners[place]).sum()) - 1
+
+    def overlaps(self, names: list[str]) -> list[Overlap]:
         """Return each set of kept columns that are much alike, with its joint share."""
         if len(names) < 2:
             return []
@@ -82,8 +86,12 @@ class Shares:
         labels = hierarchy.fcluster(tree, 1 - _OVERLAPPING, "distance")
         order = np.argsort(-self.fractions[:-1], kind="stable")
         sets = (order[labels[order] == label].tolist() for label in np.unique(labels))
-        found = [self.of(s) | {"columns": [names[p] for p in s]} for s in sets if len(s) > 1]
-        return sorted(found, key=lambda each: -each["fraction"])  # type: ignore[operator]
+        found = [
+            Overlap(**dict(self.of(places)), columns=[names[place] for place in places])
+            for places in sets
+            if len(places) > 1
+        ]
+        return sorted(found, key=lambda each: -each.fraction)
 
 
 def _draw_gains(

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binomtest, rankdata
 
+from antsift._utils.score_text import value_text
 from antsift.inspection.independence import Dependence
-from antsift.inspection.value_text import value_text
 from antsift.learning.heldout import HeldOut, Predictions
 from antsift.learning.rare import groups_for, rare_cells
-from antsift.results.selection import Json
+from antsift.results.explanation import Calibration, Subgroup, WorstSegment
+from antsift.results.scores import Score
 from antsift.tables.encoding import as_numbers, is_categorical
 from antsift.tables.forms import FEWEST_ROWS_NAMED
 from antsift.tables.preprocessing import OTHER_VALUES
@@ -64,12 +65,12 @@ def segments_of(column: pd.Series, groups: np.ndarray | None = None) -> dict[obj
 
 def subgroups(
     plan: SelectionPlan, selected: Predictions, positive: int | None
-) -> dict[str, list[Json]]:
+) -> dict[str, list[Subgroup]]:
     """Return the figures for each value of each column that `by` names."""
     tested = plan.by.iloc[plan.heldout.rows]
     return {
         name: [
-            {"value": value} | _figures(plan.heldout, selected, positive, mask)
+            _subgroup(plan.heldout, selected, positive, value, mask)
             for value, mask in segments.items()
         ]
         for name in tested
@@ -77,7 +78,7 @@ def subgroups(
     }
 
 
-def worst_segment(plan: SelectionPlan, selected: Predictions, final: Choice) -> Json | None:
+def worst_segment(plan: SelectionPlan, selected: Predictions, final: Choice) -> WorstSegment | None:
     """Return the segment whose errors most surely exceed the other rows', if any do clearly.
 
     Bonferroni's correction allows for all segments tried. Those are of the kept columns alone,
@@ -106,10 +107,17 @@ def worst_segment(plan: SelectionPlan, selected: Predictions, final: Choice) -> 
         inside, outside = (np.average(errors[m], weights=weights[m]) for m in (mask, ~mask))
         if inside >= _WORSE * outside:
             p = dependence.trend_p(dependence.standardised(mask[:, None] * 1.0), ranks)[0]
-            entry = {"column": name, "value": value, "rows": int(mask.sum())}
-            found.append((p, -inside, entry | {"error": inside, "error_elsewhere": outside}))
-    p, _, worst = min(found, key=lambda each: each[:2], default=(1, 0, {}))
-    return worst | {"segments_tried": len(tried)} if p * len(tried) <= 0.05 else None
+            segment = WorstSegment(
+                column=name,
+                value=value,
+                rows=int(mask.sum()),
+                error=inside,
+                error_elsewhere=outside,
+                segments_tried=len(tried),
+            )
+            found.append((p, -inside, segment))
+    p, _, worst = min(found, key=lambda each: each[:2], default=(1, 0, None))
+    return worst if p * len(tried) <= 0.05 else None
 
 
 def _errors(heldout: HeldOut, selected: Predictions) -> np.ndarray | None:
@@ -120,13 +128,15 @@ def _errors(heldout: HeldOut, selected: Predictions) -> np.ndarray | None:
     return (gaps > 0) * 1.0 if heldout.target.labels else gaps
 
 
-def _figures(whole: HeldOut, selected: Predictions, positive: int | None, mask: np.ndarray) -> Json:
+def _subgroup(
+    whole: HeldOut, selected: Predictions, positive: int | None, value: object, mask: np.ndarray
+) -> Subgroup:
     masks = np.split(mask, np.cumsum([len(test) for _, test in whole.splits])[:-1])
     splits = [(a, b[own]) for (a, b), own in zip(whole.splits, masks, strict=True) if own.any()]
     heldout, chances = replace(whole, splits=splits), selected.probabilities
     own = Predictions(selected.values[mask], None if chances is None else chances[mask])
 
-    def score(metric: str, about: int | None, flipped: bool = False) -> Json | None:
+    def score(metric: str, about: int | None, flipped: bool = False) -> Score | None:
         scorer = replace(heldout, metric=metric, positive=about)
         if (metric == "r2" or scorer.measure.needs == "ranks") and not heldout.target.varies:
             return None
@@ -137,7 +147,7 @@ def _figures(whole: HeldOut, selected: Predictions, positive: int | None, mask: 
         return _with_interval(*(1 - figures[[0, 2, 1]] if flipped else figures))
 
     metrics = heldout.target.metrics
-    rates: Json = {
+    rates: dict[str, Score | None] = {
         name: score(name, None) for name in ("error_rate", "roc_auc", "mae") if name in metrics
     }
     if positive is not None and "recall" in metrics:
@@ -147,19 +157,20 @@ def _figures(whole: HeldOut, selected: Predictions, positive: int | None, mask: 
             ("false_negative_rate", "recall", is_positive),
         ):
             rates[name] = score(metric, positive, flipped=True) if among.any() else None
-    main = score(whole.metric, whole.positive) or dict.fromkeys(("value", "low", "high"))
-    return {
-        "rows": int(mask.sum()),
-        "metric": whole.metric,
-        "score": main["value"],
-        "low": main["low"],
-        "high": main["high"],
-        "rates": rates,
-        "calibration": _calibration(heldout, own, positive),
-    }
+    main = score(whole.metric, whole.positive)
+    return Subgroup(
+        value=value,
+        rows=int(mask.sum()),
+        metric=whole.metric,
+        score=main.value if main else None,
+        low=main.low if main else None,
+        high=main.high if main else None,
+        rates=rates,
+        calibration=_calibration(heldout, own, positive),
+    )
 
 
-def _calibration(heldout: HeldOut, own: Predictions, positive: int | None) -> Json | None:
+def _calibration(heldout: HeldOut, own: Predictions, positive: int | None) -> Calibration | None:
     """The mean prediction beside what was observed. Without a positive class, of being right."""
     if heldout.truth.ndim > 1:
         return None
@@ -175,10 +186,12 @@ def _calibration(heldout: HeldOut, own: Predictions, positive: int | None) -> Js
             method="wilson"
         )
         low, high = max(0, min(low, wilson.low)), min(1, max(high, wilson.high))
-    found = {"predicted": float(np.average(predicted, weights=heldout.row_weights))}
-    return found | {"observed": _with_interval(mean.value, low, high)}
+    return Calibration(
+        predicted=np.average(predicted, weights=heldout.row_weights),
+        observed=_with_interval(mean.value, low, high),
+    )
 
 
-def _with_interval(value: float, low: float, high: float) -> Json:
-    ends = (float(low), float(high)) if np.isfinite(high - low) else (None, None)
-    return {"value": float(value), "low": ends[0], "high": ends[1]}
+def _with_interval(value: float, low: float, high: float) -> Score:
+    ends = (float(low), float(high)) if np.isfinite(high - low) else ()
+    return Score(float(value), *ends)

@@ -1,6 +1,5 @@
 """The page that answers `antsift select`."""
 
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -9,17 +8,17 @@ import pandas as pd
 
 from antsift._utils.score_text import format_quantity, format_score
 from antsift.evaluation.metrics import METRICS
-from antsift.reports import answer_explanation as explanation
-from antsift.reports import answer_figures as figures
-from antsift.reports import answer_text as text
-from antsift.reports import card, kinds
+from antsift.reports import card
+from antsift.reports.answer import explanation, figures, kinds, text
+from antsift.reports.answer.effect_plots import effect_plot
 from antsift.reports.decisions import decision_views
-from antsift.reports.effect_plots import effect_plot
-from antsift.reports.findings import MODEL_LABELS, assumed_lines
+from antsift.reports.findings import assumed_lines, other_scores
+from antsift.reports.messages.left_out import can_be_kept
+from antsift.reports.options import option
 from antsift.reports.page import render_page
-from antsift.reports.treatment_text import words_sentences
-from antsift.results.selection import Answer, SizeScore
-from antsift.workflows.select.explanation import RELATED_AT, ROLES
+from antsift.results.explanation import RELATED_AT, ROLES
+from antsift.results.scores import ClassErrors, SizeScore
+from antsift.results.selection import Answer
 
 _MOST_CLASSES_IN_MATRIX = 15
 _MOST_LISTED_COLUMNS = 5_000
@@ -28,42 +27,43 @@ _RATES = ["recall", "precision", "specificity", "f1", "roc_auc"]
 
 def answer_page(answer: Answer) -> str:
     """Return the self-contained page."""
-    classify = "classes" in answer.errors
+    errors, findings = answer.scores.errors, answer.findings
     return render_page(
-        "answer.html",
+        "answer/page.html",
         answer=answer,
         text=text,
-        assumed=assumed_lines(answer.assumed),
-        words_sentences=words_sentences,
+        assumed=assumed_lines(answer.findings.assumed),
+        other_scores=other_scores([*findings.warnings, *findings.assumed]),
         explanation=explanation,
         kinds=kinds,
+        kind=kinds.KINDS[answer.question.task],
         card=card,
         figures=figures,
-        effect_plot=lambda column: effect_plot(dict(column)),
+        effect_plot=effect_plot,
         decision_views=decision_views,
         format_score=format_score,
         quantity=format_quantity,
-        model_labels=MODEL_LABELS,
+        model_labels=text.MODEL_LABELS,
         roles=ROLES,
-        role_counts=Counter(column["role"] for column in answer.all_columns),
+        role_counts=Counter(column.role for column in answer.explanation.all_columns),
         most_listed=_MOST_LISTED_COLUMNS,
         related_at=RELATED_AT,
-        higher_is_better=METRICS[answer.metric].greater_is_better,
-        menu=_with_added_columns(answer, text.menu(answer)),
+        higher_is_better=METRICS[answer.scores.metric].greater_is_better,
+        menu=_with_added_columns(answer, answer.scores.menu),
         steps=_steps(answer),
         importance_bars=_importance_bars(answer),
         stands_in_for=_stands_in_for(answer),
         ignored=[
-            (name, reason, f"--keep {shlex.quote(name)}" if text.can_be_kept(reason) else "")
-            for name, reason in answer.ignored.items()
+            (name, reason, option("keep", name) if can_be_kept(reason) else "")
+            for name, reason in answer.findings.ignored.items()
         ],
-        **_class_errors(answer) if classify else {},
+        **_class_errors(errors) if isinstance(errors, ClassErrors) else {},
     )
 
 
 def _with_added_columns(answer: Answer, points: Sequence[SizeScore]) -> list[dict[str, Any]]:
     """Name the first columns that each size adds to the one before."""
-    ranking, described, before = answer.ranking or answer.selected, [], 0
+    ranking, described, before = answer.selection.ranking, [], 0
     for point in points:
         named = getattr(point, "added", None) or ranking[before : point.size][:3]
         rest = point.size - before - len(named)
@@ -74,16 +74,20 @@ def _with_added_columns(answer: Answer, points: Sequence[SizeScore]) -> list[dic
 
 
 def _steps(answer: Answer) -> list[dict[str, Any]]:
-    scores = [answer.heldout["trivial"], *(point.score for point in answer.curve)]
+    scores = [answer.scores.heldout["trivial"], *(point.score for point in answer.scores.curve)]
     return [
         point | {"change": point["score"] - before}
-        for point, before in zip(_with_added_columns(answer, answer.curve), scores, strict=False)
+        for point, before in zip(
+            _with_added_columns(answer, answer.scores.curve), scores, strict=False
+        )
     ]
 
 
 def _importance_bars(answer: Answer) -> dict[str, dict[str, float]]:
     """Where zero, each column's share and its interval's ends lie along a bar, in per cent."""
-    shares = {column.name: column.shapley for column in answer.columns if column.shapley}
+    shares = {
+        column.name: dict(column.shapley) for column in answer.explanation.columns if column.shapley
+    }
     table = pd.DataFrame(shares, ["value", "low", "high"], dtype=float).T.assign(zero=0.0)
     low, high = table.min(axis=None), table.max(axis=None)
     return (100 * (table - low) / ((high - low) or 1)).round(1).to_dict("index")
@@ -91,19 +95,18 @@ def _importance_bars(answer: Answer) -> dict[str, dict[str, float]]:
 
 def _stands_in_for(answer: Answer) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for column in answer.columns:
+    for column in answer.explanation.columns:
         for name, _ in column.stand_ins:
             found.setdefault(name, []).append(column.name)
     return found
 
 
-def _class_errors(answer: Answer) -> dict[str, Any]:
-    errors = answer.errors
-    classes = pd.DataFrame(errors["classes"]).astype(dict.fromkeys(_RATES, float))
-    labels = [str(each["class"]) for each in errors["classes"]]
+def _class_errors(errors: ClassErrors) -> dict[str, Any]:
+    classes = pd.DataFrame(errors.classes).astype(dict.fromkeys(_RATES, float))
+    labels = [str(each["class"]) for each in errors.classes]
     confusions = [
         (count, labels[true], labels[predicted])
-        for true, row in enumerate(errors["confusion"])
+        for true, row in enumerate(errors.confusion)
         for predicted, count in enumerate(row)
         if count and true != predicted
     ]

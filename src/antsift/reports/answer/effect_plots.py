@@ -13,6 +13,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from antsift.inspection import EffectPoint
 from antsift.reports.page import shortened, told_apart
+from antsift.results.explanation import ColumnExplanation
 
 _WIDTH, _ROW_HEIGHT = 330, 18
 _MOST_ROWS = 12
@@ -34,10 +35,10 @@ class Plot:
     omitted: int = 0
 
 
-def effect_plot(column: dict[str, Any]) -> Plot:
-    """Lay out one entry of an answer's `columns`."""
-    details = column["effect_details"]
-    points = [EffectPoint(**point) for point in column["effect"]]
+def effect_plot(column: ColumnExplanation) -> Plot:
+    """Lay out one column's effect."""
+    details = column.effect_details
+    points = [EffectPoint(**point) for point in column.effect]
     missing = [EffectPoint(**details["missing"])] if details["missing"] else []
     is_chance, histogram = details["target_class"] is not None, details["histogram"]
     if details["kind"] == "hour":
@@ -49,7 +50,7 @@ def effect_plot(column: dict[str, Any]) -> Plot:
         return _titled(_as_rows(points, missing, is_chance), details["target"])
     plot = _along_axis(points, missing, histogram, is_chance, details["kind"] == "date")
     plot.texts.append((2, 11, shortened(details["target"], 26), "start"))
-    return _titled(plot, ("hour of " if details["kind"] == "hour" else "") + column["name"])
+    return _titled(plot, ("hour of " if details["kind"] == "hour" else "") + column.name)
 
 
 def _titled(plot: Plot, title: str) -> Plot:

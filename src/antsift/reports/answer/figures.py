@@ -5,8 +5,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, NullLocator, PercentFormatter
 
 from antsift._utils.score_text import is_percentage
-from antsift.reports.answer_text import is_useful, metric_text
+from antsift.reports.answer.text import metric_text
 from antsift.reports.page import COLOURS, new_panel, plot_text
+from antsift.results.scores import Residuals
 from antsift.results.selection import Answer
 
 _BLUE, _ORANGE, _GREY = COLOURS[0], COLOURS[1], COLOURS[-1]
@@ -15,16 +16,21 @@ _BLUE, _ORANGE, _GREY = COLOURS[0], COLOURS[1], COLOURS[-1]
 def curve_figure(answer: Answer) -> Figure:
     """Plot the held-out score against the number of columns."""
     figure, axes = new_panel(2.5)
-    sizes = [point.size for point in answer.curve]
-    spreads = [point.fold_scores or [point.score] for point in answer.curve]
+    sizes = [point.size for point in answer.scores.curve]
+    spreads = [point.fold_scores or [point.score] for point in answer.scores.curve]
     lows, highs = [min(each) for each in spreads], [max(each) for each in spreads]
     axes.fill_between(sizes, lows, highs, color=_BLUE, alpha=0.13, linewidth=0)
-    axes.plot(sizes, [point.score for point in answer.curve], "o-", color=_BLUE, markersize=4)
-    axes.axhline(answer.heldout["all_features"], color=_ORANGE, ls="--", label="all columns")
-    kept, word = len(answer.selected), "recommended" if is_useful(answer) else "chosen"
+    axes.plot(
+        sizes, [point.score for point in answer.scores.curve], "o-", color=_BLUE, markersize=4
+    )
+    axes.axhline(answer.scores.heldout["all_features"], color=_ORANGE, ls="--", label="all columns")
+    kept, word = (
+        len(answer.selection.selected),
+        "recommended" if answer.scores.is_useful else "chosen",
+    )
     axes.axvline(kept, color="black", ls=":", label=f"{kept} {word}")
-    if answer.verdict != "predicts":
-        axes.axhline(answer.heldout["trivial"], color=_GREY, ls="--", label="baseline")
+    if answer.scores.verdict != "predicts":
+        axes.axhline(answer.scores.heldout["trivial"], color=_GREY, ls="--", label="baseline")
     if sizes[-1] > 12:
         axes.set_xscale("log")
         axes.xaxis.set_minor_locator(NullLocator())
@@ -34,7 +40,7 @@ def curve_figure(answer: Answer) -> Figure:
     axes.set_xticks(sizes, [str(size) for size in sizes])
     axes.set(xlabel="number of columns", ylabel=plot_text(metric_text(answer), 24))
     axes.ticklabel_format(axis="y", style="plain", useOffset=False)
-    if is_percentage(answer.metric):
+    if is_percentage(answer.scores.metric):
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=None))
     axes.legend(edgecolor="none", framealpha=0.9, fontsize=9)
     return figure
@@ -42,9 +48,11 @@ def curve_figure(answer: Answer) -> Figure:
 
 def residual_figures(answer: Answer) -> list[Figure]:
     """Plot the actual values, and then the residuals, against the predictions."""
-    points = answer.errors["points"]
+    errors = answer.scores.errors
+    assert isinstance(errors, Residuals)
+    points = errors.points
     actual, predicted = np.array(points["actual"]), np.array(points["predicted"])
-    target, span = plot_text(answer.target, 24), [predicted.min(), predicted.max()]
+    target, span = plot_text(answer.source.target, 24), [predicted.min(), predicted.max()]
     figures = []
     for values, perfect, label in (
         (actual, span, f"actual {target}"),

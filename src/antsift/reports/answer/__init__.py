@@ -1,0 +1,1 @@
+"""The answer of `select` as JSON, as lines for the terminal, and as a page."""
