@@ -20,6 +20,11 @@ SHORT_SEARCH = {"population_size": 20, "n_generations": 15}
 QUICK = {"folds": 3, "published": SHORT_SEARCH, "covering": SHORT_SEARCH}
 
 
+def miner(strategy):
+    parameters = Parameters(**QUICK)
+    return nodes.make_miner(getattr(parameters, strategy), parameters.max_conditions, strategy)
+
+
 def run_mepar(folder, settings=(), **parameters):
     parameters |= {"n_jobs": 1, "mepar": QUICK | dict(settings)}
     return run_pipeline("mepar", parameters, folder).catalog
@@ -122,7 +127,7 @@ def test_the_papers_own_lists_are_scored_by_first_match_and_leniently(
 
 def test_a_published_rules_rates_multiply_to_the_fitness_of_its_search():
     table = load_builtin("wisconsin-complete")
-    mined = nodes.mine_rules(table, Parameters(**QUICK), 0, "published")
+    mined = nodes.mine_rules(table, miner("published"), 0)
     rules, fitness = stored_rules(mined), {c["class"]: c["fitness"][-1] for c in mined["curves"]}
     for rule, rates in zip(rules, mined["rates"], strict=True):
         assert rates["sensitivity"] * rates["specificity"] == pytest.approx(fitness[rule.label])
@@ -134,12 +139,12 @@ def test_a_set_with_its_own_test_rows_never_learns_from_them():
     table = load_builtin("wisconsin-complete")
     y = table.y.copy()
     y.iloc[-400:] = y.iloc[-400:].map({"benign": "malignant", "malignant": "benign"})
-    table, parameters = replace(table, y=y, test_rows=400), Parameters(**QUICK)
-    layout = nodes.split_rows(table, parameters, 0)
-    scores, _ = nodes.score_method(table, layout, parameters, 0, "covering")
+    table = replace(table, y=y, test_rows=400)
+    layout = nodes.split_rows(table, Parameters(**QUICK).folds, 0)
+    scores, _ = nodes.score_method(table, layout, miner("covering"), 0, "covering")
     assert scores["protocol"].tolist() == ["own split"] * 3
     assert scores["accuracy"].max() < 0.15
-    mined = stored_rules(nodes.mine_rules(table, parameters, 0, "covering"))
+    mined = stored_rules(nodes.mine_rules(table, miner("covering"), 0))
     assert mined.to_frame()["coverage"].sum() == len(y) - 400
 
 

@@ -10,7 +10,7 @@ import yaml
 from sklearn.datasets import load_iris
 
 from antsift.errors import InputError
-from antsift.runtime.registry import Plan
+from antsift.runtime.registry import Registry
 from tests.runtime.small import SMALL, records, run_small
 
 COLONY = """
@@ -177,7 +177,7 @@ def test_a_record_imports_only_what_the_users_conf_names(project, antsift):
 def test_a_bad_definition_is_named(group, definition, message):
     key = "classifiers" if group == "estimators" else "strategies"
     with pytest.raises(InputError, match=message):
-        Plan({group: {"mine": definition}, "aco_fs": {key: "mine"}})["aco_fs"]
+        Registry({group: {"mine": definition}, "aco_fs": {key: "mine"}})["aco_fs"]
 
 
 @pytest.mark.parametrize(

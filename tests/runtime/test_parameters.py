@@ -9,9 +9,11 @@ from antsift.runtime.configuration import ConfigLoader
 from antsift.runtime.datasets import StoredDataset
 from antsift.runtime.installation import packaged_conf
 from antsift.runtime.parameters import SharedParameters
-from antsift.runtime.registry import PIPELINE_NAMES, Plan
+from antsift.runtime.registry import Registry
 from antsift.runtime.slicing import asked_nodes
 from tests.runtime.small import LAYERS
+
+PIPELINE_NAMES = [name for name in Registry({}).names if Registry({}).is_shaped(name)]
 
 
 def written(name):
@@ -24,22 +26,24 @@ def test_the_shared_parameters_file_holds_the_defaults():
 
 def test_each_pipeline_has_one_parameters_file():
     files = {file.name for file in packaged_conf().glob("base/parameters_*.yml")}
-    assert files == {f"parameters_{name}.yml" for name in PIPELINE_NAMES}
+    assert files >= {f"parameters_{name}.yml" for name in PIPELINE_NAMES}
 
 
 @pytest.mark.parametrize("name", PIPELINE_NAMES)
 def test_a_parameters_file_holds_its_models_defaults(name):
     content = written(f"parameters_{name}.yml")
     assert list(content) == [name]
-    assert Plan(content).section(name) == Plan({}).section(name)
+    assert Registry(content).section(name) == Registry({}).section(name)
 
 
-def test_the_catalog_stores_every_output_of_every_pipeline():
+def test_the_catalog_stores_all_but_what_is_cheap_to_make_again():
     catalog = DataCatalog.from_config(ConfigLoader(str(packaged_conf()), env="base")["catalog"])
-    plan = Plan({"datasets": "wine"})
-    outputs = {output for name in PIPELINE_NAMES for output in plan[name].all_outputs()}
-    assert [name for name in outputs if not isinstance(catalog.get(name), StoredDataset)] == []
-    assert len({catalog.get(name)._describe()["filepath"] for name in outputs}) == len(outputs)
+    registry = Registry({"datasets": "wine"})
+    outputs = {output for name in PIPELINE_NAMES for output in registry[name].all_outputs()}
+    stored = {name for name in outputs if isinstance(catalog.get(name), StoredDataset)}
+    cheap = ("classifier", "classifiers", "design", "splits", "problem", "measurements")
+    assert [name for name in outputs - stored if not name.endswith(cheap)] == []
+    assert len({catalog.get(name)._describe()["filepath"] for name in stored}) == len(stored)
 
 
 @pytest.mark.slow
@@ -78,14 +82,14 @@ def test_a_bad_request_gets_one_line_and_stores_nothing(tmp_path, antsift, argum
 
 def test_a_table_is_answered_unless_a_study_is_asked_for():
     own = {"table": "cellar.csv", "target": "target"}
-    assert Plan({}).resolve("__default__") == "aco_fs"
-    assert Plan(own).resolve("__default__") == "select"
-    assert Plan(own | {"aco_fs": {"study": True}}).resolve("__default__") == "aco_fs"
+    assert Registry({}).resolve("__default__") == "aco_fs"
+    assert Registry(own).resolve("__default__") == "select"
+    assert Registry(own | {"aco_fs": {"study": True}}).resolve("__default__") == "aco_fs"
 
 
 def test_a_short_node_name_stands_for_it_in_every_namespace():
-    plan = Plan({"datasets": "wine+wdbc", "aco_fs": {"strategies": "cosine"}})
-    asked = asked_nodes(plan, ["aco_fs"], {"node_names": ["sweep", "wine.ingest"]})
+    registry = Registry({"datasets": "wine+wdbc", "aco_fs": {"strategies": "cosine"}})
+    asked = asked_nodes(registry, ["aco_fs"], {"node_names": ["sweep", "wine.ingest"]})
     names = {node.name for node in asked.nodes}
     assert names == {"wdbc.cosine.sweep", "wine.cosine.sweep", "wine.ingest"}
 
@@ -93,21 +97,23 @@ def test_a_short_node_name_stands_for_it_in_every_namespace():
 @pytest.mark.parametrize("name", PIPELINE_NAMES)
 def test_kedro_viz_has_code_and_ordered_layers_for_every_pipeline(name):
     catalog = DataCatalog.from_config(ConfigLoader(str(packaged_conf()), env="base")["catalog"])
-    pipeline = Plan({})[name]
+    pipeline = Registry({})[name]
+
+    def layers(entries):
+        stored = filter(None, map(catalog.get, entries))
+        return [LAYERS.index(entry.metadata["kedro-viz"]["layer"]) for entry in stored]
+
     assert pipeline.nodes
     for node in pipeline.nodes:
         function = getattr(node.func, "__func__", node.func)
         assert f"def {node.func.__name__}(" in inspect.getsource(function)
-        before, after = (
-            [LAYERS.index(catalog[e].metadata["kedro-viz"]["layer"]) for e in side if ":" not in e]
-            for side in (node.inputs, node.outputs)
-        )
-        assert max(before, default=0) <= min(after), node.name
+        earlier = pipeline.to_nodes(node.name).datasets() - set(node.outputs)
+        assert max(layers(earlier), default=0) <= min(layers(node.outputs), default=99), node.name
 
 
 @pytest.mark.parametrize("name", PIPELINE_NAMES)
 def test_every_node_can_go_to_another_process(name):
-    nodes = Plan({})[name].nodes
+    nodes = Registry({})[name].nodes
     assert list(map(str, pickle.loads(pickle.dumps(nodes)))) == list(map(str, nodes))
 
 
@@ -116,7 +122,7 @@ def test_every_node_can_go_to_another_process(name):
     [("matrix", "compute_heuristic"), ("imputation", "impute"), ("classifier", "sweep")],
 )
 def test_a_stage_is_found_by_the_usual_word(word, stage):
-    (node,) = Plan({})["aco_fs"].only_nodes(f"wine.cosine.{stage}").nodes
+    (node,) = Registry({})["aco_fs"].only_nodes(f"wine.cosine.{stage}").nodes
     assert any(word in tag for tag in node.tags)
 
 

@@ -19,7 +19,7 @@ from numba.core import event
 from antsift.__main__ import main as as_module
 from antsift.pipeline_registry import register_pipelines
 from antsift.runtime.progress import Progress
-from antsift.runtime.registry import Plan
+from antsift.runtime.registry import Registry
 from tests.runtime.small import (
     LAYERS,
     SMALL,
@@ -166,7 +166,7 @@ def test_kedro_viz_shows_layers_namespaces_and_previews(project, browser_page):
         assert all(any(word in name for name in tasks) for word in ("mean", "matrix"))
         status = fetch("run-status")
         assert status["pipeline"]["end_time"] and status["nodes"]
-        assert sweep["parameters"]["aco_fs.classifiers"] == ["knn", "svm"]
+        assert sweep["parameters"]["aco_fs.grid_points"] == 60
         # kedro-viz lists every pipeline's layers, and orders only those that this one uses.
         tuning = fetch("pipelines/tuning")
         used = {node.get("layer") for node in tuning["nodes"]}
@@ -204,7 +204,7 @@ def test_a_run_command_finds_its_pipeline(tmp_path, antsift, option):
 def test_the_registry_sees_conf_local(tmp_path, antsift, monkeypatch):
     antsift("init")
     (tmp_path / "conf/local/parameters.yml").write_text("datasets: [iris]")
-    monkeypatch.setattr(Plan, "current", None)
+    monkeypatch.setattr(Registry, "current", None)
     assert "iris.ingest" in {node.name for node in register_pipelines()["aco_fs"].nodes}
 
 

@@ -69,14 +69,16 @@ def test_a_list_of_a_changed_table_is_refused(tmp_path, wine_file):
         ("aco_fs.random_orders=2", "score_random_orders"),
         (
             "aco_fs.cosine.alpha=5",
-            "run_colony_1 run_colony_2 list_frequencies sweep order_within_splits score_heldout",
+            "impute compute_heuristic run_colony_1 run_colony_2 list_frequencies sweep "
+            "order_within_splits score_heldout score_random_orders",
         ),
     ],
 )
 def test_after_a_change_only_what_depends_on_it_runs(tmp_path, earlier_run, change, rerun):
     shutil.copytree(earlier_run, tmp_path, dirs_exist_ok=True)
     nodes = {node.name.rpartition(".")[2] for node in run_small(tmp_path, change).nodes}
-    assert nodes == {*rerun.split(), "summarise"}
+    in_memory = {"make_aco_fs_classifiers", "split_rows", "pose_problem"}
+    assert nodes - in_memory == {*rerun.split(), "summarise"}
 
 
 CHANGES = [

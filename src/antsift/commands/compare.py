@@ -38,8 +38,8 @@ def command(first: str, second: str, folder: Path | None, as_json: bool) -> None
     differed = what_differed(*map(records.__getitem__, versions))
     session = open_session(folder, own_conf())
     with session, catalog_errors():
-        catalog = session.load_context().catalog
-        changes = score_changes(catalog, *((v, records[v]) for v in versions))  # type: ignore[arg-type]
+        catalog = session.load_context().bare_catalog()
+        changes = score_changes(catalog, *((v, records[v]) for v in versions))
 
     if as_json:
         scores = json.loads(changes.to_json(orient="records"))

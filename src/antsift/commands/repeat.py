@@ -7,20 +7,20 @@ import click
 
 from antsift._utils.versions import installed_packages
 from antsift.commands.run import own_conf
-from antsift.commands.running import open_session, quieten_kedro, scheduler_option
+from antsift.commands.running import open_session, quieten_kedro
 from antsift.errors import InputError
 
 
 @click.command("repeat")
 @click.argument("record_path", metavar="RECORD", type=click.Path(path_type=Path))
 @click.option("--table", help="Where the run's table is now, if it has moved.")
-@scheduler_option
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler.")
 def command(record_path: Path, table: str | None, scheduler: str | None) -> None:
     """Run again what a record in data/runs describes, as a new version."""
     quieten_kedro()
     from antsift.runtime.failures import catalog_errors
     from antsift.runtime.records import read_record
-    from antsift.runtime.registry import Plan
+    from antsift.runtime.registry import Registry
     from antsift.runtime.slicing import asked_nodes
 
     record = read_record(record_path)
@@ -32,17 +32,17 @@ def command(record_path: Path, table: str | None, scheduler: str | None) -> None
         context = session.load_context()
         parameters = record.parameters | {"scheduler": scheduler}
         parameters |= {"table": table} if table else {}
-        _check_imports(parameters, context.plan.parameters([]))
-        context.plan = plan = Plan(parameters, context.config_loader["catalog"])
-        context.sections = names = [plan.resolve(name) for name in record.pipelines]
+        _check_imports(parameters, context.registry.parameters([]))
+        context.registry = registry = Registry(parameters, context.config_loader["catalog"])
+        context.sections = names = [registry.resolve(name) for name in record.pipelines]
         with catalog_errors():
-            hashes = plan.content_hashes(names, context.catalog)
+            hashes = registry.content_hashes(names, context.bare_catalog())
         if set(hashes.values()) != set(record.inputs.values()):
             raise InputError(
                 "The input has changed since that run. Name the original with --table."
             )
         _warn_of_other_software(record.packages)
-        inputs = asked_nodes(plan, names, {"node_names": record.nodes}).inputs()
+        inputs = asked_nodes(registry, names, {"node_names": record.nodes}).inputs()
         loaded = {name: version for name, version in record.loaded.items() if name in inputs}
         session.run(pipeline_names=names, node_names=record.nodes, load_versions=loaded)
 

@@ -1,34 +1,15 @@
-"""How a command runs a pipeline."""
+"""A Kedro session or a whole run, from a command or from Python."""
 
 import logging
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-import click
-
 from antsift.runtime.installation import packaged_conf
 
 if TYPE_CHECKING:
     from antsift.runtime.run import Run
     from antsift.runtime.session import Session
-
-scheduler_option = click.option(
-    "--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler."
-)
-
-
-def worker_options(command: Any) -> Any:
-    """Add `--seed`, `--workers` and `--scheduler`, named like their parameters."""
-    for option in (
-        scheduler_option,
-        click.option(
-            "--workers", "n_jobs", type=int, default=-1, help="Processes.  [default: one a core]"
-        ),
-        click.option("--seed", type=int, default=0, show_default=True, help="The random seed."),
-    ):
-        command = option(command)
-    return command
 
 
 def quieten_kedro() -> None:

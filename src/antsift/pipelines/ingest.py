@@ -6,17 +6,15 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
-from kedro.pipeline import Pipeline
+from kedro.pipeline import Node, Pipeline
 
 from antsift.errors import InputError
-from antsift.pipelines.wiring import bind, stage
+from antsift.runtime.binding import bind
 from antsift.runtime.sources import Source, as_frame
 from antsift.tables.builtin import builtin_table
 from antsift.tables.loading import load_table
 from antsift.tables.table import Table
 from antsift.tables.target import check_target, infer_task
-
-__all__ = ["bind", "ingest"]
 
 
 def read_source(
@@ -62,7 +60,6 @@ def _as_table(raw: Any, source: Source, options: dict[str, Any]) -> Table:
 def ingest(source: Source, **options: Any) -> Pipeline:
     """Return the node `NAME.ingest`, which makes `NAME.table`. See `read_source` for options."""
     inputs = [] if source.location else ["raw"]
-    node = stage(
-        read_source, inputs, "table", name="ingest", tags=["data"], source=source, **options
-    )
+    read = bind(read_source, source=source, **options)
+    node = Node(read, inputs, "table", name="ingest", tags="data")
     return Pipeline([node], namespace=source.name)

@@ -3,21 +3,25 @@
 import os
 import shutil
 import sys
+from contextlib import suppress
 from copy import deepcopy
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, cast
 
 import yaml
 from kedro.config import MissingConfigException, OmegaConfigLoader
 from kedro.framework.context import KedroContext
 from kedro.framework.project import pipelines
+from kedro.io import DataCatalog, DatasetError
+from kedro.validation.parameter_validator import ParameterValidator
 from omegaconf.errors import OmegaConfBaseException
 
 from antsift.errors import InputError
 from antsift.runtime.installation import packaged_conf
-from antsift.runtime.registry import PIPELINE_NAMES, Plan
+from antsift.runtime.records import RecordFolder
+from antsift.runtime.registry import Registry
 from antsift.runtime.sources import builtin_entries
 
 LOADER_OPTIONS = {"merge_strategy": {"parameters": "soft"}}
@@ -87,10 +91,6 @@ class ConfigLoader(OmegaConfigLoader):
         return catalog
 
     def _own(self, key: str) -> dict[str, Any]:
-        is_packaged = self.env == "base" and Path(self.conf_source) == packaged_conf()
-        # OmegaConf is slow, and is needed only to interpolate.
-        if key == "catalog" and is_packaged and "${" not in str(_packaged_catalog()):
-            return {}
         try:
             return super().__getitem__(key)
         except (
@@ -113,41 +113,59 @@ def _quote_paths(catalog: dict[str, Any], project_path: Path) -> None:
             entry["filepath"] = f"{project_path.as_uri()}/{path}"
 
 
-def plan_of(loader: ConfigLoader, runtime_params: dict[str, Any] | None = None) -> Plan:
-    """Return the plan of a configuration, whose folder may hold the modules that it names."""
+def registry_of(loader: ConfigLoader, runtime_params: dict[str, Any] | None = None) -> Registry:
+    """Return the registry of a configuration, whose folder may hold the modules that it names."""
     # Kedro drops run-time parameters when there is no parameters file to merge them into.
-    plan = Plan(loader["parameters"] or runtime_params or {}, loader["catalog"])
+    registry = Registry(loader["parameters"] or runtime_params or {}, loader["catalog"])
     home = str(loader.home)
-    if (plan.shared.estimators or plan.shared.colonies) and home not in sys.path:
+    if (registry.shared.estimators or registry.shared.colonies) and home not in sys.path:
         sys.path.append(home)
-    return plan
+    return registry
 
 
-def project_plan(project_path: Path) -> Plan:
-    """Return the plan of a project's `conf`, for Kedro's commands that open no session."""
-    return plan_of(ConfigLoader(str(project_path / "conf"), os.environ.get("KEDRO_ENV")))
+def project_registry(project_path: Path) -> Registry:
+    """Return the registry of a project's `conf`, for Kedro's commands that open no session."""
+    return registry_of(ConfigLoader(str(project_path / "conf"), os.environ.get("KEDRO_ENV")))
 
 
 class Context(KedroContext):
-    """Hands the parameters to the registry, which Kedro gives no way to see them."""
+    """Hands the parameters to the registry, since Kedro gives it no way to see them."""
 
     def __init__(self, *, hook_manager: Any, runtime_params: Any = None, **options: Any) -> None:
         super().__init__(hook_manager=hook_manager, runtime_params=runtime_params, **options)
         self.hook_manager = hook_manager
-        self.sections = list(PIPELINE_NAMES)
         options["config_loader"].project_path = self.project_path
-        self.plan = plan_of(options["config_loader"], runtime_params)
+        self.registry = registry_of(options["config_loader"], runtime_params)
+        self.sections = self.registry.names
 
     @property
-    def plan(self) -> Plan:
-        """The pipelines that the parameters shape. Setting it tells Kedro's registry."""
-        return self._plan
+    def registry(self) -> Registry:
+        """The pipelines that the parameters shape. Setting it tells Kedro."""
+        return self._registry
 
-    @plan.setter
-    def plan(self, plan: Plan) -> None:
-        self._plan = Plan.current = plan
+    @registry.setter
+    def registry(self, registry: Registry) -> None:
+        self._registry = Registry.current = registry
         pipelines.configure("antsift.pipeline_registry")
 
     @property
     def params(self) -> dict[str, Any]:
-        return self.plan.parameters(self.sections)
+        registry = self.registry
+        plain = {name: registry[name] for name in self.sections if not registry.is_shaped(name)}
+        parameters = registry.own | registry.parameters(self.sections)
+        # As in Kedro, a parameter becomes the model or dataclass that its node is annotated with.
+        return ParameterValidator(plain).validate_raw_params(parameters) if plain else parameters
+
+    @property
+    def catalog(self) -> DataCatalog:
+        """The catalog, with the entries of earlier runs: Kedro lists none that a factory makes."""
+        catalog = self.bare_catalog()
+        records = RecordFolder(self.project_path).records().values()
+        for name in sorted({name for record in records for name in record.fingerprints}):
+            with suppress(DatasetError):
+                catalog.get(name)
+        return catalog
+
+    def bare_catalog(self) -> DataCatalog:
+        """Return the catalog as Kedro makes it, without reading the records of earlier runs."""
+        return cast(DataCatalog, super().catalog)

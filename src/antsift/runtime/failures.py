@@ -1,14 +1,13 @@
 """Failures that users can mend, as the one line that the `kedro` command prints."""
 
 from collections.abc import Iterator
-from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 
 import click
 from kedro.io import DatasetError
 
 from antsift.errors import InputError
-from antsift.storage.files import is_disk_full
+from antsift.runtime.stopping import why_cut_short
 from antsift.tables.names import printable
 
 
@@ -53,10 +52,4 @@ def _explain(error: BaseException) -> str | None:
     # scikit-learn keeps this class private.
     if type(error).__name__ == "InvalidParameterError":
         return f"{error} Mend `params` of that estimator."
-    if is_disk_full(error):
-        return "The disk is full. Free some space and resume the run."
-    if isinstance(error, MemoryError):
-        return "Memory ran out. Resume the run with fewer workers, or use a smaller table."
-    if isinstance(error, BrokenProcessPool):
-        return "A worker was killed, perhaps for lack of memory. Resume the run with fewer workers."
-    return None
+    return why_cut_short(error)

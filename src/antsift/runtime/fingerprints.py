@@ -11,7 +11,7 @@ from kedro.io import DataCatalog
 from kedro.pipeline import Node, Pipeline
 from pydantic_core import to_jsonable_python
 
-from antsift.pipelines.wiring import wiring_of
+from antsift.runtime.binding import bound_arguments
 from antsift.runtime.definitions import class_paths, code_of
 from antsift.runtime.sources import Source, text_hash
 
@@ -41,26 +41,31 @@ def fingerprint_results(
     `tables` and `outside` hash the sources, and the other entries that it only reads. `review`
     takes an entry's name and fingerprint, and returns the one that later nodes build on.
     """
-    known = dict(outside)
-    for name in pipeline.inputs() - known.keys():
+    known = {untranscoded(name): content for name, content in outside.items()}
+    for name in pipeline.inputs() - outside.keys():
         value = catalog.load(name)
         code = [code_of(path) for path in class_paths(value)] if name.startswith(_DEFINED) else []
         known[name] = fingerprint(value, code)
     made = {}
     for node in pipeline.nodes:
-        recipe = node.func, _wiring(node, tables), [(name, known[name]) for name in node.inputs]
+        inputs = [(name, known[untranscoded(name)]) for name in node.inputs]
+        recipe = node.func, _fixed_arguments(node, tables), inputs
         for name in node.outputs:
             # Another type may hand on other values, as CSV does with a float's last digit.
-            known[name] = made[name] = review(
-                name, fingerprint(name, type(catalog.get(name)), recipe)
-            )
+            made[name] = review(name, fingerprint(name, type(catalog.get(name)), recipe))
+            known[untranscoded(name)] = made[name]
     return made
 
 
-def _wiring(node: Node, tables: dict[str, str]) -> list[Any]:
+def untranscoded(name: str) -> str:
+    """Return the result behind an entry: in Kedro, `rows@pandas` and `rows@spark` are one."""
+    return name.partition("@")[0]
+
+
+def _fixed_arguments(node: Node, tables: dict[str, str]) -> dict[str, Any]:
     def by_content(source: Source) -> tuple[Source, str]:
         file = source.location and Path(source.location).name
         return replace(source, location=file), tables[source.name]
 
-    fixed, layout = wiring_of(node)
-    return [layout, {k: by_content(v) if isinstance(v, Source) else v for k, v in fixed.items()}]
+    fixed = bound_arguments(node)
+    return {k: by_content(v) if isinstance(v, Source) else v for k, v in fixed.items()}

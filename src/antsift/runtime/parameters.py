@@ -1,8 +1,9 @@
 """Parameters that every pipeline shares."""
 
+from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from antsift._utils.parameters import Joined, ParameterModel
 from antsift.runtime.definitions import ColonyDefinition, Definition
@@ -20,6 +21,13 @@ class SharedParameters(ParameterModel):
     scheduler: str | None = None
     estimators: dict[str, Definition] = Field(default_factory=dict)
     colonies: dict[str, ColonyDefinition] = Field(default_factory=dict)
+
+    @field_validator("table")
+    @classmethod
+    def _locate(cls, table: str | None) -> str | None:
+        if table is None or table.startswith("openml:"):
+            return table
+        return str(Path(table).expanduser().absolute())
 
     @model_validator(mode="after")
     def _check_combination(self) -> Self:

@@ -9,10 +9,11 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 from kedro.io.core import generate_timestamp
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from antsift.errors import InputError
 from antsift.storage.files import cannot_write, read_json, write_json
+from antsift.storage.migrations import upgrade_run_record
 
 # Where the work runs has no bearing on its results.
 PLACEMENT = ("n_jobs", "scheduler")
@@ -30,6 +31,8 @@ class RunRecord(BaseModel):
     fingerprints: dict[str, str] = {}
     contents: dict[str, str] = {}  # a hash of each result in a dataset type other than antsift's
     finished: bool = False
+    # What a run that builds on this one takes over: settings that its release could not change.
+    implied: dict[str, Any] = Field(default={}, exclude=True)
 
     @property
     def fingerprint(self) -> str:
@@ -42,15 +45,9 @@ class RunRecord(BaseModel):
 
 def read_record(path: Path) -> RunRecord:
     try:
-        record = RunRecord.model_validate(read_json(path))
+        return RunRecord.model_validate(upgrade_run_record(read_json(path)))
     except ValidationError as error:
         raise InputError(f"{path} is not the record of a run. Name a file in data/runs.") from error
-    # Format 1 knew the shortest route only.
-    record.parameters.get("replication", {}).setdefault("route", "shortest")
-    for section in record.parameters.values():
-        if isinstance(section, dict) and isinstance(section.get("cosine"), dict):
-            section["cosine"].setdefault("route", "shortest")
-    return record
 
 
 def flatten(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

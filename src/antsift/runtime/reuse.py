@@ -6,13 +6,15 @@ the whole run would, or else is refused.
 
 import logging
 from functools import cache, cached_property
+from pickle import PicklingError
+from uuid import uuid4
 
 from kedro.io import DataCatalog, DatasetError, MemoryDataset
 from kedro.pipeline import Node, Pipeline
 
 from antsift.errors import InputError, suggest
 from antsift.runtime.datasets import StoredDataset
-from antsift.runtime.fingerprints import fingerprint, fingerprint_results
+from antsift.runtime.fingerprints import fingerprint, fingerprint_results, untranscoded
 from antsift.runtime.records import RecordFolder, RunRecord, differences
 from antsift.runtime.sources import data_hash
 
@@ -55,30 +57,34 @@ class StoredResults:
         """
         nodes: list[Node] = []
         taken: dict[str, str | None] = {}
-        wanted, needed = set(asked.nodes), set()
+        wanted, needed = set(asked.nodes), set[str]()
         for node in reversed(self._whole.nodes):
-            outputs = [
-                n for n in node.outputs if n in needed or (node in wanted and self._lasts(n))
-            ]
-            if only_missing or node not in wanted:
+            outputs = [n for n in node.outputs if untranscoded(n) in needed]
+            if node in wanted:
+                outputs += filter(self._lasts, node.outputs)
+            if node not in wanted or (only_missing and node.outputs):
                 found = {name: self._find(name, version, node in wanted) for name in outputs}
                 if all(found.values()):
                     taken |= found
                     continue
             nodes.insert(0, node)
-            needed |= set(node.inputs)
-        earlier = sorted(asked.inputs() & self.fingerprints.keys())
-        if earlier and not any(self._catalog.exists(n) or not self._lasts(n) for n in earlier):
+            needed.update(map(untranscoded, node.inputs))
+        earlier = sorted(filter(self._lasts, asked.inputs() & self.fingerprints.keys()))
+        if earlier and not any(map(self._catalog.exists, earlier)):
             raise _nothing_stored(earlier[0])
         pinned = {name: self._pinned[name] for name in asked.inputs() & self._pinned.keys()}
         return nodes, {name: v for name, v in sorted((taken | pinned).items()) if v}
 
     def content_hash(self, name: str) -> str | None:
-        """Return a hash of what an entry holds, or None if it cannot be loaded."""
+        """Return a hash of what an entry holds, or None if it cannot be loaded and hashed."""
         try:
             return data_hash(self._catalog.load(name, self._pinned.get(name)))
-        except (DatasetError, TypeError):
+        except (DatasetError, TypeError, PicklingError):
             return None
+
+    def storing(self, nodes: list[Node]) -> list[Node]:
+        """Return the nodes that store a result, and do not only hand one on in memory."""
+        return [node for node in nodes if any(map(self._lasts, node.outputs))]
 
     def is_foreign(self, name: str) -> bool:
         """Tell whether an entry is stored by a dataset type that keeps no version for each run."""
@@ -94,9 +100,11 @@ class StoredResults:
     def _take_latest(self, name: str) -> str:
         if ended := [version for version in self._versions(name) if not self._is_running(version)]:
             self._pinned.setdefault(name, ended[0])
-        if not self._catalog.exists(name):
+        content = self.content_hash(name)
+        if content is None and not self._catalog.exists(name):
             raise _nothing_stored(name)
-        return data_hash(self._catalog.load(name, self._pinned.get(name)))
+        # What cannot be hashed, such as a connection, counts as changed.
+        return content or uuid4().hex
 
     def _find(self, name: str, own: str, may_replace: bool) -> str | None:
         if name in self._pinned:
@@ -136,6 +144,8 @@ class StoredResults:
         if name not in self._pinned:
             return expected
         version = self._pinned[name]
+        if self.is_foreign(name):
+            return fingerprint(expected, version)
         earlier, refused = self._record_of(version), f"Cannot use {name!r} of run {version}"
         if earlier is None:
             raise InputError(

@@ -35,15 +35,15 @@ class Run:
     ) -> None:
         self._folder = RecordFolder(context.project_path)
         self._progress = held.enter_context(Progress("checking the inputs"))
-        whole = Pipeline([context.plan[name] for name in names])
+        whole = Pipeline([context.registry[name] for name in names])
         with catalog_errors():
-            self.catalog: DataCatalog = context.catalog  # type: ignore[assignment]
+            self.catalog = context.bare_catalog()
             self._stored = _stored_datasets(self.catalog, whole)
             self._record = RunRecord(
                 pipelines=names,
-                parameters=context.plan.plain_parameters(names),
-                inputs=context.plan.content_hashes(names, self.catalog),
-                packages=installed_packages(),
+                parameters=context.registry.json_parameters(names),
+                inputs=context.registry.content_hashes(names, self.catalog),
+                packages=installed_packages() | context.registry.code_hashes(names),
                 nodes=None if asked.nodes == whole.nodes else sorted(n.name for n in asked.nodes),
             )
             pinned = options.get("load_versions") or {}
@@ -106,18 +106,19 @@ class Run:
 
     def _announce(self, asked: Pipeline, only_missing: bool) -> None:
         tables = list(self._record.inputs)
+        listed = ", ".join(tables) if len(tables) <= 8 else f"{len(tables)} tables"
         logger.info(
-            "%s %s on %s as version %s",
+            "%s %s%s as version %s",
             "Resuming" if self.resumed else "Running",
             " and ".join(self._record.pipelines),
-            ", ".join(tables) if len(tables) <= 8 else f"{len(tables)} tables",
+            f" on {listed}" if tables else "",
             self.version,
         )
-        wanted = set(asked.nodes)
-        if added := [node for node in self.nodes if node not in wanted]:
+        wanted, running = self._results.storing(asked.nodes), self._results.storing(self.nodes)
+        if added := [node for node in running if node not in wanted]:
             logger.info("Also running %s, whose stored results do not fit.", _listed(added))
         if only_missing:
-            kept = len(wanted - set(self.nodes))
+            kept = len(set(wanted) - set(running))
             logger.info("%d of %d nodes have stored results that fit.", kept, len(wanted))
 
     def _discard_if_empty(self) -> None:

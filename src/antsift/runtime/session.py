@@ -11,17 +11,17 @@ from kedro.runner import ThreadRunner
 from kedro.utils import find_kedro_project
 from threadpoolctl import threadpool_limits
 
+from antsift.reports.options import for_terminal
+from antsift.runtime.backends import connect
 from antsift.runtime.configuration import Context, check_conf_source
 from antsift.runtime.failures import plain_errors
 from antsift.runtime.local_workers import forked_workers, suits_forking
 from antsift.runtime.parameters import SharedParameters
 from antsift.runtime.records import RecordFolder
-from antsift.runtime.registry import PIPELINE_NAMES
 from antsift.runtime.run import Run
 from antsift.runtime.slicing import SLICING_OPTIONS, asked_nodes, pipeline_with
 from antsift.runtime.stopping import exit_on_interrupt
 from antsift.runtime.terminal import print_messages
-from antsift.runtime.workers import connect
 
 # Each node that waits for the cluster holds its inputs in this process.
 _MOST_NODES_AT_ONCE = 16
@@ -52,7 +52,7 @@ class Session(KedroSession):
     ) -> dict[str, Any]:
         """Run pipelines, with the arguments and the result of `KedroSession.run`."""
         print_messages()
-        with plain_errors(), ExitStack() as held:
+        with for_terminal(), plain_errors(), ExitStack() as held:
             # Only a command may end the process; a notebook or a script gets KeyboardInterrupt.
             is_own_process = "cli" in self.store and threading.active_count() == 1
             if "cli" in self.store:
@@ -60,13 +60,9 @@ class Session(KedroSession):
                 held.enter_context(exit_on_interrupt(f"Stopped. To resume, run the command {how}."))
             context = self.load_context()
             given = [pipeline_name] if pipeline_name else pipeline_names
-            given = given or [pipeline_with(context.plan, options)]
-            names = sorted({context.plan.resolve(name) for name in given})
-            overridden = set(self.store.get("runtime_params") or {}) & set(PIPELINE_NAMES)
-            context.sections = sorted({*names, *overridden})
-            self._follow_format_1(context, options.get("load_versions") or {})
-            asked = asked_nodes(context.plan, names, options)
-            self._place_work(context.plan.shared, options, held, may_fork=is_own_process)
+            names = self._choose_pipelines(context, given, options)
+            asked = asked_nodes(context.registry, names, options)
+            self._place_work(context.registry.shared, options, held, may_fork=is_own_process)
 
             self.last_run = run = Run(context, names, asked, options, held)
             self._register(run, context, held)
@@ -74,20 +70,28 @@ class Session(KedroSession):
             nodes = [node.name for node in run.nodes]
             # kedro-viz keeps a run for its Workflow tab only if no nodes are named.
             is_whole = set(nodes) == {
-                node.name for name in names for node in context.plan[name].nodes
+                node.name for name in names for node in context.registry[name].nodes
             }
             others["node_names"] = None if is_whole else nodes
             outputs = super().run(None, names, **others) if nodes else {}
             run.finish()
             return outputs
 
-    def _follow_format_1(self, context: Context, pinned: dict[str, str]) -> None:
-        """Keep to the shortest route beside a result from before there was a choice."""
+    def _choose_pipelines(
+        self, context: Context, given: list[str] | None, options: dict[str, Any]
+    ) -> list[str]:
+        """Return the names of the pipelines to run, and settle the parameters that they get."""
+        typed = self.store.get("runtime_params") or {}
+        context.registry.check_own_parameters(typed)
         folder = RecordFolder(context.project_path)
-        records = [folder.find(version) for name, version in pinned.items() if ".cosine." in name]
-        if any(record and not record.fingerprints for record in records):
-            released = {"aco_fs": {"cosine": {"route": "shortest"}}}
-            context.plan = context.plan.updated(released, self.store.get("runtime_params") or {})
+        records = map(folder.find, (options.get("load_versions") or {}).values())
+        if implied := [record.implied for record in records if record and record.implied]:
+            context.registry = context.registry.updated(*implied, typed)
+        registry = context.registry
+        names = {registry.resolve(name) for name in given or [pipeline_with(registry, options)]}
+        # A section that was typed is checked even if its pipeline does not run.
+        context.sections = sorted(names | (typed.keys() & registry.names))
+        return sorted(names)
 
     def _register(self, run: Run, context: Context, held: ExitStack) -> None:
         hooks = context.hook_manager

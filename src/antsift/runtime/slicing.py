@@ -7,16 +7,16 @@ from typing import Any
 from kedro.pipeline import Pipeline
 
 from antsift.errors import InputError, suggest
-from antsift.pipelines.wiring import wiring_of
+from antsift.runtime.binding import bound_arguments
 from antsift.runtime.records import flatten
-from antsift.runtime.registry import DEFAULT, Plan
+from antsift.runtime.registry import DEFAULT, Registry
 
 _NODE_OPTIONS = ("node_names", "from_nodes", "to_nodes")
 _ENTRY_OPTIONS = ("from_inputs", "to_outputs")
 SLICING_OPTIONS = ("tags", "namespaces", *_NODE_OPTIONS, *_ENTRY_OPTIONS)
 
 
-def pipeline_with(plan: Plan, options: dict[str, Any]) -> str:
+def pipeline_with(registry: Registry, options: dict[str, Any]) -> str:
     """Return the first pipeline, the default before all, that has every node and entry named.
 
     kedro-viz's Run Command names one of these, and no pipeline.
@@ -24,27 +24,30 @@ def pipeline_with(plan: Plan, options: dict[str, Any]) -> str:
     nodes = [name for key in _NODE_OPTIONS for name in options.get(key) or ()]
     entries = {name for key in _ENTRY_OPTIONS for name in options.get(key) or ()}
     entries = {name for name in entries if not name.startswith("params:")}
-    for name in plan if nodes or entries else ():
+    for name in registry if nodes or entries else ():
         # Another pipeline's settings may not fit this run's tables.
         with suppress(InputError):
-            if all(_nodes_named(n, plan[name]) for n in nodes) and entries <= plan[name].datasets():
+            if (
+                all(_nodes_named(n, registry[name]) for n in nodes)
+                and entries <= registry[name].datasets()
+            ):
                 return name
     return DEFAULT
 
 
-def asked_nodes(plan: Plan, names: list[str], options: dict[str, Any]) -> Pipeline:
+def asked_nodes(registry: Registry, names: list[str], options: dict[str, Any]) -> Pipeline:
     """Return the part of some pipelines that the options of `KedroSession.run` select.
 
     A short name, such as `sweep`, stands for that node in every namespace. A parameter stands for
     every input that holds it, or that it holds.
     """
     for name in names:
-        if not plan.sources(name):
+        if registry.is_shaped(name) and not registry.sources(name):
             raise InputError(f"{name} needs a file. Add --params table=PATH,target=COLUMN.")
     for first, second in combinations(names, 2):
-        _check_together(plan, first, second)
-    whole = Pipeline([plan[name] for name in names])
-    parameters = [f"params:{key}" for key, _ in flatten(plan.plain_parameters(names))]
+        _check_together(registry, first, second)
+    whole = Pipeline([registry[name] for name in names])
+    parameters = [f"params:{key}" for key, _ in flatten(registry.json_parameters(names))]
     filters = {
         key: [node for asked in options.get(key) or () for node in _nodes_named(asked, whole)]
         for key in _NODE_OPTIONS
@@ -100,13 +103,13 @@ def _check_loaded(pinned: dict[str, str], part: Pipeline) -> None:
         raise InputError(f"--load-versions names {name!r}, which this run does not load. {advice}")
 
 
-def _check_together(plan: Plan, first: str, second: str) -> None:
-    makers = {output: node for node in plan[first].nodes for output in node.outputs}
-    own_data = not all(source.is_builtin for source in plan.sources(first))
-    for node in plan[second].nodes:
+def _check_together(registry: Registry, first: str, second: str) -> None:
+    makers = {output: node for node in registry[first].nodes for output in node.outputs}
+    own_data = not all(source.is_builtin for source in registry.sources(first))
+    for node in registry[second].nodes:
         for output in makers.keys() & node.outputs:
             # Kedro takes nodes with the same names for one, whatever is bound to their functions.
-            differ = wiring_of(node)[0] != wiring_of(makers[output])[0]
+            differ = bound_arguments(node) != bound_arguments(makers[output])
             if node != makers[output] or (own_data and differ):
                 raise InputError(
                     f"{first} and {second} each make their own {output!r}. Run one at a time."

@@ -4,7 +4,6 @@ import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import joblib
@@ -14,6 +13,7 @@ from kedro.io import AbstractDataset, CatalogConfigResolver, DataCatalog
 from antsift.errors import InputError, suggest
 from antsift.runtime.parameters import SharedParameters
 from antsift.runtime.previews import TablePreview, frame_preview
+from antsift.storage.folders import content_hash
 from antsift.tables.builtin import THESIS_SETS, builtin_frame, describe, descriptions
 from antsift.tables.loading import list_tables
 
@@ -76,10 +76,10 @@ class Source:
         if self.own_entry:
             return data_hash(as_frame(catalog.load(self.entry), self.entry))
         if self.location is not None:
-            return _path_hash(self.location)
+            return content_hash(self.location)
         description = describe(self.name)
         files = [
-            _path_hash(file.local_path) if file.local_path.is_file() else file.sha256
+            content_hash(file.local_path) if file.local_path.is_file() else file.sha256
             for file in (*description.uci, *description.uci_labels)
         ]
         return text_hash(" ".join([self.name, *files]))
@@ -145,14 +145,3 @@ def data_hash(data: Any) -> str:
 
 def text_hash(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
-
-
-def _path_hash(location: str | Path) -> str:
-    path = Path(location)
-    if path.is_dir():
-        files = sorted(file for file in path.rglob("*") if file.is_file())
-        return text_hash(str([(f.relative_to(path).as_posix(), _path_hash(f)) for f in files]))
-    if not path.is_file():
-        return text_hash(str(location))
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

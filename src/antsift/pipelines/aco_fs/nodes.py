@@ -6,21 +6,21 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
-from antsift.pipelines.aco_fs.parameters import Parameters
+from antsift.evaluation.splits import Split
 from antsift.runtime.previews import FEATURE_NAMES
 from antsift.selection import stages
 from antsift.selection.problem import Arrays, Problem, Strategy
 from antsift.studies import nested
-from antsift.studies.aco_fs.sweep import SETTING, sweep
-from antsift.studies.classes import class_codes, positive_code
+from antsift.studies.protocol import class_codes, positive_code
+from antsift.studies.sweep import SETTING, sweep
 from antsift.studies.tuning.factorial import ChosenLevels, with_levels
 from antsift.tables.table import Table
 
 
-def impute(table: Table, scale: bool) -> Arrays:
+def impute(table: Table, colony: Strategy) -> Arrays:
     """Replace each missing value with its column's mean, one-hot encode text, and maybe scale."""
     y, classes = class_codes(table)
-    problem = nested.encode(table.X, y, scale=scale, seed=0)
+    problem = nested.encode(table.X, y, scale=colony.scale, seed=0)
     return {
         "X": problem.X,
         "y": problem.y,
@@ -42,8 +42,9 @@ def run_colony(problem: Problem, heuristic: Arrays, colony: Strategy, *, number:
     return run | {key: heuristic[key] for key in heuristic.keys() & {FEATURE_NAMES}}
 
 
-def list_frequencies(table: Table, runs: list[Arrays], colony: Strategy, seed: int) -> pd.DataFrame:
+def list_frequencies(table: Table, colony: Strategy, seed: int, *runs: Arrays) -> pd.DataFrame:
     """Merge the runs into one list of features, best first."""
+    seed = nested.colony_seed(colony.count, seed)
     frequencies = colony.frequency_list(list(map(_unnamed, runs)), seed).reset_index(drop=True)
     frequencies.insert(0, "column", table.X.columns[frequencies["feature"]])
     return frequencies
@@ -52,15 +53,15 @@ def list_frequencies(table: Table, runs: list[Arrays], colony: Strategy, seed: i
 def choose_subset(
     problem: Problem,
     heuristic: Arrays,
-    runs: list[Arrays],
     frequencies: pd.DataFrame,
     colony: Strategy,
     tolerance: stages.Tolerance,
+    *runs: Arrays,
 ) -> pd.DataFrame:
     """Choose the count and the subset as `AntColonySelector` does; the `kept` features lead."""
-    order, runs = frequencies["feature"].to_numpy(), list(map(_unnamed, runs))
+    order, unnamed = frequencies["feature"].to_numpy(), list(map(_unnamed, runs))
     subset = stages.choose_subset(
-        problem, colony, _unnamed(heuristic), runs, order, tolerance=tolerance, n_jobs=1
+        problem, colony, _unnamed(heuristic), unnamed, order, tolerance=tolerance, n_jobs=1
     )
     return _kept_first(frequencies, nested.Ranking(subset.order, subset.n_kept))
 
@@ -80,7 +81,9 @@ def sweep_prefixes(
     imputed: Arrays,
     ranked: pd.DataFrame,
     classifiers: dict[str, Any],
-    parameters: Parameters,
+    splits: dict[str, list[Split]],
+    grid_points: int,
+    positive_class: str | bool | None,
     seed: int,
 ) -> pd.DataFrame:
     """Score each classifier on the first 1, 2, … features of the list."""
@@ -90,27 +93,30 @@ def sweep_prefixes(
             problem,
             ranked["feature"].to_numpy(),
             classifier,
-            splits,
-            grid_points=parameters.grid_points,
-            positive=positive_code(parameters.positive_class, imputed["classes"].tolist()),
+            its_splits,
+            grid_points=grid_points,
+            positive=positive_code(positive_class, imputed["classes"].tolist()),
             also=int(ranked["kept"].sum()) if "kept" in ranked else None,
         ).assign(classifier=name, protocol=protocol)
         for name, classifier in classifiers.items()
-        for protocol, splits in parameters.splits(problem.y, seed).items()
+        for protocol, its_splits in splits.items()
     ]
     return pd.concat(curves, ignore_index=True)[[*SETTING, "k", "score", "spread"]]
 
 
 def imputed_problem(imputed: Arrays, seed: int) -> Problem:
     """Return the imputed table as the published colony and the classifiers take it."""
-    return Problem(imputed["X"], imputed["y"], imputed["features"], seed, imputed["indicators"])
+    return Problem.of_numbers(
+        imputed["X"], imputed["y"], imputed["features"], seed, imputed["indicators"]
+    )
 
 
 def colony_problem(table: Table, colony: Strategy, feedback: str, seed: int) -> Problem:
+    """Return the table as `AntColonySelector` would give it to this colony."""
     return nested.colony_problem(table.X, class_codes(table)[0], colony, seed, feedback=feedback)
 
 
-def tuned_colony(name: str, colony: Strategy, tuned: ChosenLevels) -> Strategy:
+def tune_colony(colony: Strategy, tuned: ChosenLevels, name: str) -> Strategy:
     """Return the colony with the levels that `tuning` chose, if it chose them for this one."""
     return with_levels(colony, tuned["levels"]) if tuned["strategy"] == name else colony
 

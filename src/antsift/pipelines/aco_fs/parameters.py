@@ -2,15 +2,12 @@
 
 from typing import Annotated, Literal
 
-import numpy as np
 from pydantic import Field
 
-from antsift.evaluation.splits import Protocol, Split, protocol_splits
-from antsift.pipelines.arguments import Feedback, StudyParameters
+from antsift.evaluation.splits import Protocol
+from antsift.pipelines.study import Feedback, StudyParameters
 from antsift.runtime.parameters import Joined
 from antsift.selection.stages import TOLERANCE
-
-SPLITTING = ("protocols", "holdouts", "test_share", "folds")
 
 
 class Parameters(StudyParameters):
@@ -29,11 +26,3 @@ class Parameters(StudyParameters):
     grid_points: int = Field(default=60, ge=2)
     random_orders: int = Field(default=3, ge=1)
     positive_class: str | bool | None = None
-
-    def splits(self, y: np.ndarray, seed: int) -> dict[str, list[Split]]:
-        """Return each protocol's splits. It reads the fields in `SPLITTING`."""
-        sizes = {"n_holdouts": self.holdouts, "n_folds": self.folds}
-        return {
-            protocol: protocol_splits(protocol, y, seed, test_share=self.test_share, **sizes)
-            for protocol in self.protocols
-        }

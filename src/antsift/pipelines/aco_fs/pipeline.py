@@ -1,155 +1,168 @@
-"""How the stages of `aco_fs` connect."""
-
-from dataclasses import dataclass
-from functools import partial
-from typing import Any
+"""The graph of `aco_fs`: a namespace for each data set, and in it a branch for each strategy."""
 
 from kedro.pipeline import Node, Pipeline
 
+from antsift.pipelines import methods
 from antsift.pipelines.aco_fs import nodes, reporting, scoring
-from antsift.pipelines.aco_fs.parameters import SPLITTING, Parameters
-from antsift.pipelines.arguments import classifiers_argument, colony_argument, own_estimators
-from antsift.pipelines.gathering import latex_stage, page_stage, study_pipeline
-from antsift.pipelines.wiring import Built, in_namespace, only, stage
+from antsift.pipelines.aco_fs.parameters import Parameters
+from antsift.pipelines.study import SEED, read_tables
+from antsift.pipelines.wiring import each, in_namespace, params
+from antsift.runtime.binding import bind
 from antsift.runtime.parameters import SharedParameters
 from antsift.runtime.sources import Source
-from antsift.selection import CosineColony
-from antsift.studies.aco_fs import figures
+from antsift.selection import Strategy
 from antsift.studies.aco_fs.page import aco_fs_latex
-from antsift.studies.nested import colony_seed
 
-_SEED, _TUNED = "params:seed", "tuning.chosen_levels"
-_SWEEPING = ("grid_points", "positive_class")
-_settings = partial(only, Parameters, "aco_fs")
+CLASSIFIERS, LEVELS = "aco_fs_classifiers", "tuning.chosen_levels"
 
 
-@dataclass(frozen=True)
-class _Branch:
-    """One strategy: its name, and the arguments that stand for its colony and its `scale`."""
-
-    name: str
-    colony: Any
-    scale: Any
-    runs: list[str]
-    count: str
-
-    @property
-    def is_swept(self) -> bool:
-        return self.count == "sweep"
-
-    @property
-    def is_published(self) -> bool:
-        return self.name == "cosine" and self.is_swept
-
-    @property
-    def ranked(self) -> str:
-        """The entry whose prefixes are swept."""
-        return "frequency_list" if self.is_swept else "subset"
-
-
-def _branch(name: str, parameters: Parameters, shared: SharedParameters) -> _Branch:
-    colony, argument = colony_argument("aco_fs", name, parameters, shared)
-    scale = f"{argument}.scale" if isinstance(argument, str) else Built(_scale, {"of": argument})
-    if parameters.tuned:
-        argument = Built(partial(nodes.tuned_colony, name), {"colony": argument, "tuned": _TUNED})
-    runs = [f"colony_run_{number + 1}" for number in range(colony.runs)]
-    return _Branch(name, argument, scale, runs, colony.count)
-
-
-def _scale(of: Any) -> bool:
-    return of.scale
-
-
-def _selection(branch: _Branch) -> list[Node]:
-    """Return the stages that choose features on all rows."""
-    colony = branch.colony
-    terms = {"colony": colony, "feedback": "params:aco_fs.feedback", "seed": _SEED}
-    problem = Built(nodes.colony_problem, {"table": "table"} | terms)
-    seed = Built(partial(colony_seed, branch.count), {"seed": _SEED})
-    measured = listed = colony
-    if branch.is_published:
-        # The same results from fewer inputs, so that changing another setting reruns less.
-        problem = Built(nodes.imputed_problem, {"imputed": "imputed", "seed": _SEED})
-        listed = Built(CosineColony, {})
-        if isinstance(colony, str):
-            measured = Built(CosineColony, {"similarity": f"{colony}.similarity"})
-    inputs = [
-        problem,
-        "heuristic",
-        branch.runs,
-        "frequency_list",
-        colony,
-        "params:aco_fs.tolerance",
+def create_pipeline(
+    sources: list[Source], parameters: Parameters, shared: SharedParameters
+) -> Pipeline:
+    """Return the whole study."""
+    colonies = {
+        name: methods.find_colony(name, parameters, shared) for name in parameters.strategies
+    }
+    # The catalog entry of each colony as it is configured, and as it runs.
+    configured = {name: methods.colony_entry("aco_fs", name, shared) for name in colonies}
+    running = {name: f"tuned_{name}" for name in colonies} if parameters.tuned else configured
+    tune = [
+        Node(
+            bind(nodes.tune_colony, name=name),
+            [configured[name], LEVELS],
+            running[name],
+            name=f"tune_{name}",
+        )
+        for name in colonies
+        if parameters.tuned
     ]
-    choosing = (nodes.choose_subset, inputs)
-    if branch.count == "own":
-        choosing = (nodes.keep_own_subset, ["frequency_list"])  # type: ignore[assignment]
-    subset = stage(*choosing, "subset", name="choose_subset", tags=["subset"])
-    return [
-        stage(nodes.impute, ["table", branch.scale], "imputed", name="impute", tags=["imputation"]),
-        stage(
+    outside = [CLASSIFIERS, *configured.values(), *running.values()]
+
+    split = Node(
+        scoring.split_rows,
+        {"table": "table", "seed": SEED}
+        | params("aco_fs", "protocols", "holdouts", "test_share", "folds"),
+        "splits",
+        name="split_rows",
+    )
+    branches = [
+        in_namespace(
+            name,
+            select_features(name, colony, configured[name], running[name])
+            + score_selection(name, colony, configured[name], running[name]),
+            outside=["table", "splits", *outside],
+        )
+        for name, colony in colonies.items()
+    ]
+    one_table = [split, *branches, *set_side_by_side(colonies)]
+
+    datasets = [source.name for source in sources]
+    settings = methods.definitions(parameters.classifiers, shared)
+    settings |= {f"{name}.colony": entry for name, entry in running.items()}
+    settings |= {"tuned": LEVELS} if parameters.tuned else {}
+    return Pipeline(
+        [
+            read_tables(sources),
+            methods.classifiers_node("aco_fs.classifiers", parameters.classifiers, shared),
+            *methods.colony_nodes(colonies, shared),
+            *tune,
+            *(in_namespace(dataset, one_table, outside) for dataset in datasets),
+            *write_up(datasets, colonies, settings),
+        ]
+    )
+
+
+def select_features(name: str, colony: Strategy, configured: str, running: str) -> list[Node]:
+    """Return the nodes of a branch that choose features on all rows."""
+    if _is_published(name, colony):
+        pose = Node(nodes.imputed_problem, ["imputed", SEED], "problem", name="pose_problem")
+    else:
+        inputs = ["table", running, "params:aco_fs.feedback", SEED]
+        pose = Node(nodes.colony_problem, inputs, "problem", name="pose_problem")
+    runs = _runs(colony)
+    steps = [
+        Node(nodes.impute, ["table", configured], "imputed", name="impute", tags="imputation"),
+        pose,
+        Node(
             nodes.compute_heuristic,
-            ["table", problem, measured],
+            ["table", "problem", running],
             "heuristic",
             name="compute_heuristic",
             tags=["heuristic", "similarity_matrix"],
         ),
         *(
-            stage(
-                nodes.run_colony,
-                [problem, "heuristic", colony],
+            Node(
+                bind(nodes.run_colony, number=number),
+                ["problem", "heuristic", running],
                 run,
                 name=f"run_colony_{number + 1}",
-                tags=["ant_colony"],
-                number=number,
+                tags="ant_colony",
             )
-            for number, run in enumerate(branch.runs)
+            for number, run in enumerate(runs)
         ),
-        stage(
+        Node(
             nodes.list_frequencies,
-            ["table", branch.runs, listed, seed],
+            ["table", running, SEED, *runs],
             "frequency_list",
             name="list_frequencies",
-            tags=["frequency_list"],
+            tags="frequency_list",
         ),
-        *([] if branch.is_swept else [subset]),
     ]
+    if colony.count == "selector":
+        inputs = ["problem", "heuristic", "frequency_list", running, "params:aco_fs.tolerance"]
+        steps.append(
+            Node(nodes.choose_subset, inputs + runs, "subset", name="choose_subset", tags="subset")
+        )
+    if colony.count == "own":
+        steps.append(
+            Node(
+                nodes.keep_own_subset,
+                "frequency_list",
+                "subset",
+                name="choose_subset",
+                tags="subset",
+            )
+        )
+    return steps
 
 
-def _scoring(branch: _Branch, classifiers: Built) -> list[Node]:
-    """Return the stages that score a selection: on the rows that made it, and held out."""
-    options = () if branch.is_published else ("feedback", "tolerance")
-    selector = {option: f"params:aco_fs.{option}" for option in options}
-    nested = _settings(*_SWEEPING, "inner_folds")
-    control = _settings(*SPLITTING, *_SWEEPING, "inner_folds", "random_orders")
-    subset, counts = ([], []) if branch.is_swept else (["subset"], ["split_orders"])
+def score_selection(name: str, colony: Strategy, configured: str, running: str) -> list[Node]:
+    """Return the nodes of a branch that score it: on the rows that it saw, and held out."""
+    sweeping = {"classifiers": CLASSIFIERS, "seed": SEED}
+    sweeping |= params("aco_fs", "grid_points", "positive_class")
+    nested = sweeping | {"table": "table"} | params("aco_fs", "inner_folds")
+    selector = {} if _is_published(name, colony) else params("aco_fs", "feedback", "tolerance")
+    has_subset = colony.count != "sweep"
     return [
-        stage(
+        Node(
             nodes.sweep_prefixes,
-            ["imputed", branch.ranked, classifiers, _settings(*SPLITTING, *_SWEEPING), _SEED],
+            {"imputed": "imputed", "ranked": _ranked(colony), "splits": "splits"} | sweeping,
             "curves",
             name="sweep",
             tags=["classifier", "sweep"],
         ),
-        stage(
+        Node(
             scoring.order_within_splits,
-            ["table", branch.colony, selector, _settings(*SPLITTING), _SEED],
+            {"table": "table", "colony": running, "splits": "splits", "seed": SEED} | selector,
             "split_orders",
             name="order_within_splits",
             tags=["cross_validation", "held_out"],
         ),
-        stage(
-            scoring.score_heldout,
-            ["table", "curves", "split_orders", classifiers, nested, _SEED, *subset],
+        Node(
+            bind(scoring.score_heldout, strategy=name, count=colony.count),
+            {"curves": "curves", "split_orders": "split_orders"}
+            | ({"subset": "subset"} if has_subset else {})
+            | nested,
             ["sweep_scores", "heldout_predictions"],
             name="score_heldout",
             tags=["classifier", "cross_validation", "held_out"],
-            strategy=branch.name,
-            count=branch.count,
         ),
-        stage(
+        Node(
             scoring.score_random_orders,
-            ["table", classifiers, branch.scale, control, _SEED, *counts],
+            {"colony": configured, "splits": "splits"}
+            | ({"split_orders": "split_orders"} if has_subset else {})
+            | params("aco_fs", "random_orders")
+            | nested,
             "random_scores",
             name="score_random_orders",
             tags=["classifier", "control"],
@@ -157,109 +170,92 @@ def _scoring(branch: _Branch, classifiers: Built) -> list[Node]:
     ]
 
 
-def _each(branches: list[_Branch], result: str, prefix: str = "") -> dict[str, str]:
-    return {branch.name: f"{prefix}{branch.name}.{result}" for branch in branches}
-
-
-def _figures(branches: list[_Branch], prefix: str = "") -> dict[str, Built]:
-    """Return how each figure is drawn, by the name of its node; its entry is its function's."""
-    each, table = partial(_each, branches, prefix=prefix), {"table": f"{prefix}table"}
-    runs = {b.name: [f"{prefix}{b.name}.{run}" for run in b.runs] for b in branches}
-    predicted = table | {"predictions": each("heldout_predictions")}
-    positive = {"positive": "params:aco_fs.positive_class"}
-    heuristics = {"heuristics": each("heuristic")}
-    return {
-        "plot_sweeps": Built(figures.sweep_figure, {"curves": each("curves")}),
-        "plot_frequencies": Built(figures.frequency_figure, {"lists": each("frequency_list")}),
-        "plot_heuristics": Built(figures.heuristic_figure, table | heuristics),
-        "plot_convergence": Built(figures.convergence_figure, {"runs": runs}),
-        "plot_confusion": Built(figures.confusion_figure, predicted),
-        "plot_roc": Built(figures.roc_figure, predicted | positive),
-    }
-
-
-def _reports(branches: list[_Branch]) -> list[Node]:
-    """Return the tables and figures that set one data set's branches side by side."""
-    means = stage(
-        reporting.list_imputed_means,
-        ["table"],
-        "imputed_means",
-        name="list_imputed_means",
-        tags=["imputation"],
-    )
-    matrix = stage(
-        reporting.tabulate_similarity_matrix,
-        ["cosine.heuristic"],
-        "similarity_matrix",
-        name="tabulate_similarity_matrix",
-        tags=["similarity_matrix"],
-    )
-    return [
-        means,
-        *(matrix for branch in branches if branch.name == "cosine"),
-        stage(
+def set_side_by_side(colonies: dict[str, Strategy]) -> list[Node | Pipeline]:
+    """Return the nodes that make one data set's tables and figures from all its branches."""
+    table = {"table": "table"}
+    predictions = table | each(colonies, "heldout_predictions")
+    ranked = {f"{name}.ranked": f"{name}.{_ranked(colony)}" for name, colony in colonies.items()}
+    tables = [
+        Node(
+            reporting.list_imputed_means,
+            "table",
+            "imputed_means",
+            name="list_imputed_means",
+            tags="imputation",
+        ),
+        Node(
             reporting.measure_classes,
-            ["table", _each(branches, "heldout_predictions")],
+            predictions,
             "class_metrics",
             name="measure_classes",
             tags=["metrics", "confusion_matrix"],
         ),
-        stage(
+        Node(
             reporting.choose_columns,
-            [_each(branches, "sweep_scores"), {b.name: f"{b.name}.{b.ranked}" for b in branches}],
+            each(colonies, "sweep_scores") | ranked,
             "chosen_columns",
             name="choose_columns",
-            tags=["subset"],
+            tags="subset",
         ),
-        *(
-            stage(drawn.build, drawn.inputs, drawn.build.__name__, name=name, tags=["figure"])
-            for name, drawn in _figures(branches).items()
+    ]
+    if "cosine" in colonies:
+        tables.append(
+            Node(
+                reporting.tabulate_similarity_matrix,
+                "cosine.heuristic",
+                "similarity_matrix",
+                name="tabulate_similarity_matrix",
+                tags="similarity_matrix",
+            )
+        )
+    curves, lists = each(colonies, "curves"), each(colonies, "frequency_list")
+    heuristics, runs = table | each(colonies, "heuristic"), _all_runs(colonies)
+    positive = params("aco_fs", "positive_class")
+    figures = [
+        Node(reporting.plot_sweeps, curves, "sweep_figure", name="plot_sweeps"),
+        Node(reporting.plot_frequencies, lists, "frequency_figure", name="plot_frequencies"),
+        Node(reporting.plot_heuristics, heuristics, "heuristic_figure", name="plot_heuristics"),
+        Node(reporting.plot_convergence, runs, "convergence_figure", name="plot_convergence"),
+        Node(reporting.plot_confusion, predictions, "confusion_figure", name="plot_confusion"),
+        Node(reporting.plot_roc, predictions | positive, "roc_figure", name="plot_roc"),
+    ]
+    return [*tables, Pipeline(figures, tags="figure")]
+
+
+def write_up(
+    datasets: list[str], colonies: dict[str, Strategy], settings: dict[str, str]
+) -> list[Node]:
+    """Return the nodes that gather every data set: the summary, its LaTeX and the page."""
+    scores = each(datasets, *each(colonies, "sweep_scores", "random_scores"))
+    drawn = each(colonies, "curves", "frequency_list", "heuristic", "heldout_predictions")
+    shown = each(datasets, "table", "chosen_columns", "class_metrics", *drawn, *_all_runs(colonies))
+    return [
+        Node(reporting.summarise, scores, "summary", name="summarise", tags="report"),
+        Node(aco_fs_latex, "summary", "aco_fs_latex", name="write_aco_fs_latex", tags="report"),
+        Node(
+            reporting.write_report,
+            {"summary": "summary", "parameters": "params:aco_fs", "seed": SEED} | settings | shown,
+            "aco_fs_report",
+            name="write_report",
+            tags="report",
         ),
     ]
 
 
-def _study(name: str, branches: list[_Branch]) -> dict[str, Any]:
-    """Return what the page shows of one data set. It draws each branch apart, to fit a phone."""
-    apart = [_figures([branch], f"{name}.") for branch in branches]
-    together = _figures(branches, f"{name}.")
-    pictures = {way.build.__name__: [each[key] for each in apart] for key, way in together.items()}
-    pictures["sweep_figure"] = [together["plot_sweeps"]]
-    entries = {"table": "table", "chosen": "chosen_columns", "metrics": "class_metrics"}
-    return {key: f"{name}.{entry}" for key, entry in entries.items()} | {"figures": pictures}
+def _is_published(name: str, colony: Strategy) -> bool:
+    """Tell whether a branch is the thesis's, whose ants see only the imputed table."""
+    return name == "cosine" and colony.count == "sweep"
 
 
-def create_pipeline(
-    sources: list[Source], parameters: Parameters, shared: SharedParameters
-) -> Pipeline:
-    """Return a namespace for each data set, holding a branch for each strategy."""
-    names = [source.name for source in sources]
-    branches = [_branch(name, parameters, shared) for name in dict.fromkeys(parameters.strategies)]
-    classifiers = classifiers_argument("aco_fs.classifiers", parameters.classifiers, shared)
-    tuned = [_TUNED] if parameters.tuned else []
-    chains = {b.name: _selection(b) + _scoring(b, classifiers) for b in branches}
-    scores = {
-        name: [[f"{name}.{b}.sweep_scores", f"{name}.{b}.random_scores"] for b in chains]
-        for name in names
-    }
-    shown = [
-        "summary",
-        {name: _study(name, branches) for name in names},
-        {branch.name: branch.colony for branch in branches},
-        own_estimators(parameters.classifiers, shared),
-        "params:aco_fs",
-        _SEED,
-        *tuned,
-    ]
-    outside = {levels: levels for levels in tuned}
-    return study_pipeline(
-        sources,
-        *(
-            in_namespace(f"{name}.{strategy}", chain, inputs={"table": f"{name}.table"} | outside)
-            for name in names
-            for strategy, chain in chains.items()
-        ),
-        *(in_namespace(name, _reports(branches)) for name in names),
-        stage(reporting.summarise, [scores], "summary", name="summarise", tags=["report"]),
-        latex_stage("aco_fs", aco_fs_latex, "summary"),
-        page_stage("aco_fs", reporting.write_report, shown, name="write_report"),
-    )
+def _ranked(colony: Strategy) -> str:
+    """Return the entry whose prefixes are swept."""
+    return "frequency_list" if colony.count == "sweep" else "subset"
+
+
+def _runs(colony: Strategy) -> list[str]:
+    return [f"colony_run_{number + 1}" for number in range(colony.runs)]
+
+
+def _all_runs(colonies: dict[str, Strategy]) -> dict[str, str]:
+    runs = [f"{name}.{run}" for name, colony in colonies.items() for run in _runs(colony)]
+    return {run: run for run in runs}

@@ -7,34 +7,44 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
-from antsift.evaluation.splits import Split
+from antsift.evaluation.splits import Protocol, Split, protocol_splits
 from antsift.pipelines.aco_fs.nodes import named
-from antsift.pipelines.aco_fs.parameters import Parameters
 from antsift.selection.problem import Arrays, Strategy
 from antsift.studies import nested
-from antsift.studies.aco_fs.sweep import SETTING, best_points, sweep
-from antsift.studies.classes import class_codes, positive_code
 from antsift.studies.nested import Ranking, SplitPredictions, predict_split
+from antsift.studies.protocol import class_codes, positive_code
+from antsift.studies.sweep import SETTING, best_points, sweep
 from antsift.tables.table import Table
 
 
+def split_rows(
+    table: Table, protocols: list[Protocol], holdouts: int, test_share: float, folds: int, seed: int
+) -> dict[str, list[Split]]:
+    """Return each protocol's splits."""
+    y, sizes = class_codes(table)[0], {"n_holdouts": holdouts, "n_folds": folds}
+    return {
+        protocol: protocol_splits(protocol, y, seed, test_share=test_share, **sizes)
+        for protocol in protocols
+    }
+
+
 def order_within_splits(
-    table: Table, colony: Strategy, selector: dict[str, Any], parameters: Parameters, seed: int
+    table: Table, colony: Strategy, splits: dict[str, list[Split]], seed: int, **selector: Any
 ) -> Arrays:
     """Select anew on each split's training rows. `selector` has options of `AntColonySelector`.
 
     The splits are stored with the lists, so that no later run can score a list on rows it saw.
     """
     y = class_codes(table)[0]
-    protocols, splits = _flat_splits(parameters, y, seed)
+    protocols, flat = _flattened(splits)
     rankings = Parallel()(
         delayed(nested.rank_on_rows)(table.X, y, train, colony, seed, **selector)
-        for train, _ in splits
+        for train, _ in flat
     )
     counts = {"counts": np.array([ranking.count for ranking in rankings])}
     return {
         "protocols": protocols,
-        "is_train": np.array([np.isin(np.arange(len(y)), train) for train, _ in splits]),
+        "is_train": np.array([np.isin(np.arange(len(y)), train) for train, _ in flat]),
         "orders": np.array([ranking.order for ranking in rankings]),
         "scale": np.array(colony.scale),
         **({} if colony.count == "sweep" else counts),
@@ -47,21 +57,23 @@ def score_heldout(
     curves: pd.DataFrame,
     split_orders: Arrays,
     classifiers: dict[str, Any],
-    parameters: Parameters,
-    seed: int,
+    positive_class: str | bool | None,
     subset: pd.DataFrame | None = None,
     *,
     strategy: str,
     count: str,
+    **options: Any,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Set each sweep's best score beside the score of the whole selection on rows it never saw.
 
-    The predictions behind the held-out accuracy are returned too.
+    The held-out predictions are returned too. `options` go to `predict_split`.
     """
     X, y, scale = table.X, class_codes(table)[0], bool(split_orders["scale"])
     splits = [(np.flatnonzero(mask), np.flatnonzero(~mask)) for mask in split_orders["is_train"]]
     copies = pd.util.hash_pandas_object(X.assign(**{" y": y}), index=False).factorize()[0]
-    scores, found = _heldout(table, split_orders, splits, classifiers, parameters, seed, copies)
+    scores, found = _heldout(
+        table, split_orders, splits, classifiers, positive_class, copies, **options
+    )
     rows = _sweep_points(curves, subset).join(scores, on=SETTING)
     rows.insert(0, "strategy", strategy)
     rows.insert(1, "count", count)
@@ -80,8 +92,12 @@ def score_heldout(
 def score_random_orders(
     table: Table,
     classifiers: dict[str, Any],
-    scale: bool,
-    parameters: Parameters,
+    colony: Strategy,
+    splits: dict[str, list[Split]],
+    positive_class: str | bool | None,
+    grid_points: int,
+    inner_folds: int,
+    random_orders: int,
     seed: int,
     split_orders: Arrays | None = None,
 ) -> pd.DataFrame:
@@ -90,21 +106,21 @@ def score_random_orders(
     Given a colony's `split_orders`, each shuffle is cut to the count that it chose.
     """
     (y, classes), rng = class_codes(table), np.random.default_rng(seed)
-    protocols, splits = _flat_splits(parameters, y, seed)
-    shuffles = np.array([rng.permutation(table.X.shape[1]) for _ in splits])
-    own = {"orders": shuffles, "protocols": protocols, "scale": np.array(scale)}
-    heldout, _ = _heldout(table, (split_orders or {}) | own, splits, classifiers, parameters, seed)
-
-    by_protocol, positive = (
-        parameters.splits(y, seed),
-        positive_code(parameters.positive_class, classes),
+    protocols, flat = _flattened(splits)
+    shuffles = np.array([rng.permutation(table.X.shape[1]) for _ in flat])
+    shuffled = {"orders": shuffles, "protocols": protocols, "scale": np.array(colony.scale)}
+    options: dict[str, Any] = {"grid_points": grid_points, "inner_folds": inner_folds, "seed": seed}
+    heldout, _ = _heldout(
+        table, (split_orders or {}) | shuffled, flat, classifiers, positive_class, **options
     )
-    problem = nested.encode(table.X, y, scale=scale, seed=seed)
-    orders = [rng.permutation(table.X.shape[1]) for _ in range(parameters.random_orders)]
-    sweeps = list(product(classifiers, by_protocol, orders))
-    sweeping = {"grid_points": parameters.grid_points, "positive": positive, "n_jobs": 1}
+
+    problem = nested.encode(table.X, y, scale=colony.scale, seed=seed)
+    orders = [rng.permutation(table.X.shape[1]) for _ in range(random_orders)]
+    sweeps = list(product(classifiers, splits, orders))
+    positive = positive_code(positive_class, classes)
+    sweeping = {"grid_points": grid_points, "positive": positive, "n_jobs": 1}
     swept = Parallel()(
-        delayed(sweep)(problem, order, classifiers[name], by_protocol[protocol], **sweeping)
+        delayed(sweep)(problem, order, classifiers[name], splits[protocol], **sweeping)
         for name, protocol, order in sweeps
     )
     best = pd.concat(
@@ -116,8 +132,8 @@ def score_random_orders(
     return control.assign(random_heldout_score=heldout["heldout_score"]).reset_index()
 
 
-def _flat_splits(parameters: Parameters, y: np.ndarray, seed: int) -> tuple[np.ndarray, list]:
-    pairs = [(name, s) for name, splits in parameters.splits(y, seed).items() for s in splits]
+def _flattened(splits: dict[str, list[Split]]) -> tuple[np.ndarray, list[Split]]:
+    pairs = [(protocol, split) for protocol in splits for split in splits[protocol]]
     return np.array([name for name, _ in pairs]), [split for _, split in pairs]
 
 
@@ -126,15 +142,14 @@ def _heldout(
     ranked: Arrays,
     splits: list[Split],
     classifiers: dict[str, Any],
-    parameters: Parameters,
-    seed: int,
+    positive_class: str | bool | None,
     copies: np.ndarray | None = None,
+    **options: Any,
 ) -> tuple[pd.DataFrame, dict[tuple[str, int], SplitPredictions]]:
     """Return scores by `SETTING`, and the predictions by classifier and split."""
     y, classes = class_codes(table)
-    positive = positive_code(parameters.positive_class, classes)
-    options = {"scale": bool(ranked["scale"]), "seed": seed, "positive": positive}
-    options |= parameters.model_dump(include={"inner_folds", "grid_points"})
+    positive = positive_code(positive_class, classes)
+    options |= {"scale": bool(ranked["scale"]), "positive": positive}
     counts = ranked["counts"].tolist() if "counts" in ranked else [None] * len(splits)
     rankings = list(map(Ranking, ranked["orders"], counts))
     tasks = list(product(classifiers, range(len(splits))))

@@ -10,11 +10,13 @@ from joblib import Parallel, delayed
 from antsift.errors import InputError
 from antsift.evaluation.splits import Split
 from antsift.pipelines.comparison.parameters import Parameters
+from antsift.pipelines.study import page_and_figures
+from antsift.pipelines.wiring import by_namespace
 from antsift.runtime.previews import FEATURE_NAMES
 from antsift.selection.problem import Arrays, Strategy
-from antsift.studies.classes import class_codes
 from antsift.studies.comparison import rivals
 from antsift.studies.comparison.page import ALL, comparison_page
+from antsift.studies.protocol import class_codes
 from antsift.tables.table import Table
 
 _STEP = ("method", "split", "axis", "at")
@@ -22,35 +24,37 @@ _STEP = ("method", "split", "axis", "at")
 
 def choose_subsets(
     table: Table,
-    colonies: dict[str, Strategy],
-    parameters: Parameters,
-    classifiers: dict[str, Any],
+    splits: list[Split],
+    methods: list[str],
+    filters: dict[str, dict[str, Any]],
+    size: Any,
+    guided: Strategy,
     seed: int,
-    *,
     published_size: int | None,
+    feedback: str,
+    budget: float | None,
+    classifiers: dict[str, Any] | None = None,
+    scale: bool = False,
+    **entries: Strategy,
 ) -> tuple[Arrays, pd.DataFrame]:
     """Let every method choose on each split's training rows; return the subsets and their costs.
 
-    Without a common size, the first of `classifiers` scores the sweep of a colony that has one.
+    `classifiers` are given if `size` is `own`. The first scores the sweep of a colony that has one.
     """
     y, n_features = class_codes(table)[0], table.X.shape[1]
-    size: Any = parameters.size or published_size or rivals.default_size(n_features)
-    options: dict[str, Any] = {"feedback": parameters.feedback, "budget": parameters.budget}
-    if size == "own":
+    colonies = by_namespace(entries, "colony")
+    size = size or published_size or rivals.default_size(n_features)
+    options: dict[str, Any] = {"feedback": feedback, "budget": budget}
+    if classifiers:
         size = None
-        options |= {"classifier": next(iter(classifiers.values())), "scale": parameters.scale}
+        options |= {"classifier": next(iter(classifiers.values())), "scale": scale}
     elif size > n_features:
         raise InputError(
             f"comparison.size is {size}, and {table.name} has {n_features} features. Ask for fewer."
         )
-    choosers = {
-        name: parameters.filter(name) if name in rivals.FILTERS else colonies.get(name)
-        for name in parameters.methods
-    }
-    splits = parameters.holdout_splits(y, seed)
-    found = rivals.contest(
-        table.X, y, choosers, splits, size, seed, colony=parameters.guided, **options
-    )
+    made = {name: kind(**filters.get(name, {})) for name, kind in rivals.FILTERS.items()}
+    choosers = {name: (colonies | made).get(name) for name in methods}
+    found = rivals.contest(table.X, y, choosers, splits, size, seed, colony=guided, **options)
     outcomes = {(name, n): each for name in found for n, each in enumerate(found[name], start=1)}
     trail = {(*key, *at): kept for key, each in outcomes.items() for at, kept in each.trail.items()}
     subsets = {
@@ -103,7 +107,7 @@ def score_trails(
     return steps.join(scores.set_index("method"))
 
 
-def summarise(scores: list[pd.DataFrame], costs: pd.DataFrame) -> pd.DataFrame:
+def summarise(costs: pd.DataFrame, *scores: pd.DataFrame) -> pd.DataFrame:
     """Return each method's mean and spread over the splits, by data set and classifier."""
     grouped = pd.concat(scores).groupby(["dataset", "classifier", "method"], sort=False)
     summary = grouped.agg(
@@ -119,22 +123,16 @@ def summarise(scores: list[pd.DataFrame], costs: pd.DataFrame) -> pd.DataFrame:
 
 
 def write_report(
-    scores: list[pd.DataFrame],
-    costs: pd.DataFrame,
-    trails: dict[str, pd.DataFrame],
-    tables: dict[str, Table],
-    colonies: dict[str, Strategy],
-    estimators: dict[str, Any],
-    parameters: Parameters,
-    seed: int,
-) -> str:
+    costs: pd.DataFrame, parameters: Parameters, seed: int, figures: list[str], **entries: Any
+) -> list[Any]:
     """Rank the methods under each classifier, and make the page."""
-    methods = {name: dict(colony) for name, colony in colonies.items()}
-    return comparison_page(
-        pd.concat(scores, ignore_index=True),
+    colonies = {name: dict(colony) for name, colony in by_namespace(entries, "colony").items()}
+    page = comparison_page(
+        pd.concat(by_namespace(entries, "comparison_scores").values(), ignore_index=True),
         costs,
-        trails,
-        tables,
-        methods | parameters.filters | estimators,
+        by_namespace(entries, "comparison_trails"),
+        by_namespace(entries, "table"),
+        colonies | parameters.filters | by_namespace(entries, "definition"),
         parameters.model_dump() | {"seed": seed},
     )
+    return page_and_figures(page, figures)

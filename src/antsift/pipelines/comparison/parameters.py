@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from antsift.errors import suggest
-from antsift.pipelines.arguments import Feedback, StudyParameters
+from antsift.pipelines.study import Feedback, StudyParameters
 from antsift.runtime.parameters import Joined
 from antsift.selection.searches import SEARCHES
 from antsift.studies.comparison.rivals import FILTERS
@@ -27,10 +27,6 @@ class Parameters(StudyParameters):
     scale: bool = False
     metric: Literal["accuracy", "f1"] = "accuracy"
 
-    def filter(self, method: str) -> Any:
-        """Return the unfitted filter of this name, with its options."""
-        return FILTERS[method](**self.filters.get(method, {}))
-
     @model_validator(mode="after")
     def _check_reference(self) -> Self:
         if self.reference not in (None, *self.methods):
@@ -48,5 +44,5 @@ class Parameters(StudyParameters):
                 if option not in known:
                     advice = suggest(option, known) if known else "Leave it out."
                     raise ValueError(f"{method} has no option {option!r}. {advice}")
-            self.filter(method).check_parameters()
+            FILTERS[method](**options).check_parameters()
         return self

@@ -1,34 +1,18 @@
-"""How the stages of `comparison` connect."""
+"""The graph of `comparison`."""
 
-from functools import partial
-from typing import Any
+from kedro.pipeline import Node, Pipeline
 
-from kedro.pipeline import Pipeline
-
-from antsift.pipelines.arguments import (
-    COLONIES,
-    check_name,
-    classifiers_argument,
-    colony_argument,
-    own_estimators,
-)
+from antsift.pipelines import methods, study
 from antsift.pipelines.comparison import nodes
 from antsift.pipelines.comparison.parameters import METHODS, Parameters
-from antsift.pipelines.gathering import (
-    gather_stage,
-    in_each,
-    latex_stage,
-    page_stage,
-    published_size,
-    study_pipeline,
-)
-from antsift.pipelines.wiring import in_namespace, only, stage
+from antsift.pipelines.study import SEED
+from antsift.pipelines.wiring import each, in_namespace, params
+from antsift.runtime.binding import bind
 from antsift.runtime.parameters import SharedParameters
 from antsift.runtime.sources import Source
 from antsift.studies.comparison.page import comparison_latex
 
-_SUMMARY, _COSTS, _SEED = "comparison_summary", "comparison_costs", "params:seed"
-_settings = partial(only, Parameters, "comparison")
+CLASSIFIERS, COSTS, SUMMARY = "comparison_classifiers", "comparison_costs", "comparison_summary"
 
 
 def create_pipeline(
@@ -36,59 +20,80 @@ def create_pipeline(
 ) -> Pipeline:
     """Return a namespace for each data set, and the ranking over them all."""
     for method in parameters.methods:
-        check_name(method, METHODS, shared.colonies, "colonies")
+        methods.check_name(method, METHODS, shared.colonies, "colonies")
     colonies = {
-        method: colony_argument("comparison", method, parameters, shared)[1]
-        for method in parameters.methods
-        if method in (*COLONIES, *shared.colonies)
+        f"{name}.colony": methods.colony_entry("comparison", name, shared)
+        for name in parameters.methods
+        if name in (*methods.COLONIES, *shared.colonies)
     }
-    classifiers = classifiers_argument("comparison.classifiers", parameters.classifiers, shared)
-    is_free, scale = parameters.size == "own", "params:comparison.scale"
-    terms = ["methods", "filters", "size", "budget", "feedback", "guided", "holdouts", "test_share"]
-    choosing: list[Any] = [_settings(*terms, *["scale"] * is_free), classifiers if is_free else {}]
+    datasets = [source.name for source in sources]
+    ranks = [f"ranks_{name}" for name in parameters.classifiers if len(sources) > 1]
+    figures = [*dict.fromkeys(ranks), "convergence", "front"]
+    return Pipeline(
+        [
+            study.read_tables(sources),
+            methods.classifiers_node("comparison.classifiers", parameters.classifiers, shared),
+            *methods.colony_nodes(parameters.methods, shared),
+            *(hold_contest(source, colonies, parameters) for source in sources),
+            Node(study.stack_datasets, each(datasets, COSTS), COSTS, name="gather_costs"),
+            Node(
+                nodes.summarise,
+                [COSTS, *each(datasets, "comparison_scores")],
+                SUMMARY,
+                name="summarise_comparison",
+                tags="report",
+            ),
+            Node(
+                comparison_latex,
+                [SUMMARY, COSTS, "params:comparison"],
+                "comparison_latex",
+                name="write_comparison_latex",
+                tags="report",
+            ),
+            Node(
+                bind(nodes.write_report, figures=figures),
+                {"costs": COSTS, "parameters": "params:comparison", "seed": SEED}
+                | each(datasets, "table", "comparison_scores", "comparison_trails")
+                | colonies
+                | methods.definitions(parameters.classifiers, shared),
+                study.page_entries("comparison", figures),
+                name="write_comparison_report",
+                tags=["report", "figure"],
+            ),
+        ]
+    )
 
-    def contest(source: Source) -> Pipeline:
-        scoring, tags = (
-            ["table", "comparison_subsets", classifiers, scale],
-            ["classifier", "held_out"],
-        )
-        choose = stage(
-            nodes.choose_subsets,
-            ["table", colonies, *choosing, _SEED],
-            ["comparison_subsets", _COSTS],
+
+def hold_contest(source: Source, colonies: dict[str, str], parameters: Parameters) -> Pipeline:
+    """Return the nodes in which every method chooses from one data set, and is scored."""
+    splitting = {"table": "table", "seed": SEED} | params("comparison", "holdouts", "test_share")
+    choosing = {"table": "table", "splits": "comparison_splits", "seed": SEED} | colonies
+    choosing |= params("comparison", "methods", "filters", "size", "budget", "feedback", "guided")
+    if parameters.size == "own":
+        choosing |= {"classifiers": CLASSIFIERS} | params("comparison", "scale")
+    scoring = ["table", "comparison_subsets", CLASSIFIERS, "params:comparison.scale"]
+    steps = [
+        Node(study.hold_out, splitting, "comparison_splits", name="split_for_comparison"),
+        Node(
+            bind(nodes.choose_subsets, published_size=study.published_size(source)),
+            choosing,
+            ["comparison_subsets", COSTS],
             name="choose_subsets",
             tags=["subset", "ant_colony"],
-            published_size=published_size(source),
-        )
-        score = stage(
-            nodes.score_subsets,
+        ),
+        Node(
+            bind(nodes.score_subsets, dataset=source.name),
             scoring,
             "comparison_scores",
             name="score_subsets",
-            tags=[*tags, "imputation"],
-            dataset=source.name,
-        )
-        trace = stage(
-            nodes.score_trails, scoring, "comparison_trails", name="score_trails", tags=tags
-        )
-        return in_namespace(source.name, [choose, score, trace])
-
-    scores = list(in_each(sources, "comparison_scores").values())
-    tables, estimators = in_each(sources, "table"), own_estimators(parameters.classifiers, shared)
-    shown = [scores, _COSTS, in_each(sources, "comparison_trails"), tables, colonies, estimators]
-    ranks = [f"ranks_{name}" for name in parameters.classifiers if len(sources) > 1]
-    figures = [*dict.fromkeys(ranks), "convergence", "front"]
-    return study_pipeline(
-        sources,
-        *map(contest, sources),
-        gather_stage([(name, _COSTS) for name in tables], _COSTS, "gather_costs"),
-        stage(
-            nodes.summarise,
-            [scores, _COSTS],
-            _SUMMARY,
-            name="summarise_comparison",
-            tags=["report"],
+            tags=["classifier", "held_out", "imputation"],
         ),
-        latex_stage("comparison", comparison_latex, _SUMMARY, _COSTS, _settings("metric", "scale")),
-        page_stage("comparison", nodes.write_report, [*shown, "params:comparison", _SEED], figures),
-    )
+        Node(
+            nodes.score_trails,
+            scoring,
+            "comparison_trails",
+            name="score_trails",
+            tags=["classifier", "held_out"],
+        ),
+    ]
+    return in_namespace(source.name, steps, outside=[CLASSIFIERS, *colonies.values()])

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 from sklearn.dummy import DummyClassifier
 from sklearn.pipeline import make_pipeline
 
@@ -13,42 +13,46 @@ from antsift.checks.roles import PlanOptions
 from antsift.evaluation.splits import Split, shuffled_folds
 from antsift.learning.heldout import HeldOut, Predictions
 from antsift.pipelines.mepar.parameters import Parameters
+from antsift.pipelines.study import page_and_figures, stack_datasets
+from antsift.pipelines.wiring import by_namespace, within
 from antsift.reports.findings import table_notes
 from antsift.rules import MeparClassifier
 from antsift.rules.heldout import predict_splits, small_tree
+from antsift.rules.settings import CoveringSettings, PublishedSettings, Strategy
 from antsift.selection.problem import Arrays
 from antsift.semi_supervised import PrunedTreeClassifier
-from antsift.studies.classes import class_codes
 from antsift.studies.mepar.claims import judge_claim, rule_rates
 from antsift.studies.mepar.page import mepar_page
+from antsift.studies.protocol import class_codes
 from antsift.tables.encoding import TableEncoder
 from antsift.tables.table import Table
 from antsift.tables.target import encode_labels
 
-BASELINES = ("tree", "majority")
+
+def make_miner(
+    settings: PublishedSettings | CoveringSettings, max_conditions: int | None, strategy: Strategy
+) -> MeparClassifier:
+    """Return the unfitted rule learner of a strategy."""
+    return MeparClassifier(strategy=strategy, max_conditions=max_conditions, **dict(settings))
 
 
-def _model(method: str, parameters: Parameters) -> BaseEstimator:
-    if method == "tree":
-        return small_tree(parameters.tree_leaves)
-    if method == "majority":
-        return DummyClassifier(strategy="most_frequent")
-    settings = dict(getattr(parameters, method))
-    return MeparClassifier(strategy=method, max_conditions=parameters.max_conditions, **settings)
+def make_baselines(tree_leaves: int) -> tuple[BaseEstimator, BaseEstimator]:
+    """Return a small decision tree, and the majority class."""
+    return small_tree(tree_leaves), DummyClassifier(strategy="most_frequent")
 
 
-def split_rows(table: Table, parameters: Parameters, seed: int) -> Arrays:
+def split_rows(table: Table, folds: int, seed: int) -> Arrays:
     """Return the mask of each run's test rows, and what the page should say about them.
 
     A set with its own test rows has those in every run, so its runs differ only in the seed.
     """
     rows, notes = np.arange(len(table.y)), table.notes
     if table.test_rows:
-        tests = [rows[-table.test_rows :]] * parameters.folds
+        tests = [rows[-table.test_rows :]] * folds
     elif table.source:
         # The study compares methods on the table as it is.
         as_it_is: dict = {"independent_rows": True, "keep": table.X.columns.tolist()}
-        options = PlanOptions(task="classification", folds=parameters.folds, seed=seed, **as_it_is)
+        options = PlanOptions(task="classification", folds=folds, seed=seed, **as_it_is)
         plan = plan_evaluation(table, options, [])
         tests = [test for _, test in plan.splits]
         notes = [
@@ -62,8 +66,7 @@ def split_rows(table: Table, parameters: Parameters, seed: int) -> Arrays:
                 "`antsift rules` tests that, and takes --group and --time."
             )
     else:
-        folds = shuffled_folds(class_codes(table)[0], parameters.folds, seed)
-        tests = [test for _, test in folds]
+        tests = [test for _, test in shuffled_folds(class_codes(table)[0], folds, seed)]
     masks = np.array([np.isin(rows, test) for test in tests])
     return {"test": masks, "notes": np.array(notes, dtype=str)}
 
@@ -74,10 +77,10 @@ def _heldout(table: Table, layout: Arrays, seed: int) -> HeldOut:
 
 
 def score_method(
-    table: Table, layout: Arrays, parameters: Parameters, seed: int, method: str
+    table: Table, layout: Arrays, model: BaseEstimator, seed: int, method: str
 ) -> tuple[pd.DataFrame, Arrays]:
     """Return one method's accuracy and size in each run, and its held-out predictions."""
-    heldout, model = _heldout(table, layout, seed), _model(method, parameters)
+    heldout = _heldout(table, layout, seed)
     predicted, scores = predict_splits(model, table.X, class_codes(table)[0], heldout.splits, seed)
     scores.insert(0, "accuracy", heldout.fold_scores(predicted))
     protocol = "own split" if table.test_rows else f"{len(scores)}-fold"
@@ -96,10 +99,10 @@ def judge_published(table: Table, layout: Arrays, published: Arrays, seed: int) 
     return judge_claim(table, heldout, Predictions(published["values"]), rival)
 
 
-def mine_rules(table: Table, parameters: Parameters, seed: int, method: str) -> dict[str, Any]:
+def mine_rules(table: Table, miner: MeparClassifier, seed: int) -> dict[str, Any]:
     """Return the list that a strategy mines from all training rows, with its curves and rates."""
     train = slice(len(table.y) - table.test_rows)
-    model = _model(method, parameters).set_params(random_state=seed)
+    model = clone(miner).set_params(random_state=seed)
     # scikit-learn would refuse labels such as 0.5 and 1.5 as a quantity.
     codes, labels = encode_labels(table.y)
     classes = labels.tolist()
@@ -110,9 +113,9 @@ def mine_rules(table: Table, parameters: Parameters, seed: int, method: str) -> 
     return {"rule_list": rules.to_dict(), "curves": curves, "rates": rates}
 
 
-def summarise(*scores: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+def summarise(**scores: pd.DataFrame) -> pd.DataFrame:
     """Return a row for each data set and method."""
-    runs = pd.concat(frame.assign(dataset=name) for name, frame in zip(names, scores, strict=True))
+    runs = stack_datasets(**scores)
     return runs.groupby(["dataset", "method", "protocol"], sort=False, as_index=False).agg(
         runs=("accuracy", "size"),
         mean=("accuracy", "mean"),
@@ -125,11 +128,14 @@ def summarise(*scores: pd.DataFrame, names: list[str]) -> pd.DataFrame:
 
 
 def write_report(
-    summary: pd.DataFrame,
-    findings: list[dict[str, Any]],
-    verdicts: list[dict[str, Any]],
-    parameters: Parameters,
-    seed: int,
-) -> str:
+    summary: pd.DataFrame, parameters: Parameters, seed: int, figures: list[str], **entries: Any
+) -> list[Any]:
     """Render the study as one page."""
-    return mepar_page(summary, findings, verdicts, parameters.model_dump() | {"seed": seed})
+    findings = []
+    for dataset, table in by_namespace(entries, "table").items():
+        results = within(entries, dataset)
+        mined = by_namespace(results, "mepar_rules")
+        findings.append({"table": table, "layout": results["mepar_splits"], "mined": mined})
+    verdicts = list(by_namespace(entries, "mepar_verdict").values())
+    page = mepar_page(summary, findings, verdicts, parameters.model_dump() | {"seed": seed})
+    return page_and_figures(page, figures)

@@ -1,96 +1,98 @@
-"""How the stages of `mepar` connect."""
+"""The graph of `mepar`."""
 
-from typing import Any
+from kedro.pipeline import Node, Pipeline
 
-from kedro.pipeline import Pipeline
-
-from antsift.pipelines.gathering import latex_stage, page_stage, study_pipeline
+from antsift.pipelines import study
 from antsift.pipelines.mepar import nodes
 from antsift.pipelines.mepar.parameters import Parameters
-from antsift.pipelines.wiring import Built, in_namespace, only, stage
+from antsift.pipelines.study import SEED
+from antsift.pipelines.wiring import each, in_namespace
+from antsift.runtime.binding import bind
 from antsift.runtime.sources import Source
 from antsift.studies.mepar.claims import CLAIMS
 from antsift.studies.mepar.page import fitness_figure, mepar_latex
 
-_SEED = "params:seed"
-
-
-def _settings(method: str) -> Built:
-    baselines = {"tree": ["tree_leaves"], "majority": []}
-    return only(Parameters, "mepar", *baselines.get(method, [method, "max_conditions"]))
-
-
-def _study(name: str, strategies: list[str], judged: bool) -> Pipeline:
-    """Return the stages for one data set, in its namespace."""
-    mined = {strategy: f"{strategy}.mepar_rules" for strategy in strategies}
-    stages = [
-        stage(
-            nodes.split_rows,
-            ["table", only(Parameters, "mepar", "folds"), _SEED],
-            "mepar_splits",
-            name="split_for_rules",
-            tags=["splits"],
-        ),
-        *(
-            stage(
-                nodes.score_method,
-                ["table", "mepar_splits", _settings(method), _SEED],
-                [f"{method}.mepar_scores", f"{method}.mepar_predictions"],
-                name=f"score_{method}",
-                tags=["classifier"],
-                method=method,
-            )
-            for method in (*strategies, *nodes.BASELINES)
-        ),
-        *(
-            stage(
-                nodes.mine_rules,
-                ["table", _settings(strategy), _SEED],
-                output,
-                name=f"mine_{strategy}",
-                tags=["classifier"],
-                method=strategy,
-            )
-            for strategy, output in mined.items()
-        ),
-        stage(fitness_figure, mined, "mepar_fitness", name="plot_fitness", tags=["report"]),
-    ]
-    if judged:
-        inputs = ["table", "mepar_splits", "published.mepar_predictions", _SEED]
-        stages.append(stage(nodes.judge_published, inputs, "mepar_verdict", name="judge_published"))
-    return in_namespace(name, stages)
-
-
-def _findings(name: str, strategies: list[str]) -> dict[str, Any]:
-    mined = {strategy: f"{name}.{strategy}.mepar_rules" for strategy in strategies}
-    return {"table": f"{name}.table", "layout": f"{name}.mepar_splits", "mined": mined}
+BASELINES = ("tree", "majority")
+SUMMARY = "mepar_summary"
 
 
 def create_pipeline(sources: list[Source], parameters: Parameters) -> Pipeline:
-    """Return a namespace for each data set, then the summary and the page."""
+    """Return the models, a namespace for each data set, then the summary and the page."""
     strategies: list[str] = list(dict.fromkeys(parameters.strategies))
-    scored = [(s.name, method) for s in sources for method in (*strategies, *nodes.BASELINES)]
-    judged = [
-        s.name for s in sources if s.is_builtin and s.name in CLAIMS and "published" in strategies
-    ]
-    summarise = stage(
-        nodes.summarise,
-        [f"{name}.{method}.mepar_scores" for name, method in scored],
-        "mepar_summary",
-        name="summarise_rules",
-        names=[name for name, _ in scored],
+    datasets = [source.name for source in sources]
+    claimed = [source.name for source in sources if source.is_builtin and source.name in CLAIMS]
+    judged = claimed if "published" in strategies else []
+    scores = each(datasets, *each([*strategies, *BASELINES], "mepar_scores"))
+    figures = ["ranks"] if len(sources) > 1 else []
+    return Pipeline(
+        [
+            study.read_tables(sources),
+            *(
+                Node(
+                    bind(nodes.make_miner, strategy=strategy),
+                    [f"params:mepar.{strategy}", "params:mepar.max_conditions"],
+                    f"{strategy}_classifier",
+                    name=f"make_{strategy}",
+                )
+                for strategy in strategies
+            ),
+            Node(
+                nodes.make_baselines,
+                "params:mepar.tree_leaves",
+                ["tree_classifier", "majority_classifier"],
+                name="make_baselines",
+            ),
+            *(study_table(dataset, strategies, dataset in judged) for dataset in datasets),
+            Node(nodes.summarise, scores, SUMMARY, name="summarise_rules"),
+            Node(mepar_latex, SUMMARY, "mepar_latex", name="write_mepar_latex", tags="report"),
+            Node(
+                bind(nodes.write_report, figures=figures),
+                {"summary": SUMMARY, "parameters": "params:mepar", "seed": SEED}
+                | each(datasets, "table", "mepar_splits", *each(strategies, "mepar_rules"))
+                | each(judged, "mepar_verdict"),
+                study.page_entries("mepar", figures),
+                name="write_mepar_report",
+                tags=["report", "figure"] if figures else "report",
+            ),
+        ]
     )
-    shown = [
-        "mepar_summary",
-        [_findings(source.name, strategies) for source in sources],
-        [f"{name}.mepar_verdict" for name in judged],
-        "params:mepar",
-        _SEED,
+
+
+def study_table(dataset: str, strategies: list[str], is_judged: bool) -> Pipeline:
+    """Return the nodes for one data set, in its namespace."""
+    classifiers = {method: f"{method}_classifier" for method in (*strategies, *BASELINES)}
+    mined = {strategy: f"{strategy}.mepar_rules" for strategy in strategies}
+    steps = [
+        Node(
+            nodes.split_rows,
+            ["table", "params:mepar.folds", SEED],
+            "mepar_splits",
+            name="split_for_rules",
+            tags="splits",
+        ),
+        *(
+            Node(
+                bind(nodes.score_method, method=method),
+                ["table", "mepar_splits", classifier, SEED],
+                [f"{method}.mepar_scores", f"{method}.mepar_predictions"],
+                name=f"score_{method}",
+                tags="classifier",
+            )
+            for method, classifier in classifiers.items()
+        ),
+        *(
+            Node(
+                nodes.mine_rules,
+                ["table", classifiers[strategy], SEED],
+                rules,
+                name=f"mine_{strategy}",
+                tags="classifier",
+            )
+            for strategy, rules in mined.items()
+        ),
+        Node(fitness_figure, mined, "mepar_fitness", name="plot_fitness", tags="report"),
     ]
-    return study_pipeline(
-        sources,
-        *(_study(source.name, strategies, source.name in judged) for source in sources),
-        summarise,
-        page_stage("mepar", nodes.write_report, shown, ["ranks"] * (len(sources) > 1)),
-        latex_stage("mepar", mepar_latex, "mepar_summary"),
-    )
+    if is_judged:
+        inputs = ["table", "mepar_splits", "published.mepar_predictions", SEED]
+        steps.append(Node(nodes.judge_published, inputs, "mepar_verdict", name="judge_published"))
+    return in_namespace(dataset, steps, outside=classifiers.values())

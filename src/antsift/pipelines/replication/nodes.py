@@ -7,25 +7,32 @@ import pandas as pd
 from joblib import Parallel, delayed
 from matplotlib.figure import Figure
 
-from antsift.studies.classes import class_codes
-from antsift.studies.replication.boundaries import decision_regions
-from antsift.studies.replication.claims import judge
-from antsift.studies.replication.controls import run_controls
-from antsift.studies.replication.experiments import Measurements
+from antsift.pipelines.study import page_and_figures
+from antsift.pipelines.wiring import by_namespace
+from antsift.selection import CosineColony
+from antsift.studies.protocol import class_codes
+from antsift.studies.replication.analysis import run_controls
+from antsift.studies.replication.claims import Judged, judge
+from antsift.studies.replication.experiments import Measurements, decision_regions
 from antsift.studies.replication.figures import boundaries_figure
 from antsift.studies.replication.page import replication_page
-from antsift.studies.replication.verdicts import Judged
 from antsift.tables.table import Table
 
 
 def repeat(
-    table: Table, n_seeds: int, seed: int, options: dict[str, Any], *, experiment: Callable
+    table: Table, n_seeds: int, seed: int, route: Any = None, *, experiment: Callable
 ) -> pd.DataFrame:
-    """Run one experiment on one table, once for each seed."""
+    """Run one experiment on one table, once for each seed. A `route` is its colony's."""
+    options = {"colony": CosineColony(route=route)} if route else {}
     y, seeds = class_codes(table)[0], range(seed, seed + n_seeds)
     parts = Parallel()(delayed(experiment)(table.X, y, each, **options) for each in seeds)
     stacked = [part.assign(seed=each) for each, part in zip(seeds, parts, strict=True)]
     return pd.concat(stacked, ignore_index=True)
+
+
+def collect(published_sets: list[str], **results: pd.DataFrame) -> Measurements:
+    """Put every experiment's results together."""
+    return Measurements(published_sets, **results)
 
 
 def judge_claims(measured: Measurements, cells: pd.DataFrame) -> dict[str, list[Judged]]:
@@ -42,11 +49,14 @@ def write_report(
     measured: Measurements,
     cells: pd.DataFrame,
     claims: dict[str, list[Judged]],
-    tables: dict[str, Table],
     route: str,
-) -> str:
+    figures: list[str],
+    **entries: Table,
+) -> list[Any]:
     """Make the page."""
     boundaries = draw_boundaries() if measured.published_sets else None
-    return replication_page(
+    tables = by_namespace(entries, "table")
+    page = replication_page(
         claims["claims"], cells, run_controls(measured), boundaries, tables, route
     )
+    return page_and_figures(page, figures)

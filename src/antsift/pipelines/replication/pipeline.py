@@ -1,4 +1,4 @@
-"""How the stages of `replication` connect."""
+"""The graph of `replication`."""
 
 from collections import defaultdict
 from functools import partial
@@ -6,27 +6,21 @@ from typing import Any
 
 from kedro.pipeline import Node, Pipeline
 
-from antsift.pipelines.gathering import (
-    gather_stage,
-    in_each,
-    latex_stage,
-    page_stage,
-    published_size,
-    study_pipeline,
-)
+from antsift.pipelines import study
 from antsift.pipelines.replication import nodes
 from antsift.pipelines.replication.parameters import Parameters
-from antsift.pipelines.wiring import Built, in_namespace, stage
+from antsift.pipelines.study import SEED, published_size
+from antsift.pipelines.wiring import each, in_namespace
+from antsift.runtime.binding import bind
 from antsift.runtime.sources import Source
-from antsift.selection import CosineColony
 from antsift.studies import published
 from antsift.studies.replication import experiments
-from antsift.studies.replication.cells import published_cells
+from antsift.studies.replication.analysis import published_cells
 from antsift.studies.replication.page import replication_latex
 from antsift.studies.tuning.factorial import THESIS_LEVELS
 
-_CELLS, _CLAIMS = "replication_cells", "replication_claims"
-_ROUTE = "params:replication.route"
+MEASURED, CELLS, CLAIMS = "replication_measurements", "replication_cells", "replication_claims"
+ROUTE = "params:replication.route"
 
 
 def _experiments(source: Source) -> dict[str, Any]:
@@ -45,39 +39,53 @@ def _experiments(source: Source) -> dict[str, Any]:
 
 def create_pipeline(sources: list[Source], parameters: Parameters) -> Pipeline:
     """Return each data set's experiments, their stacked results, and the verdicts on them."""
-    parts: list[Any] = []
-    colony = {"colony": Built(CosineColony, {"route": _ROUTE})}
-    ran_on = defaultdict(list)
+    repeats, ran_on = [], defaultdict(list)
     for source in sources:
         for kind, experiment in _experiments(source).items():
-            ran_on[kind].append(source.name)
-            options = {} if kind == "whole_table" else colony
-            repeat = stage(
-                nodes.repeat,
-                ["table", "params:replication.seeds", "params:seed", options],
+            route = [] if kind == "whole_table" else [ROUTE]
+            repeat = Node(
+                bind(nodes.repeat, experiment=experiment),
+                ["table", "params:replication.seeds", SEED, *route],
                 f"replicated_{kind}",
                 name=f"replicate_{kind}",
                 tags=["classifier", "imputation"],
-                experiment=experiment,
             )
-            parts.append(in_namespace(source.name, [repeat]))
-    for kind, names in ran_on.items():
-        stacked = f"replicated_{kind}"
-        parts.append(gather_stage([(name, stacked) for name in names], stacked, f"gather_{kind}"))
-    measured = Built(
-        partial(experiments.Measurements, [s.name for s in sources if published_size(s)]),
-        {kind: f"replicated_{kind}" for kind in ran_on},
-    )
-    tables = in_each(sources, "table")
-    figures = ["orders", "held_out", *["agreement"] * any(map(published_size, sources))]
-    return study_pipeline(
-        sources,
-        *parts,
-        stage(published_cells, [measured], _CELLS, name="set_beside_published"),
-        stage(nodes.judge_claims, [measured, _CELLS], _CLAIMS, name="judge_claims"),
-        Node(nodes.draw_boundaries, None, "decision_boundaries", name="draw_boundaries"),
-        latex_stage("replication", replication_latex, _CLAIMS),
-        page_stage(
-            "replication", nodes.write_report, [measured, _CELLS, _CLAIMS, tables, _ROUTE], figures
-        ),
+            repeats.append(in_namespace(source.name, [repeat]))
+            ran_on[kind].append(source.name)
+    stacked = {kind: f"replicated_{kind}" for kind in ran_on}
+    published_sets = [source.name for source in sources if published_size(source)]
+    figures = ["orders", "held_out", *(["agreement"] if published_sets else [])]
+    return Pipeline(
+        [
+            study.read_tables(sources),
+            *repeats,
+            *(
+                Node(study.stack_datasets, each(ran_on[kind], entry), entry, name=f"gather_{kind}")
+                for kind, entry in stacked.items()
+            ),
+            Node(
+                bind(nodes.collect, published_sets=published_sets),
+                stacked,
+                MEASURED,
+                name="collect_measurements",
+            ),
+            Node(published_cells, MEASURED, CELLS, name="set_beside_published"),
+            Node(nodes.judge_claims, [MEASURED, CELLS], CLAIMS, name="judge_claims"),
+            Node(nodes.draw_boundaries, None, "decision_boundaries", name="draw_boundaries"),
+            Node(
+                replication_latex,
+                CLAIMS,
+                "replication_latex",
+                name="write_replication_latex",
+                tags="report",
+            ),
+            Node(
+                bind(nodes.write_report, figures=figures),
+                {"measured": MEASURED, "cells": CELLS, "claims": CLAIMS, "route": ROUTE}
+                | each([source.name for source in sources], "table"),
+                study.page_entries("replication", figures),
+                name="write_replication_report",
+                tags=["report", "figure"],
+            ),
+        ]
     )

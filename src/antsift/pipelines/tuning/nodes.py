@@ -5,9 +5,13 @@ from typing import Any
 
 import pandas as pd
 
+from antsift.evaluation.splits import Split
+from antsift.pipelines.study import page_and_figures
 from antsift.pipelines.tuning.parameters import Factorial, Parameters
-from antsift.studies.anova import Analysis, analyse
-from antsift.studies.classes import class_codes
+from antsift.pipelines.wiring import by_namespace
+from antsift.results.anova import Analysis
+from antsift.studies.anova import analyse
+from antsift.studies.protocol import class_codes
 from antsift.studies.tuning.factorial import ChosenLevels, cells_of, run_factorial
 from antsift.studies.tuning.page import tuning_page
 from antsift.tables.table import Table
@@ -21,27 +25,26 @@ def run_cells(
     table: Table,
     design: Factorial,
     classifiers: dict[str, Any],
-    parameters: Parameters,
-    seed: int,
-    *,
+    splits: list[Split],
+    replicates: int,
     dataset: str,
+    **options: Any,
 ) -> pd.DataFrame:
-    """Run every cell of a design on every split."""
+    """Run every cell of a design on every split. `options` go to `run_factorial`."""
     y, (classifier,) = class_codes(table)[0], classifiers.values()
-    n_runs = len(cells_of(design.varied)) * parameters.holdouts * parameters.replicates
+    n_runs = len(cells_of(design.varied)) * len(splits) * replicates
     logger.info("Varying %s over %d runs.", ", ".join(design.varied), n_runs)
-    return run_factorial(
+    runs = run_factorial(
         table.X,
         y,
         design.colony,
         design.varied,
         classifier,
-        parameters.holdout_splits(y, seed),
-        replicates=parameters.replicates,
-        seed=seed,
-        response=parameters.response,
-        feedback=parameters.feedback,
-    ).assign(dataset=dataset)
+        splits,
+        replicates=replicates,
+        **options,
+    )
+    return runs.assign(dataset=dataset)
 
 
 def _analyse(parts: list[pd.DataFrame], response: str = "score") -> Analysis:
@@ -50,14 +53,16 @@ def _analyse(parts: list[pd.DataFrame], response: str = "score") -> Analysis:
     return analyse(runs, factors, blocks=_BLOCKS, response=response)
 
 
-def tabulate_variance(runs: dict[str, pd.DataFrame]) -> pd.DataFrame:
+def tabulate_variance(**entries: pd.DataFrame) -> pd.DataFrame:
     """Return each table's analysis of variance."""
+    runs = by_namespace(entries, "tuning_runs")
     tables = {name: _analyse([part]).table for name, part in runs.items()}
     return pd.concat(tables, names=["dataset"]).reset_index()
 
 
-def choose_levels(design: Factorial, strategy: str, runs: dict[str, pd.DataFrame]) -> ChosenLevels:
+def choose_levels(design: Factorial, strategy: str, **entries: pd.DataFrame) -> ChosenLevels:
     """Choose one level of each factor for all the tables."""
+    runs = by_namespace(entries, "tuning_runs")
     analysis = _analyse(list(runs.values()))
     return ChosenLevels(
         strategy=strategy,
@@ -70,24 +75,24 @@ def choose_levels(design: Factorial, strategy: str, runs: dict[str, pd.DataFrame
 def write_report(
     chosen: ChosenLevels,
     design: Factorial,
-    runs: dict[str, pd.DataFrame],
-    longer: dict[str, pd.DataFrame],
-    tables: dict[str, Table],
-    estimators: dict[str, Any],
     parameters: Parameters,
     seed: int,
-) -> str:
-    """Make the page. `longer` has each data set's study of iterations, if there is one."""
+    figures: list[str],
+    **entries: Any,
+) -> list[Any]:
+    """Make the page, with each data set's study of iterations if there is one."""
+    runs, longer = by_namespace(entries, "tuning_runs"), by_namespace(entries, "tuning_iterations")
 
     def analyses(*names: str) -> list[Analysis]:
         more = [_analyse([longer[n] for n in names], of) for of in ("score", "k") if longer]
         return [_analyse([runs[name] for name in names]), *more]
 
     together: dict[Any, list[Analysis]] = {None: analyses(*runs)} if len(runs) > 1 else {}
-    return tuning_page(
+    page = tuning_page(
         together | {name: analyses(name) for name in runs},
         chosen,
-        parameters.model_dump() | {"seed": seed, "estimators": estimators},
+        parameters.model_dump() | {"seed": seed, "estimators": by_namespace(entries, "definition")},
         dict(design.colony),
-        tables,
+        by_namespace(entries, "table"),
     )
+    return page_and_figures(page, figures)

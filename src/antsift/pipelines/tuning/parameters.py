@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import Field
 
 from antsift.errors import InputError
-from antsift.pipelines.arguments import Feedback, StudyParameters
+from antsift.pipelines.study import Feedback, StudyParameters
 from antsift.runtime.parameters import Joined
 from antsift.selection import Strategy
 from antsift.studies.tuning.factorial import THESIS_LEVELS, Response, with_levels
