@@ -10,7 +10,8 @@ from antsift.errors import InputError
 from antsift.evaluation.metrics import METRICS
 from antsift.findings import Finding
 from antsift.learning.heldout import HeldOut, Predictions
-from antsift.results.stored import Expectation, Score, Stored
+from antsift.results.scores import Score
+from antsift.results.stored import Expectation, Stored
 from antsift.tables.forms import StoredColumn
 from antsift.tables.names import match_name
 from antsift.tables.new_rows import NewRows

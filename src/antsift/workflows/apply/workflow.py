@@ -101,7 +101,7 @@ def _warnings(model: PortableModel, stored: Stored | None, rows: pd.DataFrame) -
     """Return what changes the score to expect: in the result itself, and in the new rows."""
     warnings = []
     if stored:
-        warnings += [Finding.model_validate(text) for text in stored.checks.headlines]
+        warnings += [warning for warning in stored.findings.warnings if warning.headline]
         if (verdict := stored.expectation.verdict) != "predicts":
             warnings.append(Finding.of("weak_result" if verdict == "weak" else "chance_result"))
     # New rows are expected to be later.
