@@ -47,9 +47,9 @@ def test_workers_give_the_same_results_on_one_thread_each(
 
     seen, impute = [], nodes.impute
 
-    def look_around(table, scale):
+    def look_around(table, colony):
         seen.extend([threads(), *Parallel()(delayed(threads)() for _ in range(2))])
-        return impute(table, scale)
+        return impute(table, colony)
 
     monkeypatch.setattr(nodes, "impute", look_around)
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):

@@ -5,8 +5,6 @@ from typing import Any
 
 from kedro.pipeline import Node, Pipeline
 
-from antsift.runtime.binding import bind  # noqa: F401
-
 
 def in_namespace(
     namespace: str, nodes: Iterable[Node | Pipeline], outside: Iterable[str] = ()

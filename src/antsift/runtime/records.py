@@ -1,7 +1,5 @@
 """The record of a run: everything its results depend on, and whether it finished."""
 
-import hashlib
-import json
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -34,13 +32,10 @@ class RunRecord(BaseModel):
     # What a run that builds on this one takes over: settings that its release could not change.
     implied: dict[str, Any] = Field(default={}, exclude=True)
 
-    @property
-    def fingerprint(self) -> str:
-        """A hash that is equal for runs whose results must be equal."""
+    def settings(self) -> dict[str, Any]:
+        """Return what is equal for runs whose results must be equal."""
         exclude: Any = dict.fromkeys(["finished", "loaded", "contents"], True)
-        exclude["parameters"] = set(PLACEMENT)
-        content = json.dumps(self.model_dump(exclude=exclude), sort_keys=True)
-        return hashlib.sha256(content.encode()).hexdigest()
+        return self.model_dump(exclude=exclude | {"parameters": set(PLACEMENT)})
 
 
 def read_record(path: Path) -> RunRecord:
@@ -108,7 +103,7 @@ class RecordFolder:
         return [
             version
             for age, (version, earlier) in enumerate(self.records().items())
-            if earlier.fingerprint == record.fingerprint and not (age and earlier.finished)
+            if earlier.settings() == record.settings() and not (age and earlier.finished)
         ]
 
     def is_running(self, version: str) -> bool:

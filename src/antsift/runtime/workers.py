@@ -11,7 +11,7 @@ from kedro.io import DataCatalog
 from threadpoolctl import threadpool_limits
 
 from antsift.reports.options import for_terminal
-from antsift.runtime.backends import backend, connect  # noqa: F401
+from antsift.runtime.backends import backend
 from antsift.runtime.stopping import follow
 from antsift.runtime.terminal import print_messages
 

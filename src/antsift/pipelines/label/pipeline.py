@@ -4,7 +4,8 @@ from kedro.pipeline import Node, Pipeline
 
 from antsift.pipelines.ingest import ingest
 from antsift.pipelines.label.nodes import choose_rows
-from antsift.pipelines.wiring import bind, in_namespace
+from antsift.pipelines.wiring import in_namespace
+from antsift.runtime.binding import bind
 from antsift.runtime.sources import Source
 from antsift.workflows.label.parameters import LabelParameters
 from antsift.workflows.label.workflow import loading_for_labels

@@ -15,7 +15,6 @@ from antsift.learning.heldout import HeldOut, Predictions
 from antsift.pipelines.mepar.parameters import Parameters
 from antsift.pipelines.study import page_and_figures, stack_datasets
 from antsift.pipelines.wiring import by_namespace, within
-from antsift.reports.findings import table_notes
 from antsift.rules import MeparClassifier
 from antsift.rules.heldout import predict_splits, small_tree
 from antsift.rules.settings import CoveringSettings, PublishedSettings, Strategy
@@ -46,7 +45,7 @@ def split_rows(table: Table, folds: int, seed: int) -> Arrays:
 
     A set with its own test rows has those in every run, so its runs differ only in the seed.
     """
-    rows, notes = np.arange(len(table.y)), table.notes
+    rows, notes = np.arange(len(table.y)), [str(note) for note in table.notes]
     if table.test_rows:
         tests = [rows[-table.test_rows :]] * folds
     elif table.source:
@@ -56,7 +55,7 @@ def split_rows(table: Table, folds: int, seed: int) -> Arrays:
         plan = plan_evaluation(table, options, [])
         tests = [test for _, test in plan.splits]
         notes = [
-            *table_notes(plan),
+            *map(str, (*plan.origin.notes, *plan.notes)),
             *(f"Left out {name!r}: {why}." for name, why in plan.origin.ignored.items()),
             *(f"Check {name!r}: {why}." for name, why in plan.suspicious.items()),
         ]
