@@ -18,7 +18,7 @@ from antsift.targets import KINDS, Target, TargetOptions
 
 _MIN_CLASS_ROWS = 5
 _LISTS = ("keep", "ignore", "by")
-_USES = ("group", "time", "weight", "event", "exposure")
+_ROLES = ("group", "time", "weight", "event", "exposure")
 _COMPANIONS = ("event", "exposure")
 
 
@@ -69,7 +69,7 @@ def resolve_roles(table: Table, options: Options) -> Options:
         options = options.model_copy(update={"weight": table.weight})
     roles = {
         role: find_column(name, known, table.label)
-        for role in _USES
+        for role in _ROLES
         if (name := getattr(options, role))
     }
     for role, name in roles.items():
@@ -103,7 +103,7 @@ def unused_columns(
     unused = table.ignored | {
         name: Finding.of("ignored", name) for name in options.ignore if name in table.X
     }
-    for role in _USES:
+    for role in _ROLES:
         name = getattr(options, role)
         if name and not (role == "time" and options.time_is_candidate):
             unused[name] = Finding.of("role_column", name, role=role)
@@ -154,7 +154,7 @@ def _only(table: Table, options: RoleOptions, rows: np.ndarray, code: str, colum
     if rows.all():
         return table
     X = table.X[rows]
-    spared = {*options.keep, *table.ignored, *(getattr(options, role) for role in _USES)}
+    spared = {*options.keep, *table.ignored, *(getattr(options, role) for role in _ROLES)}
     return replace(
         table,
         X=X,
