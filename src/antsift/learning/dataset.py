@@ -88,8 +88,6 @@ class Dataset:
         weights = self.row_weights * factors if np.ptp(factors) else self.weights
         return replace(self, target=self.target.surrogate, weights=weights)
 
-    plain = surrogate
-
     @property
     def group_codes(self) -> np.ndarray:
         """The groups; without any, each row is its own."""

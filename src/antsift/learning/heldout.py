@@ -347,8 +347,3 @@ class HeldOut:
         # A mistake costs what the baseline pays for a row of the rarest class.
         mistake = self._score(self.baseline, shares[0, self.target.values].argmin(keepdims=True))
         return mistake * unseen_mistakes(self.effective_rows)
-
-
-def rarer_class(y: np.ndarray) -> int:
-    """Return the code of the rarer of two classes; 1 if they are equally common."""
-    return int(np.mean(y) <= 0.5)

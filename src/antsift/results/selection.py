@@ -1,7 +1,5 @@
 """The answer of `select`, in parts. A part's fields have the names that `--json` prints."""
 
-from typing import Any
-
 from pydantic import BaseModel
 
 from antsift.evaluation.intervals import Estimate
@@ -90,9 +88,3 @@ class Answer(BaseModel):
     model: ModelSummary
     explanation: Explanation
     findings: Findings
-
-    def __getattr__(self, name: str) -> Any:  # TEMPORARY
-        for part in ("selection", "model", "scores"):
-            if name in type(self.__dict__[part]).model_fields:
-                return getattr(self.__dict__[part], name)
-        raise AttributeError(name)

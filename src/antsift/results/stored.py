@@ -47,12 +47,6 @@ class Stored(BaseModel):
     #: None if it was not recorded. A selection then has no model file either.
     provenance: Provenance | None = None
 
-    @property
-    def checks(self) -> Any:  # TEMPORARY
-        from types import SimpleNamespace
-
-        return SimpleNamespace(headlines=[str(w) for w in self.findings.warnings if w.headline])
-
     @staticmethod
     def inputs_of(plan: Plan, names: Iterable[str]) -> dict[str, Any]:
         """Return the fields by which new rows are read as the plan's table was."""

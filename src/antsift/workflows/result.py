@@ -9,13 +9,12 @@ from typing import Any
 import pandas as pd
 
 from antsift.models.portable import PortableModel, read_model
-from antsift.reports.rewriting import reworded
 from antsift.results.reading import read_result
 from antsift.results.rules import StoredRules
 from antsift.results.stored import Stored
 from antsift.storage.folders import RESULT_FILE, find_result
 from antsift.workflows import result_folder
-from antsift.workflows.calling import in_python, python_errors
+from antsift.workflows.calling import python_errors
 
 
 @dataclass(frozen=True, repr=False)
@@ -104,7 +103,7 @@ class Result:
         dict
             What the command prints with `--json`, less the paths of its files.
         """
-        return reworded(_printed().json_of(self.stored), in_python)
+        return _printed().json_of(self.stored)
 
     def to_html(self) -> str:
         """Return the report.
@@ -114,12 +113,7 @@ class Result:
         str
             One page that needs no other file.
         """
-        stored = type(self.stored).model_validate(
-            reworded(self.stored.model_dump(exclude_unset=True), in_python)
-        )
-        head, opening, body = _printed().page_of(stored).partition("<body")
-        # Attributes are quoted, and so pass for users' text, which stays as it is.
-        return head + opening + in_python(body)
+        return _printed().page_of(self.stored)
 
     def save(self, folder: str | Path) -> None:
         """Write the files that the command would, for `antsift.load` and `antsift apply`.
@@ -138,7 +132,7 @@ class Result:
             result_folder.write_result(path, self.stored, self.fitted, self.reduced)
 
     def __repr__(self) -> str:
-        return in_python("\n".join(_printed().lines_of(self.stored)))
+        return "\n".join(_printed().lines_of(self.stored))
 
     def _repr_html_(self) -> str:
         # In a frame, so that the page's styles leave the notebook's alone.

@@ -30,7 +30,7 @@ def resized(
     """Return the model and the selection as if that had kept `count` columns of its ranking."""
     provenance = stored.provenance
     assert provenance
-    names = first_columns(stored.answer.ranking, count)
+    names = first_columns(stored.answer.selection.ranking, count)
     location = _find_table(provenance, folder) if table is None else str(table)
     loaded, options = _read_again(location, provenance, stored.conventions.get("encoding"))
     plan = plan_selection(loaded, options, provenance.seed)
@@ -50,15 +50,15 @@ def first_columns(ranking: list[Column], count: int) -> list[Column]:
 def refit(stored: StoredSelection, data: Dataset, like: Model | None) -> Model:
     """Fit the columns of `stored` on `data`. The model reads new rows as the one it is `like`."""
     answer, settings, names = stored.answer, stored.question, stored.inputs.names
-    formulas = tuple(Formula((*f.columns,), (*f.operators,)) for f in answer.constructed)
-    treated = Treatment(tuple(answer.codes), answer.trend)(data)
+    formulas = tuple(Formula((*f.columns,), (*f.operators,)) for f in answer.selection.constructed)
+    treated = Treatment(tuple(answer.selection.codes), answer.selection.trend)(data)
     training = replace(treated.with_columns(data.X.columns.get_indexer(names)), formulas=formulas)
     with one_blas_thread():
         model = settings.learner(replace(FINAL, threads=cpu_count())).fit(training)
 
     # A size that was not scored gets the wider range of the two sizes beside it.
-    smaller = [point for point in answer.curve if point.size <= len(names)]
-    larger = [point for point in answer.curve if point.size >= len(names)]
+    smaller = [point for point in answer.scores.curve if point.size <= len(names)]
+    larger = [point for point in answer.scores.curve if point.size >= len(names)]
     ranges = tuple(point.range for point in smaller[-1:] + larger[:1] if point.range)
     widening = like.widening if like else None
     needs = {*data.target.needs, widening and widening.time} - {*names}
