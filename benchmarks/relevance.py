@@ -17,7 +17,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from antsift.inspection import relevance_q_values
 from antsift.tables.encoding import is_categorical
-from antsift.tables.preprocessing import TreeEncoder
+from antsift.tables.preprocessing import Coding
 from benchmarks.timing import RESULTS, cpu_seconds
 from tests.inspection.planted import KINDS
 
@@ -56,7 +56,7 @@ def boruta(X: pd.DataFrame, y: pd.Series, task: str, seed: int) -> np.ndarray:
 
     kind = RandomForestRegressor if task == "regression" else RandomForestClassifier
     forest = kind(max_depth=5, max_features="sqrt")
-    numbers = pd.DataFrame(TreeEncoder().fit_transform(X))
+    numbers = pd.DataFrame(Coding.of(X)(X))
     selector = BorutaPy(forest, n_estimators=50, max_iter=30, random_state=seed)
     return selector.fit(numbers.fillna(numbers.median()).fillna(0).to_numpy(), y).support_
 

@@ -19,10 +19,12 @@ import pandas as pd
 
 from antsift import AntColonySelector
 from antsift.evaluation.ranking import compare_methods
-from antsift.selection import GuidedColony, stages
+from antsift.learning.dataset import Dataset
+from antsift.selection import GuidedColony, Problem, stages
 from antsift.selection.feedback.base import tally_evaluations
 from antsift.selection.searches import SEARCHES
 from antsift.studies.comparison.rivals import against_reference
+from antsift.targets import as_target
 from benchmarks.modern.protocol import KEPT_ASIDE, UNTARGETED, Fold, boosting_skill, modern_folds
 from benchmarks.timing import RESULTS
 
@@ -33,7 +35,7 @@ def _subsets(X: pd.DataFrame, y: np.ndarray, budget: int) -> Iterator[tuple[str,
         support = AntColonySelector(n_jobs=1, random_state=0).fit(X, y).support_
     yield "guided", sum(tally), time.process_time() - started, support
     started, colony = time.process_time(), GuidedColony()
-    problem = stages.make_problem(X, y, colony, stages.seed_of(0))[0]
+    problem = Problem.of(Dataset(X, as_target(y)), colony.encoder(), stages.seed_of(0))
     heuristic = colony.heuristic(problem)
     shared_seconds = time.process_time() - started
     for name, search in SEARCHES.items():

@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from antsift import AntColonySelector, AntSiftClassifier, AntSiftRegressor
-from antsift.selection import GuidedColony
+from antsift.learning.dataset import Dataset
+from antsift.selection import GuidedColony, Problem
 from antsift.selection.feedback.families import feedback_for
-from antsift.selection.stages import choose_subset, make_problem, seed_of
+from antsift.selection.stages import choose_subset, seed_of
+from antsift.targets import as_target
 from benchmarks.modern.protocol import Fold, outputs_of
 from benchmarks.timing import cpu_seconds
 
@@ -26,22 +28,20 @@ def at_sizes(
     X: pd.DataFrame, y: np.ndarray, sizes: list[int], colony: GuidedColony
 ) -> dict[str, np.ndarray]:
     """Return what `n_features_to_select` gives for each size, running the colonies once."""
-    problem = make_problem(X, y, colony, seed_of(0))[0]
+    problem = Problem.of(Dataset(X, as_target(y)), colony.encoder(), seed_of(0))
     heuristic = colony.heuristic(problem)
     runs = [colony.run(problem, heuristic, number) for number in range(colony.runs)]
     order = colony.frequency_list(runs, problem.seed)["feature"].to_numpy()
     subsets = {}
     for size in sizes:
-        sized = replace(problem, wanted_size=size)
-        subsets[str(size)] = choose_subset(
-            sized, colony, heuristic, runs, order, max_columns=size, sweep_all=False
-        )
+        sized = replace(problem, wanted_size=size, sweeps_fewer=False)
+        subsets[str(size)] = choose_subset(sized, colony, heuristic, runs, order)
     return {size: subset.order[: subset.n_kept] for size, subset in subsets.items()}
 
 
 def backward_search(X: pd.DataFrame, y: np.ndarray) -> np.ndarray:
     """Rank by dropping, one at a time, the column that the ants' own scorer misses least."""
-    problem = make_problem(X, y, NO_ANTS, seed_of(0))[0]
+    problem = Problem.of(Dataset(X, as_target(y)), NO_ANTS.encoder(), seed_of(0))
     heuristic = NO_ANTS.heuristic(problem)
     runs = [NO_ANTS.run(problem, heuristic, number) for number in range(NO_ANTS.runs)]
     order = NO_ANTS.frequency_list(runs, problem.seed)["feature"].to_numpy()

@@ -47,7 +47,7 @@ def naive_run(d, rng, output):
 
 
 def problem_of(X, seed=0):
-    return Problem(X, np.arange(len(X)) % 2, np.arange(X.shape[1]), seed)
+    return Problem.of_numbers(X, np.arange(len(X)) % 2, np.arange(X.shape[1]), seed)
 
 
 @given(seeds, st.integers(1, 15))

@@ -14,6 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from antsift.learning.dataset import Dataset
 from antsift.selection import Problem
 from antsift.selection.feedback._boosting_kernels import N_BINS, boost, residual_gains
 from antsift.selection.feedback.estimator import family_of
@@ -21,6 +22,8 @@ from antsift.selection.feedback.linear import LinearFeedback
 from antsift.selection.feedback.neighbours import NeighbourFeedback
 from antsift.selection.feedback.trees import category_bins
 from antsift.tables.bins import histogram_bins
+from antsift.tables.encoding import TableEncoder
+from antsift.targets import as_target
 
 seeds = st.integers(0, 999)
 N_ROWS, N_TRAIN, RATE, N_LEAVES, MIN_ROWS, PENALTY = 150, 120, 0.3, 4, 10, 2.0
@@ -138,7 +141,7 @@ def regression(seed, n_columns):
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(50, n_columns)) + rng.normal(size=(50, 1))
     y, weights = X[:, 0] - X[:, 1] + rng.normal(size=50), rng.uniform(0.5, 2, 50)
-    problem = Problem(X, y, np.arange(n_columns), 0, weights=weights)
+    problem = Problem.of(Dataset(X, as_target(y), weights), TableEncoder(scale=False), 0)
     return problem, StandardScaler().fit_transform(X), (np.arange(35), np.arange(35, 50))
 
 
@@ -170,7 +173,7 @@ def test_a_features_worth_to_ridge_is_what_a_refit_without_it_loses(seed):
 @given(seeds)
 def test_neighbours_equal_scikit_learns(seed):
     weighted, X, (train, test) = regression(seed, 4)
-    problem = Problem(weighted.X, weighted.y, weighted.features, 0)
+    problem = Problem.of_numbers(weighted.X, weighted.y, weighted.features, 0)
     model = KNeighborsRegressor(3).fit(X[train], problem.targets[train])
     predicted = built(NeighbourFeedback, problem, 3).predict(np.arange(4), (train, test))
     # Two references may be equally near to within the jitter that breaks ties.

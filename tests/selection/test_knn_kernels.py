@@ -1,5 +1,7 @@
 """The neighbour and Relief kernels beside slow, plain twins."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -83,7 +85,7 @@ def test_a_row_is_predicted_only_from_its_splits_training_rows(splits):
     # Each test row's twin, in the column and in the target, is in its own split's test rows.
     twins = np.arange(60) // 2
     y = np.random.default_rng(0).normal(size=30)[twins]
-    problem = Problem(twins[:, None] * 1.0, y, np.array([0]), 0, splits=splits)
+    problem = replace(Problem.of_numbers(twins[:, None] * 1.0, y, np.array([0]), 0), splits=splits)
     flips = NeighbourFlips(
         problem, np.arange(60), np.array([0]), n_neighbours=1, max_references=60, max_queries=60
     )

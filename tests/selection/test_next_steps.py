@@ -25,7 +25,7 @@ def test_a_similarity_equals_its_plain_form_and_is_zero_for_a_constant(name, for
     a, b = np.random.default_rng(0).normal(size=(2, 200))
     frame = pd.DataFrame(np.column_stack([a, 5 - np.exp(a), a**2, b]))
     X = form(frame.assign(constant=0.1).to_numpy())
-    problem = Problem(X, np.arange(200) % 2, np.arange(5), 0)
+    problem = Problem.of_numbers(X, np.arange(200) % 2, np.arange(5), 0)
     found = CosineColony(similarity=name).heuristic(problem)["similarity"]
     np.testing.assert_allclose(found[:4, :4], plain_similarity(frame, name), atol=1e-12)
     np.testing.assert_allclose(found[4], 0, atol=1e-12)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -25,9 +27,12 @@ def planted(n_columns=24):
     return X, (X[:, [1, 6, 10]].sum(axis=1) > 0).astype(int)
 
 
+def planted_problem(**terms):
+    return replace(Problem.of_numbers(*planted(), np.arange(24), 0), feedback="linear", **terms)
+
+
 def run(name, terms=(), **settings):
-    X, y = planted()
-    problem = Problem(X, y, np.arange(24), 0, feedback="linear", **dict(terms))
+    problem = planted_problem(**dict(terms))
     search = SEARCHES[name].model_copy(update=settings)
     heuristic = search.heuristic(problem)
     with tally_evaluations() as tally:
@@ -63,7 +68,8 @@ def test_the_front_and_the_incumbents_improve_under_the_colonys_scorer(name):
 
 @each_search
 def test_a_fixed_size_and_required_features_are_kept_to(name):
-    found, *_ = run(name, {"wanted_size": 4, "required": np.arange(24) == 3}, evaluations=300)
+    constraints = replace(planted_problem().constraints, required=np.arange(24) == 3)
+    found, *_ = run(name, {"wanted_size": 4, "constraints": constraints}, evaluations=300)
     tried = np.vstack([found["front"], found["incumbents"]])
     assert tried[:, 3].all() and tried.sum(axis=1).max() == 4
 
@@ -104,7 +110,7 @@ def test_every_fit_of_the_guided_colony_is_counted(monkeypatch):
     fits, solve = [], LinearFeedback._solve
     monkeypatch.setattr(LinearFeedback, "_solve", lambda *given: fits.append(1) or solve(*given))
     X, y = planted()
-    problem = Problem(X, y, np.arange(24), 0, feedback="linear")
+    problem = replace(Problem.of_numbers(X, y, np.arange(24), 0), feedback="linear")
     with tally_evaluations() as tally:
         heuristic = GuidedColony().heuristic(problem)
         fits.clear()

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats.mstats import winsorize
 
-from antsift.tables.preprocessing import ScaledEncoder, TreeEncoder, robust_scale
+from antsift.tables.preprocessing import Coding, ScaledEncoder, robust_scale
 
 
 @pytest.fixture
@@ -20,9 +20,9 @@ def frame():
 
 
 def test_trees_get_codes_missing_values_and_the_weekday(frame):
-    encoder = TreeEncoder().fit(frame)
-    assert encoder.parts_.tolist() == ["category", "number", "number", "day_of_week"]
-    assert encoder.sources_.tolist() == [0, 1, 2, 2]
+    coding = Coding.of(frame)
+    assert coding.parts.tolist() == ["category", "number", "number", "day_of_week"]
+    assert coding.sources.tolist() == [0, 1, 2, 2]
     new = frame.assign(city=["Van", "Bursa", None, "Rize"])
     expected = [
         [0, 1, np.nan, np.nan],
@@ -30,12 +30,12 @@ def test_trees_get_codes_missing_values_and_the_weekday(frame):
         [19723, 19724, 19725, 19730],
         [0, 1, 2, 0],
     ]
-    np.testing.assert_array_equal(encoder.transform(new).T, expected)
+    np.testing.assert_array_equal(coding(new).T, expected)
 
 
 def test_a_time_column_gives_its_calendar_but_not_its_trend():
     frame = pd.DataFrame({"at": pd.date_range("2020-01-01", periods=900, freq="13h")})
-    assert TreeEncoder(trend_free=["at"]).fit(frame).parts_.tolist() == [
+    assert Coding.of(frame, trend_free=["at"]).parts.tolist() == [
         "day_of_week",
         "hour",
         "month",

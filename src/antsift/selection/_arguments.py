@@ -1,4 +1,4 @@
-"""What the selector's arguments mean for one table: its task, target codes, splits and metric."""
+"""What the selector's arguments mean for one table: its task, target, splits and metric."""
 
 import warnings
 from collections.abc import Iterator
@@ -19,11 +19,13 @@ from antsift._utils import frames
 from antsift.errors import InputError, suggest
 from antsift.evaluation.metrics import METRICS, MetricScorer, metric_name, positive_class
 from antsift.evaluation.splits import Split, shuffled_folds, splits_within
+from antsift.learning.dataset import Dataset
 from antsift.selection.feedback.metric import NamedMetric
-from antsift.selection.problem import N_FOLDS
+from antsift.selection.problem import N_FOLDS, codes_or_quantity
 from antsift.tables.encoding import is_categorical
 from antsift.tables.preprocessing import ScaledEncoder
 from antsift.tables.target import MAX_CLASSES, Task, encode_labels, infer_task
+from antsift.targets import Classes, Quantity, Survival, Target
 
 BALANCED = ("balanced_accuracy", "f1_macro", "recall_macro")
 _TASKS = ("classification", "regression")
@@ -36,10 +38,10 @@ _SCORER = (type(make_scorer(max)), MetricScorer)
 _SPENT: WeakKeyDictionary[Any, list[Any]] = WeakKeyDictionary()
 
 
-def task_of(asked: str, y: pd.Series, estimator: Any, scoring: Any) -> Task:
-    """Tell the task from the estimator, or else from the scorer's name, or else from `y`."""
-    if asked != "auto":
-        return "regression" if asked == "regression" else "classification"
+def task_of(task: Any, y: pd.Series, estimator: Any, scoring: Any) -> Task:
+    """Settle an "auto" task by the estimator, or else by the scorer's name, or else by `y`."""
+    if task != "auto":
+        return task
     if estimator is not None and (is_classifier(estimator) or is_regressor(estimator)):
         return "classification" if is_classifier(estimator) else "regression"
     own = [name for name, metric in METRICS.items() if metric.task in _TASKS]
@@ -52,24 +54,38 @@ def task_of(asked: str, y: pd.Series, estimator: Any, scoring: Any) -> Task:
     return infer_task(y)
 
 
-def target_codes(y: pd.Series, task: Task) -> tuple[np.ndarray, np.ndarray]:
-    """Return classes as codes from 0 with their labels, or a quantity as floats with none."""
+def target_of(y: pd.Series, task: Task) -> Target:
+    """Return `y` as a quantity, or as the classes that it holds, in order."""
     if y.nunique() < 2:
         raise InputError(f"y has only one class or value, {y.tolist()[0]!r}. Pass a y that varies.")
     if task == "regression":
         if is_categorical(y):
             raise InputError("y holds text, and regression needs numbers. Use a classifier.")
-        return y.to_numpy(dtype=np.float64), np.empty(0)
+        return Quantity(y.to_numpy(dtype=np.float64))
     codes, classes = encode_labels(y)
     if len(classes) > max(MAX_CLASSES, len(y) / 2):
         raise InputError(f"y has {len(classes)} classes in {len(y)} rows. Use task='regression'.")
-    return codes, classes
+    return Classes(codes, labels=classes.tolist())
 
 
-def warn_of_tiny_classes(y: pd.Series) -> None:
+def as_rates(y: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    """Return a structured array of events and times as the quantity and weights that ants take."""
+    weights = np.ones(len(y)) if weights is None or len(y) != len(weights) else weights
+    used = weights > 0
+    target = Survival.of_records(y[used])
+    rates, factors = np.zeros((2, len(y)))
+    rates[used], factors[used] = target.surrogate.values, target.surrogate_weights
+    return rates, weights * factors
+
+
+def classes_of(target: Target) -> np.ndarray:
+    """Return the labels as an array; empty for a quantity."""
+    return pd.Index(target.labels).to_numpy()
+
+
+def warn_of_tiny_classes(target: Target) -> None:
     """Name the classes of one row or two."""
-    codes, classes = encode_labels(y)
-    counts = np.bincount(codes)
+    classes, counts = classes_of(target), np.bincount(target.values)
     for size, rows in {1: "one row", 2: "two rows"}.items():
         if size in counts:
             warnings.warn(
@@ -97,35 +113,44 @@ def scorer_of(scoring: Any, classes: np.ndarray) -> Any:
     return names[0] if names else MetricScorer(scoring)
 
 
-def splits_of(
-    cv: Any, X: Any, target: pd.Series, rows: np.ndarray, y: np.ndarray, groups: Any, seed: int
-) -> list[Split] | None:
-    """Return the user's splits, if any, as positions in `rows`, whose codes are `y`."""
-    if groups is not None:
-        groups = pd.factorize(column_or_1d(frames.to_series(groups)), use_na_sentinel=False)[0]
-        if len(groups) != len(target) or np.ptp(groups[rows]) == 0:
-            raise InputError("groups must give each row's group, and hold at least two groups.")
-        groups = pd.factorize(groups[rows])[0]
+def group_codes(groups: Any, used: np.ndarray) -> np.ndarray | None:
+    """Return the groups, if any, of the rows that the mask `used` marks, as codes from 0."""
+    if groups is None:
+        return None
+    codes = pd.factorize(column_or_1d(frames.to_series(groups)), use_na_sentinel=False)[0]
+    if len(codes) != len(used) or np.ptp(codes[used]) == 0:
+        raise InputError("groups must give each row's group, and hold at least two groups.")
+    return pd.factorize(codes[used])[0]
+
+
+def splits_of(cv: Any, data: Dataset, used: np.ndarray, seed: int) -> list[Split] | None:
+    """Return the splits that `cv` and the groups call for, if any.
+
+    `data` has the rows of the user's table that the mask `used` marks.
+    """
+    y, groups = codes_or_quantity(data.target), data.groups
     if cv is None and groups is None:
         return None
     if cv is None or isinstance(cv, Integral):
         return shuffled_folds(y, N_FOLDS if cv is None else int(cv), seed, groups=groups)
     if hasattr(cv, "split"):
-        splits = list(check_cv(cv).split(frames.take(X, rows), y, groups))
+        splits = list(check_cv(cv).split(data.X, y, groups))
     else:
-        everyone = np.arange(len(target))
+        everyone = np.arange(len(used))
         given = [(everyone[train], everyone[test]) for train, test in listed(cv)]
-        splits = splits_within(given, rows, len(target))
+        splits = splits_within(given, np.flatnonzero(used), len(used))
     if not splits:
         raise InputError("cv gave no splits. A generator serves one fit only: pass list(cv).")
     return splits
 
 
-def are_independent(cv: Any, groups: Any) -> bool:
-    """Tell whether the splits are as good as shuffled: so they are if few rows share a group."""
+def are_related(cv: Any, groups: Any) -> bool:
+    """Tell whether the splits differ much from shuffled ones; not if few rows share a group."""
     if cv is not None and not isinstance(cv, Integral):
-        return False
-    return groups is None or pd.Series(frames.to_series(groups)).nunique() > 0.75 * len(groups)
+        return True
+    return groups is not None and pd.Series(frames.to_series(groups)).nunique() <= 0.75 * len(
+        groups
+    )
 
 
 def listed(cv: Any) -> Any:
@@ -138,7 +163,7 @@ def listed(cv: Any) -> Any:
 
 
 def needs_estimator(feedback: str, scoring: Any) -> bool:
-    """Tell whether a real model must be fitted: a plain function may ask anything of it."""
+    """Tell whether a real model must be fitted: a scoring function may ask anything of it."""
     return feedback == "estimator" or (callable(scoring) and not isinstance(scoring, _SCORER))
 
 

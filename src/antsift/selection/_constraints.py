@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from antsift.errors import InputError
 from antsift.learning.validation import check_feature_count, column_position
-from antsift.selection.problem import Arrays
 
 
 @dataclass(frozen=True)
@@ -23,6 +22,11 @@ class Constraints:
     features: np.ndarray
     required: np.ndarray
     prices: np.ndarray
+
+    @classmethod
+    def none(cls, n_columns: int) -> Self:
+        """Return the terms on which any column may be dropped by itself, and all cost the same."""
+        return cls(np.arange(n_columns), np.zeros(n_columns, dtype=bool), np.ones(n_columns))
 
     @property
     def sizes(self) -> np.ndarray:
@@ -42,7 +46,7 @@ class Constraints:
                 break
         return np.array(kept, dtype=np.int64)
 
-    def support_of(self, run: Arrays, max_columns: int) -> np.ndarray:
+    def support_of(self, run: Mapping[str, np.ndarray], max_columns: int) -> np.ndarray:
         """Return which columns a colony run chose, brought within the terms."""
         route = run["route"][np.argsort(~self.required[run["route"]], kind="stable")]
         fitting = self.within(route, max_columns)
@@ -62,9 +66,9 @@ def read_constraints(
     return Constraints(features, required, np.bincount(features, costs) / typical)
 
 
-def column_limit(value: Any, argument: str, n_columns: int, constraints: Constraints) -> int:
+def read_limit(value: Any, argument: str, constraints: Constraints) -> int:
     """Return a count, or a share of the columns, as a count that the constraints can meet."""
-    limit = check_feature_count(argument, value, n_columns)
+    limit = check_feature_count(argument, value, len(constraints.features))
     needed = constraints.sizes[constraints.required].sum()
     if needed > limit:
         raise InputError(
@@ -85,19 +89,19 @@ def _positions(names: pd.Index, entries: Any, argument: str) -> list[int]:
 
 
 def _features_of_columns(names: pd.Index, groups: Any) -> np.ndarray:
-    groups = list(
-        groups.values() if isinstance(groups, Mapping) else () if groups is None else groups
-    )
+    if isinstance(groups, Mapping):
+        groups = groups.values()
+    groups = [] if groups is None else list(groups)
     if any(isinstance(group, str) or not isinstance(group, Iterable) for group in groups):
         raise InputError("feature_groups must be lists of columns, such as [['x', 'y'], [3, 4]].")
-    leaders, grouped = np.arange(len(names)), set[int]()
+    firsts, grouped = np.arange(len(names)), set[int]()
     for group in groups:
         members = set(_positions(names, group, "feature_groups"))
         for twice in members & grouped:
             raise InputError(f"Column {names[twice]!r} is in two feature_groups. Merge them.")
         grouped |= members
-        leaders[list(members)] = min(members, default=0)
-    return np.unique(leaders, return_inverse=True)[1]
+        firsts[list(members)] = min(members, default=0)
+    return np.unique(firsts, return_inverse=True)[1]
 
 
 def _costs(names: pd.Index, given: Any) -> np.ndarray:

@@ -40,8 +40,7 @@ def eliminate(
     Also return each feature's last pheromone, and the ants' mean loss in each iteration.
     """
     problem, turns = feedback.problem, cycle(splits)
-    everything = np.arange(problem.n_features)
-    prices, required = np.maximum(problem.price_of(everything), 0.1), problem.requires(everything)
+    prices, required = np.maximum(problem.constraints.prices, 0.1), problem.constraints.required
     pheromone, gains = np.full(problem.n_features, np.nan), np.zeros(problem.n_features)
     route, losses = features, []
     # The subset changes with every step, so a trail goes stale fast.
@@ -67,8 +66,8 @@ def eliminate(
         merit = np.where(required[rivals], np.inf, pheromone[rivals] / prices[rivals])
         rivals = rivals[np.argsort(-merit, kind="stable")]
         # A challenger that beats no member goes back to its place.
-        leaders = rivals[: np.flatnonzero(problem.mask(route[:size])[rivals])[-1] + 1]
-        route = np.concatenate([leaders, route[~problem.mask(leaders)[route]]])
+        survivors = rivals[: np.flatnonzero(problem.mask(route[:size])[rivals])[-1] + 1]
+        route = np.concatenate([survivors, route[~problem.mask(survivors)[route]]])
         losses += [np.mean(step_losses)] * int(size <= pool)
         if time.monotonic() > deadline:
             break
@@ -76,9 +75,9 @@ def eliminate(
 
 
 def rerank(
-    feedback: Feedback, order: np.ndarray, size: int, iterations: int, rho: float, deadline: float
+    feedback: Feedback, order: np.ndarray, size: int, iterations: int, rho: float
 ) -> np.ndarray:
-    """Eliminate once more, thoroughly and on all rows, among the leaders of a merged list.
+    """Eliminate once more, thoroughly and on all rows, among the best of a merged list.
 
     Runs that each take another of several like features put them all high in that list.
     """
@@ -95,7 +94,7 @@ def rerank(
         iterations=iterations,
         ants=0,
         rho=rho,
-        deadline=deadline,
+        deadline=problem.deadline,
     )[0]
     return np.concatenate([head, order[~problem.mask(head)[order]]])
 

@@ -29,7 +29,7 @@ def guided_heuristic(problem: Problem, pool_size: int, copy_correlation: float) 
     single = relevance.single_scores(problem, rows)
     useless = np.isnan(single)
     scores = np.nan_to_num(single) * _SINGLE_WEIGHT
-    needed = problem.requires(problem.features)
+    needed = problem.constraints.required[problem.features]
     columns = np.lexsort((-scores, useless, ~needed))[: np.clip((~useless).sum(), 1, SHORTLIST)]
     rows = rows[: max(INTERACTION_ROWS, _STEPWISE_CELLS // len(columns))]
     X = problem.standardised(rows, columns)
@@ -44,14 +44,15 @@ def guided_heuristic(problem: Problem, pool_size: int, copy_correlation: float) 
     head = np.argsort(-scores[columns], kind="stable")[: 3 * pool_size]
     # Of two copies, the one that comes first here stays.
     owners = problem.features[columns[head]]
-    head = head[np.lexsort((problem.price_of(owners), ~problem.requires(owners)))]
+    head = head[
+        np.lexsort((problem.constraints.prices[owners], ~problem.constraints.required[owners]))
+    ]
     owners = problem.features[columns[head]]
     useless[columns[head]] |= _near_copies(X[:INTERACTION_ROWS, head], owners, copy_correlation)
 
     by_feature = np.zeros(problem.n_features)
     np.maximum.at(by_feature, problem.features, scores)
-    everything = np.arange(problem.n_features)
-    required = problem.requires(everything)
+    required = problem.constraints.required
     useless = (np.bincount(problem.features, ~useless) == 0) & ~required
     ranked = np.lexsort((-by_feature, useless, ~required))
     ranked = ranked[: max((~useless).sum(), 1)]

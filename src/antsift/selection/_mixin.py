@@ -61,8 +61,8 @@ class ColumnSelectorMixin(SelectorMixin):
         return super().get_feature_names_out(input_features)
 
     def _output_library(self) -> str:
-        asked = getattr(self, "_sklearn_output_config", {}).get("transform")
-        return asked or get_config()["transform_output"]
+        configured = getattr(self, "_sklearn_output_config", {}).get("transform")
+        return configured or get_config()["transform_output"]
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self)

@@ -1,9 +1,9 @@
 """Ant-colony feature selection as a scikit-learn estimator."""
 
+import math
 import time
-from collections.abc import Iterator
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -23,25 +23,21 @@ from antsift.evaluation.splits import Split, splits_within
 from antsift.learning.dataset import Dataset
 from antsift.learning.validation import check_weights, check_X, check_y, column_names
 from antsift.selection import _arguments, diagnostics
-from antsift.selection._constraints import Constraints, column_limit, read_constraints
-from antsift.selection._heuristic import INTERACTION_ROWS, SHORTLIST
+from antsift.selection._constraints import Constraints, read_constraints, read_limit
 from antsift.selection._mixin import ColumnSelectorMixin
 from antsift.selection.cosine import CosineColony
 from antsift.selection.feedback.estimator import Refitter, family_of, with_fitting_table
 from antsift.selection.guided import GuidedColony
-from antsift.selection.problem import MAX_ROWS, Arrays, Problem, Strategy
+from antsift.selection.problem import MAX_ROWS, Arrays, Problem, Strategy, codes_or_quantity
 from antsift.selection.searches import SEARCHES
 from antsift.selection.stages import (
     TOLERANCE,
     Selection,
     choose_subset,
-    default_limit,
-    make_problem,
     sampled_rows,
     seed_of,
 )
 from antsift.tables.frame_types import with_types
-from antsift.targets import Survival, Target
 
 STRATEGIES: dict[str, Strategy] = {"guided": GuidedColony(), "cosine": CosineColony(), **SEARCHES}
 # The share of a time budget that the colony runs may take.
@@ -50,28 +46,9 @@ _SEARCH_SHARE = 0.5
 
 class _Options(ParameterModel):
     task: Literal["auto", "classification", "regression"]
-    feedback: Literal["auto", "trees", "linear", "neighbours", "estimator", "compiled"]
+    feedback: Literal["auto", "trees", "linear", "neighbours", "estimator"]
     tolerance: Annotated[float, Field(ge=0, le=1)] | Literal["auto"]
     time_budget: PositiveFloat | None
-
-
-@dataclass(frozen=True)
-class _Input:
-    """The checked arguments of a fit. `own_table` is the table as an estimator should get it."""
-
-    table: Any
-    own_table: Any
-    y: pd.Series
-    groups: Any
-    weights: np.ndarray | None
-    cv: Any
-    task: str
-    trend_free: tuple[str, ...] = ()
-    kind: Target | None = None
-
-    @property
-    def rows(self) -> np.ndarray:
-        return np.arange(len(self.y)) if self.weights is None else np.flatnonzero(self.weights)
 
 
 class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
@@ -112,11 +89,10 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
         `"f1"`, `"precision"` and `"recall"` are those of class 1, or else of the last in order.
     task : {"auto", "classification", "regression"}, default="auto"
         `"auto"` asks the estimator, then the scorer's name, then `y`.
-    feedback : {"auto", "trees", "linear", "neighbours", "estimator", "compiled"}, default="auto"
+    feedback : {"auto", "trees", "linear", "neighbours", "estimator"}, default="auto"
         What scores the ants: boosted trees, ridge regression, nearest neighbours, or refits of
         `estimator`. `"auto"` follows the estimator's family, and refits one of no known family;
-        without an estimator it takes what suits the table. `"compiled"` is `"auto"` that never
-        refits.
+        without an estimator it takes what suits the table.
     time_budget : float, optional
         Seconds after which the best answer so far is returned; it then depends on the machine.
     n_jobs : int, optional
@@ -213,137 +189,145 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
         self
         """
         table = check_X(self, X, reset=True, min_rows=2)
-        task, weights = self.task, check_weights(sample_weight, table.shape[0])
+        task, weights = self._options().task, check_weights(sample_weight, table.shape[0])
         if isinstance(y, np.ndarray) and y.dtype.names:
-            (y, weights), task = self._as_rates(y, weights, table.shape[0]), "regression"
-        target = check_y(y, table.shape[0])
-        own_table = X if frames.is_frame(X) else table
-        given = _Input(with_types(table), own_table, target, groups, weights, self.cv, task)
-        self._fit(given)
-        if self.task_ == "classification":
-            _arguments.warn_of_tiny_classes(target[given.rows])
+            if self.estimator is not None or self.scoring is not None:
+                raise InputError("A structured y takes no estimator or scoring. Drop them.")
+            (y, weights), task = _arguments.as_rates(y, weights), "regression"
+        y = check_y(y, table.shape[0])
+        used = np.ones(len(y), dtype=bool) if weights is None else weights > 0
+        self.task_ = _arguments.task_of(task, y[used], self.estimator, self.scoring)
+        target = _arguments.target_of(y[used], self.task_)
+        own_table, table = X if frames.is_frame(X) else table, with_types(table)
+        if not used.all():
+            own_table, table = frames.take(own_table, used), frames.take(table, used)
+            weights = weights[used]
+        data = Dataset(table, target, weights, _arguments.group_codes(groups, used))
+        seed = seed_of(self.random_state)
+        splits = _arguments.splits_of(self.cv, data, used, seed)
+        related = _arguments.are_related(self.cv, groups)
+        self._fit(data, own_table, seed, splits, rows_are_related=related)
+        if target.has_classes:
+            _arguments.warn_of_tiny_classes(target)
         return self
-
-    def _as_rates(self, y: np.ndarray, weights: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return events and times in the plain form that the ants take, and its weights."""
-        if self.estimator is not None or self.scoring is not None:
-            raise InputError("A structured y takes no estimator or scoring. Drop them.")
-        weights = np.ones(len(y)) if weights is None or len(y) != n_rows else weights
-        target, (rates, factors) = Survival.of_records(y[weights > 0]), np.zeros((2, len(y)))
-        rates[weights > 0], factors[weights > 0] = target.surrogate.values, target.surrogate_weights
-        return rates, weights * factors
 
     def fit_dataset(self, data: Dataset, *, stand_ins: bool = True) -> Self:
         """Choose columns of a `Dataset`, whose target and folds replace `task` and `cv`.
 
         At a fixed size, `sweep_` has that size alone.
         """
-        table, target = check_X(self, data.X, reset=True, min_rows=2), data.target
-        related = data.groups is not None and 1 < len(np.unique(data.groups)) < len(data)
+        table, seed = check_X(self, data.X, reset=True, min_rows=2), seed_of(self.random_state)
+        self.task_ = "classification" if data.target.has_classes else "regression"
         periods = None
         if data.times is not None:
-            periods = data.splitter(seed_of(self.random_state)).split_for_tuning(target, 3)
-        given = _Input(
+            periods = data.splitter(seed).split_for_tuning(data.target, 3)
+        # Classes that these rows lack get no code.
+        present = _arguments.target_of(pd.Series(codes_or_quantity(data.target)), self.task_)
+        has_groups = data.groups is not None and 1 < len(np.unique(data.groups)) < len(data)
+        used = np.ones(len(data), dtype=bool)
+        searched = Dataset(
             table,
-            data.X,
-            pd.Series(target.values if target.labels else target.matrix[:, 0]),
-            data.groups if related else None,
-            check_weights(data.weights, len(data)),
-            periods,
-            "classification" if target.labels else "regression",
-            data.trend_free,
-            None if target.labels else target,
+            present if present.has_classes else data.target,
+            data.weights,
+            _arguments.group_codes(data.groups if has_groups else None, used),
+            trend_free=data.trend_free,
         )
-        return self._fit(given, sweep_all=False, stand_ins=stand_ins)
+        splits = _arguments.splits_of(periods, searched, used, seed)
+        related = _arguments.are_related(periods, searched.groups)
+        terms: dict[str, Any] = {"rows_are_related": related, "sweeps_fewer": False}
+        return self._fit(searched, data.X, seed, splits, stand_ins=stand_ins, **terms)
 
-    def _fit(self, given: _Input, *, sweep_all: bool = True, stand_ins: bool = True) -> Self:
-        options = validate(_Options, {name: getattr(self, name) for name in _Options.model_fields})
-        strategy, names = self._strategy(), column_names(self)
-        deadline = time.monotonic() + (options.time_budget or np.inf)
-        constraints = read_constraints(
-            names, self.always_keep, self.feature_groups, self.feature_costs
-        )
-        max_columns = self._max_columns(constraints)
-        wanted_size = 0 if self.n_features_to_select == "auto" else max_columns
-        problem, rows = self._problem(given, constraints, wanted_size)
-        if self.max_features is None and not problem.wanted_size:
-            max_columns = default_limit(problem, constraints)
+    def _fit(
+        self,
+        data: Dataset,
+        own_table: Any,
+        seed: int,
+        splits: list[Split] | None,
+        *,
+        stand_ins: bool = True,
+        **terms: Any,
+    ) -> Self:
+        """Run the stages. An estimator gets `own_table`; `terms` are fields of the `Problem`."""
+        tolerance, strategy = self._options().tolerance, self._strategy()
+        terms |= self._time_terms(strategy) | self._size_terms()
+        n_rows, rows = len(data), np.arange(len(data))
+        if n_rows > MAX_ROWS:
+            rows = sampled_rows(codes_or_quantity(data.target), seed)
+            splits = splits and splits_within(splits, rows, n_rows)
+            data, own_table = _take(data, rows), frames.take(own_table, rows)
+        terms |= self._scoring_terms(data, own_table, terms["constraints"])
+        problem = Problem.of(data, strategy.encoder(), seed, splits=splits, **terms)
         with one_blas_thread():
             heuristic = strategy.heuristic(problem)
             runs = self._run_colonies(strategy, problem, heuristic)
+            order = strategy.frequency_list(runs, seed)["feature"].to_numpy()
             subset = choose_subset(
-                problem,
-                strategy,
-                heuristic,
-                runs,
-                strategy.frequency_list(runs, problem.seed)["feature"].to_numpy(),
-                tolerance=options.tolerance,
-                constraints=constraints,
-                max_columns=max_columns,
-                deadline=deadline,
-                n_jobs=self.n_jobs,
-                sweep_all=sweep_all,
+                problem, strategy, heuristic, runs, order, tolerance=tolerance, n_jobs=self.n_jobs
             )
-            self._set_attributes(subset, constraints, max_columns)
-            self.stand_ins_ = {}
-            if stand_ins:
-                relevance = heuristic.get("relevance", -np.argsort(subset.order))
-                columns = np.argsort(-relevance[constraints.features], kind="stable")
-                self.stand_ins_ = diagnostics.stand_ins(problem, names, self.support_, columns)
-        splits = problem.run_splits(len(runs)) if all("unseen" in run for run in runs) else []
-        self._run_splits = [(rows[train], rows[test]) for train, test in splits]
-        self.notes_ = list(self._notes(problem, strategy, len(given.rows), max_columns))
+            self._set_attributes(problem, subset)
+            self.stand_ins_ = self._stand_ins(problem, heuristic, subset) if stand_ins else {}
+        held_out = problem.run_splits(len(runs)) if all("unseen" in run for run in runs) else []
+        self._run_splits = [(rows[train], rows[test]) for train, test in held_out]
+        findings = diagnostics.findings(problem, strategy, n_rows, int(self.support_.sum()))
+        self.notes_ = [str(finding) for finding in findings]
         return self
 
-    def _problem(
-        self, given: _Input, constraints: Constraints, wanted_size: int
-    ) -> tuple[Problem, np.ndarray]:
-        """Settle the task, the splits and what scores them; also return the rows that are used."""
-        seed, strategy = seed_of(self.random_state), self._strategy()
-        table, own_table, y, rows = given.table, given.own_table, given.y, given.rows
-        self.task_ = _arguments.task_of(given.task, y[rows], self.estimator, self.scoring)
-        codes, classes = _arguments.target_codes(y[rows], self.task_)
-        scoring = _arguments.scorer_of(self.scoring, classes)
-        splits = _arguments.splits_of(given.cv, table, y, rows, codes, given.groups, seed)
-        if len(rows) > MAX_ROWS:
-            drawn = sampled_rows(codes, seed)
-            splits = splits and splits_within(splits, drawn, len(rows))
-            rows, codes = rows[drawn], codes[drawn]
-        if len(rows) < len(y):
-            table, own_table = frames.take(table, rows), frames.take(own_table, rows)
-        weights = None if given.weights is None else given.weights[rows]
+    def _options(self) -> _Options:
+        return validate(_Options, {name: getattr(self, name) for name in _Options.model_fields})
 
+    def _time_terms(self, strategy: Strategy) -> dict[str, Any]:
+        budget = self.time_budget or np.inf
+        turns = math.ceil(strategy.runs / effective_n_jobs(self.n_jobs))
+        return {
+            "deadline": time.monotonic() + budget,
+            "run_seconds": _SEARCH_SHARE * budget / turns,
+        }
+
+    def _size_terms(self) -> dict[str, Any]:
+        constraints = read_constraints(
+            column_names(self), self.always_keep, self.feature_groups, self.feature_costs
+        )
+        is_fixed = self.n_features_to_select != "auto"
+        limits = []
+        if self.max_features is not None:
+            limits.append(read_limit(self.max_features, "max_features", constraints))
+        if is_fixed:
+            limits.append(
+                read_limit(self.n_features_to_select, "n_features_to_select", constraints)
+            )
+        limit = min(limits, default=None)
+        return {
+            "constraints": constraints,
+            "max_columns": limit,
+            "wanted_size": limit if is_fixed else 0,
+        }
+
+    def _scoring_terms(
+        self, data: Dataset, own_table: Any, constraints: Constraints
+    ) -> dict[str, Any]:
+        classes, has_classes = _arguments.classes_of(data.target), data.target.has_classes
+        scoring = _arguments.scorer_of(self.scoring, classes)
         estimator, refitter = self.estimator, None
         if estimator is None and _arguments.needs_estimator(self.feedback, scoring):
-            estimator = _arguments.default_estimator(self.task_, len(rows))
+            estimator = _arguments.default_estimator(self.task_, len(data))
         if estimator is not None:
-            known = (own_table, constraints.features, y.to_numpy()[rows], weights)
-            refitter = with_fitting_table(Refitter(estimator, scoring, *known), table)
-        turns = -(-strategy.runs // effective_n_jobs(self.n_jobs))
-        problem, _ = make_problem(
-            table,
-            codes,
-            strategy,
-            seed,
-            constraints.features,
-            prices=constraints.prices,
-            required=constraints.required,
-            splits=splits,
-            independent=_arguments.are_independent(given.cv, given.groups),
-            balanced=self.task_ == "classification" and scoring in _arguments.BALANCED,
-            judge=refitter,
-            run_seconds=_SEARCH_SHARE * (self.time_budget or np.inf) / turns,
-            weights=weights,
-            feedback=self._feedback(self.feedback),
-            metric=_arguments.metric_of(scoring, classes),
-            wanted_size=wanted_size,
-            trend_free=given.trend_free,
-            kind=None if given.kind is None else given.kind.take(rows),
-        )
-        return problem, rows
+            y = classes[data.y] if has_classes else codes_or_quantity(data.target)
+            refitter = Refitter(
+                estimator, scoring, own_table, constraints.features, y, data.weights
+            )
+            refitter = with_fitting_table(refitter, data.X)
+        feedback = self.feedback
+        if feedback == "auto" and self.estimator is not None:
+            feedback = family_of(self.estimator) or "estimator"
+        return {
+            "feedback": feedback,
+            "metric": _arguments.metric_of(scoring, classes),
+            "balanced": has_classes and scoring in _arguments.BALANCED,
+            "refitter": refitter,
+        }
 
     def run_choices(self) -> list[tuple[np.ndarray, Split]]:
-        """Return each run's columns, with the rows that it learnt from and those it held out."""
+        """Return each run's columns, and the rows of `fit_dataset` that it saw and held out."""
         return [*zip(map(np.flatnonzero, self.run_supports_), self._run_splits, strict=False)]
 
     def set_params(self, **params: Any) -> Self:
@@ -365,18 +349,12 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
         return requests
 
     def __sklearn_clone__(self) -> Self:
-        # A generator of splits can be neither copied nor pickled, but the list of them can.
+        # The copy passes through `__getstate__`, which makes a list of a generator of splits.
         twin = copy(self)
         return super(AntColonySelector, twin).__sklearn_clone__()
 
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"cv": _arguments.listed(self.cv)}
-
-    def _feedback(self, asked: str) -> str:
-        if asked not in ("auto", "compiled"):
-            return asked
-        refits = asked == "auto" and self.estimator is not None
-        return family_of(self.estimator) or ("estimator" if refits else "auto")
 
     def _run_colonies(
         self, strategy: Strategy, problem: Problem, heuristic: Arrays
@@ -396,18 +374,8 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
             raise InputError(f"There is no strategy {self.strategy!r}. {hint}")
         return STRATEGIES[self.strategy]
 
-    def _max_columns(self, constraints: Constraints) -> int:
-        limits = {"max_features": self.max_features}
-        if self.n_features_to_select != "auto":
-            limits["n_features_to_select"] = self.n_features_to_select  # type: ignore[assignment]
-        return min(
-            column_limit(1.0 if value is None else value, name, self.n_features_in_, constraints)
-            for name, value in limits.items()
-        )
-
-    def _set_attributes(
-        self, subset: Selection, constraints: Constraints, max_columns: int
-    ) -> None:
+    def _set_attributes(self, problem: Problem, subset: Selection) -> None:
+        constraints, limit = problem.constraints, problem.column_limit
         features, runs = constraints.features, subset.runs
         places = np.argsort(subset.order)[features]
         self.order_ = np.argsort(places, kind="stable")
@@ -415,45 +383,24 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
         self.support_ = places < subset.n_kept
         self.frequencies_ = np.mean([run["chosen"] for run in runs], axis=0)[features]
         self.frequencies_[constraints.required[features]] = 1.0
-        self.run_supports_ = np.array([constraints.support_of(run, max_columns) for run in runs])
+        self.run_supports_ = np.array([constraints.support_of(run, limit) for run in runs])
         self.stability_ = diagnostics.stability(self.run_supports_)
         self.n_iterations_ = np.array([len(run["losses"]) for run in runs])
         self.sweep_, self.feedback_ = subset.sweep, subset.feedback
 
-    def _notes(
-        self, problem: Problem, strategy: Strategy, n_rows: int, limit: int
-    ) -> Iterator[str]:
-        used, kept = len(problem.y), int(self.support_.sum())
-        if n_rows > used:
-            rare = ", in which rare classes have more than their share" if problem.n_classes else ""
-            yield f"Columns were chosen on a sample of {used:,} of the {n_rows:,} rows{rare}."
-        if isinstance(strategy, GuidedColony):
-            if used > INTERACTION_ROWS:
-                yield (
-                    "Columns that matter only together were sought in "
-                    f"{INTERACTION_ROWS:,} sampled rows."
-                )
-            if problem.X.shape[1] > SHORTLIST:
-                yield (
-                    f"Only the {SHORTLIST:,} columns that do best alone were also tested together "
-                    "with others."
-                )
-        if problem.wanted_size or self.max_features is not None:
-            return
-        if kept == limit < self.n_features_in_:
-            yield (
-                "No small subset will do: shorter lists scored worse, or changed with the rows. "
-                f"So {kept:,} columns were kept, the default limit for a table with more columns "
-                "than rows. A maximum number of features replaces that limit."
-            )
-        elif kept > max(10, min(self.n_features_in_ / 2, 50)):
-            yield (
-                f"No small subset will do: fewer than {kept:,} columns scored worse. A larger "
-                "tolerance trades score for fewer columns."
-            )
+    def _stand_ins(self, problem: Problem, heuristic: Arrays, subset: Selection) -> dict[Any, Any]:
+        relevance = heuristic.get("relevance", -np.argsort(subset.order))
+        columns = np.argsort(-relevance[problem.data_features], kind="stable")
+        return diagnostics.stand_ins(problem, column_names(self), self.support_, columns)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         tags.target_tags.required = True
         return tags
+
+
+def _take(data: Dataset, rows: np.ndarray) -> Dataset:
+    """Do as `Dataset.take`, for a table that may be an array or a sparse matrix."""
+    without_columns = replace(data, X=pd.DataFrame(index=range(len(data))))
+    return replace(without_columns.take(rows), X=frames.take(data.X, rows))

@@ -72,7 +72,7 @@ class SubsetSearch:
         self, subset: np.ndarray, pheromone: np.ndarray, rng: np.random.Generator
     ) -> np.ndarray:
         """Drop a member of little worth, and add a feature that explains what is then missed."""
-        free = subset[~self._feedback.problem.requires(subset)]
+        free = subset[~self._feedback.problem.constraints.required[subset]]
         if not len(free):
             return subset
         by_worth = free[np.argsort(self._worth(subset)[free], kind="stable")]

@@ -8,7 +8,7 @@ import heapq
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,11 +20,11 @@ from antsift.learning.dataset import Dataset
 from antsift.selection.feedback.base import paired_error
 from antsift.selection.feedback.linear import LinearFeedback
 from antsift.selection.feedback.trees import TreeFeedback
-from antsift.selection.guided import GuidedColony
-from antsift.selection.problem import sample_of
-from antsift.selection.stages import make_problem
+from antsift.selection.problem import Problem, sample_of
 from antsift.tables.encoding import as_matrix
 from antsift.tables.formulas import OPERATIONS, Formula
+from antsift.tables.preprocessing import ScaledEncoder
+from antsift.targets import as_target
 
 #: Positions of columns, with the position in `OPERATIONS` of an operator between each two.
 Chain = tuple[int, ...]
@@ -163,21 +163,34 @@ def find_formulas(
                 continue
             errors = trial.errors(modelled + new, [*formulas, formula])
             if _wins(errors[1], losses, bar):
-                winners.append((formula, new, errors))
-        # Of formulas that do about as well, the shortest is the one that a reader would write.
-        winners.sort(key=lambda each: len(each[0].columns))
-        for winner in winners[1:]:
-            longer = len(winner[0].columns) > len(winners[0][0].columns)
-            if _wins(winner[2][1], winners[0][2][1], _ERRORS * longer):
-                winners[0] = winner
+                winners.append(_Winner(formula, new, *errors))
         if not winners:
             break
-        formula, new, (residuals, losses) = winners[0]
+        formula, new, residuals, losses = _simplest(winners)
         if new and not _wins(losses, trial.errors(modelled + new, formulas)[1]):
             break
         room -= len(set(new) - set(known))
         modelled, formulas = modelled + new, [*formulas, formula]
     return tuple(formulas)
+
+
+class _Winner(NamedTuple):
+    """A formula that lowered the loss, the columns that it brings in, and the model's errors."""
+
+    formula: Formula
+    new_columns: list[str]
+    residuals: np.ndarray
+    losses: np.ndarray
+
+
+def _simplest(winners: list[_Winner]) -> _Winner:
+    """Of formulas that do about as well, return the shortest, which a reader would write."""
+    best, *others = sorted(winners, key=lambda each: len(each.formula.columns))
+    for other in others:
+        is_longer = len(other.formula.columns) > len(best.formula.columns)
+        if _wins(other.losses, best.losses, _ERRORS if is_longer else 0):
+            best = other
+    return best
 
 
 def _numbers(X: pd.DataFrame) -> pd.DataFrame:
@@ -213,7 +226,7 @@ def _wins(losses: np.ndarray, others: np.ndarray, errors: float = _ERRORS) -> bo
 
 @dataclass(frozen=True)
 class _Trial:
-    """Cross-validates the best mix of trees and ridge, so that a plain sum has no credit."""
+    """Cross-validates the best mix of trees and ridge, so that a simple sum has no credit."""
 
     data: Dataset
     splits: list[Split]
@@ -226,10 +239,10 @@ class _Trial:
     def errors(self, columns: list[str], formulas: list[Formula]) -> tuple[np.ndarray, np.ndarray]:
         """Return the tested rows' weighted residuals and losses."""
         data = replace(self.data, X=self.data.X[columns], formulas=tuple(formulas))
-        target = data.target
-        y, kind = (target.values, None) if target.labels else (target.matrix[:, 0], target)
-        terms = {"weights": data.weights, "trend_free": data.trend_free, "kind": kind}
-        problem = make_problem(data.with_formulas().X, y, GuidedColony(), self.seed, **terms)[0]
+        if data.target.has_classes:
+            # Classes after the last one in these rows need no output.
+            data = replace(data, target=as_target(data.y))
+        problem = Problem.of(data.with_formulas(), ScaledEncoder(), self.seed)
         pool = np.arange(problem.n_features)
         models = TreeFeedback(problem, pool, pool[:0]).thorough(), LinearFeedback(problem, pool)
         trees, linear = (

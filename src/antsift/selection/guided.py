@@ -31,7 +31,7 @@ class GuidedColony(Strategy):
     ants, iterations, runs : int
         With no iterations, a run ranks the features by one look at them.
     pool : int
-        How many of the leading features the ants search.
+        How many of the most relevant features the ants search.
     copy_correlation : float
         Above it, a column counts as a copy of a more relevant one.
     swaps : int
@@ -125,8 +125,12 @@ class GuidedColony(Strategy):
                 max_queries=self.queries,
             )
         relevance = heuristic["relevance"][pool]
-        prior = np.where(problem.requires(pool), np.inf, self.beta * prior_odds(relevance))
-        search = FlipSearch(flips, prior, self.feature_price * problem.price_of(pool), self.alpha)
+        prior = np.where(
+            problem.constraints.required[pool], np.inf, self.beta * prior_odds(relevance)
+        )
+        search = FlipSearch(
+            flips, prior, self.feature_price * problem.constraints.prices[pool], self.alpha
+        )
         odds, losses = search.odds(
             rng,
             ants=self.ants,

@@ -1,9 +1,9 @@
 """What a selection strategy is given, and what it must supply."""
 
 from abc import abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,11 @@ from antsift._utils import frames
 from antsift._utils.parameters import ParameterModel
 from antsift.errors import InputError
 from antsift.evaluation.splits import Split, splits_within
+from antsift.learning.dataset import Dataset
 from antsift.learning.splitter import Splitter, draw_rows
+from antsift.selection._constraints import Constraints
 from antsift.tables.encoding import TableEncoder
-from antsift.tables.preprocessing import TreeEncoder
+from antsift.tables.preprocessing import Coding, ScaledEncoder
 from antsift.targets import Target, as_target
 
 Arrays = dict[str, np.ndarray]
@@ -23,127 +25,155 @@ Count = Literal["sweep", "selector", "own"]
 
 MAX_ROWS = 20_000
 N_FOLDS = 5
+_LEAST_LIMIT = 200
 
 
 @dataclass(frozen=True)
 class Problem:
-    """An encoded table, and the terms on which its features are chosen.
+    """A `Dataset` with its columns encoded, and the terms on which its features are chosen.
 
     A feature is what is kept or dropped whole: one column of `X`, or several, as for a text
-    column or a group.
+    column or a group. Make a problem with `of` or `of_numbers`.
 
     Attributes
     ----------
+    data : Dataset
+        The rows before encoding, which trees take in place of `X`. Its table may also be an array
+        or a sparse matrix.
+    data_features : ndarray
+        The feature that each column of `data` belongs to.
     X : ndarray or sparse matrix of shape (n_rows, n_columns)
         Finite numbers.
-    y : ndarray of shape (n_rows,)
-        Class codes from 0, or floats for regression.
     features : ndarray of shape (n_columns,)
-        The feature that each column belongs to, numbered from 0 with none skipped.
-    seed : int
-    indicators : ndarray of bool of shape (n_columns,), optional
+        The feature that each column of `X` belongs to, numbered from 0 with none skipped.
+    indicators : ndarray of bool of shape (n_columns,), or None
         The one-hot and missing-value indicators, which are never rescaled.
-    prices : ndarray of shape (n_features,), optional
-        What each feature costs, relative to a typical one.
-    required : ndarray of bool of shape (n_features,), optional
-        The features that are always kept.
+    seed : int
+    constraints : Constraints
+    max_columns : int, optional
+        The most columns that may be kept; see `column_limit`.
+    wanted_size : int
+        How many columns to keep; 0 leaves that to the sweep.
+    sweeps_fewer : bool
+        Whether the sweep also scores counts below a `wanted_size`.
     splits : list of (train, test), optional
         If given, a test row is only ever predicted from its own split's training rows.
-    balanced : bool
-        Whether every class counts the same, however rare.
-    judge : Refitter, optional
-        The user's estimator and scorer.
-    run_seconds : float
-        How long each colony run may search.
-    weights : ndarray of shape (n_rows,), optional
-        Positive row weights.
-    table, table_features : DataFrame or ndarray, and ndarray; optional
-        The columns before encoding, which trees take in place of `X`, and the feature of each.
+    rows_are_related : bool
+        Whether a fit can profit from what the splits forbid, such as knowing the group.
     feedback : str
         What scores the ants: "auto", "trees", "linear", "neighbours" or "estimator".
     metric : NamedMetric, optional
         What the fast models are scored by, in place of a proper loss.
-    wanted_size : int
-        How many columns to keep; 0 leaves that to the sweep.
-    independent : bool
-        Whether the `splits` hardly differ from shuffled ones.
-    trend_free : tuple of column names
-        As for `TreeEncoder`.
-    kind : Target, optional
-        What `y` stands for, if it is neither classes nor a plain quantity.
+    balanced : bool
+        Whether every class counts the same, however rare.
+    refitter : Refitter, optional
+        The user's estimator and scorer.
+    run_seconds : float
+        How long each colony run may search.
+    deadline : float
+        The `time.monotonic` at which the sweep and the search for a subset stop.
     """
 
+    data: Dataset
+    data_features: np.ndarray
     X: Any
-    y: np.ndarray
     features: np.ndarray
+    indicators: np.ndarray | None
     seed: int
-    indicators: np.ndarray | None = None
-    prices: np.ndarray | None = None
-    required: np.ndarray | None = None
+    constraints: Constraints
+    max_columns: int | None = None
+    wanted_size: int = 0
+    sweeps_fewer: bool = True
     splits: list[Split] | None = None
-    balanced: bool = False
-    judge: Any = None
-    run_seconds: float = np.inf
-    weights: np.ndarray | None = None
-    table: Any = None
-    table_features: Any = None
+    rows_are_related: bool = False
     feedback: str = "auto"
     metric: Any = None
-    wanted_size: int = 0
-    independent: bool = False
-    trend_free: tuple[Any, ...] = ()
-    kind: Target | None = None
+    balanced: bool = False
+    refitter: Any = None
+    run_seconds: float = np.inf
+    deadline: float = np.inf
     #: What the stages have derived from the problem, and need not derive again.
     cache: dict[Any, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @classmethod
-    def of(cls, data: Any, encoder: Any, seed: int, **terms: Any) -> "Problem":
-        """Encode a Dataset."""
-        X, features = encoder.fit_transform(data.X), np.arange(data.X.shape[1])
-        terms |= {"table": data.X, "table_features": features}
-        return cls(X, data.y, encoder.sources_, seed, encoder.indicators_, **terms)
+    def of(
+        cls,
+        data: Dataset,
+        encoder: Any,
+        seed: int,
+        constraints: Constraints | None = None,
+        **terms: Any,
+    ) -> Self:
+        """Encode a table with a strategy's unfitted `encoder`. `terms` are further fields."""
+        constraints = constraints or Constraints.none(data.X.shape[1])
+        features = constraints.features
+        if sparse.issparse(data.X):
+            X = sparse.csr_array(data.X, dtype=np.float64, copy=True)
+            X.data[np.isnan(X.data)] = 0.0
+            return cls(replace(data, X=X), features, X, features, None, seed, constraints, **terms)
+        if isinstance(encoder, ScaledEncoder):
+            encoder.trend_free = data.trend_free
+        X = encoder.fit_transform(data.X)
+        encoded_features = features[encoder.sources_]
+        return cls(
+            data, features, X, encoded_features, encoder.indicators_, seed, constraints, **terms
+        )
 
     @classmethod
-    def of_numbers(cls, X: Any, y: Any, features: Any, seed: int, indicators: Any = None) -> Any:
-        """Return the problem of a table that is encoded already."""
-        return cls(X, y, features, seed, indicators)
+    def of_numbers(
+        cls,
+        X: Any,
+        y: np.ndarray,
+        features: np.ndarray,
+        seed: int,
+        indicators: np.ndarray | None = None,
+    ) -> Self:
+        """Take a table that is encoded already. Whole numbers in `y` are class codes."""
+        constraints = Constraints.none(features.max() + 1)
+        return cls(Dataset(X, as_target(y)), features, X, features, indicators, seed, constraints)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"cache": {}}
+
+    @cached_property
+    def y(self) -> np.ndarray:
+        """Class codes from 0, or a quantity as floats."""
+        return codes_or_quantity(self.data.target)
 
     @cached_property
     def n_features(self) -> int:
         return int(self.features.max()) + 1
 
     @cached_property
-    def target(self) -> Target:
-        """What knows the strata, and the matrix on which the ants take squared error."""
-        return as_target(self.y) if self.kind is None else self.kind
-
-    @cached_property
     def n_classes(self) -> int:
         """How many classes there are; 0 for regression."""
-        return len(self.target.labels)
+        return self.data.target.n_classes
 
     @cached_property
     def widths(self) -> np.ndarray:
-        """How many columns each feature has."""
+        """How many columns of `X` each feature has."""
         return np.bincount(self.features)
-
-    @property
-    def rows_are_related(self) -> bool:
-        """Whether a fit can profit from what the splits forbid, such as knowing the group."""
-        return self.splits is not None and not self.independent
 
     @property
     def least_size(self) -> int:
         """The fewest features that may be kept."""
-        return 1 if self.required is None else max(1, int(self.required.sum()))
+        return max(1, int(self.constraints.required.sum()))
+
+    @cached_property
+    def column_limit(self) -> int:
+        """The most columns to keep: by default all, or a tenth if there are more than rows."""
+        if given := self.wanted_size or self.max_columns:
+            return given
+        n_columns, sizes = len(self.constraints.features), self.constraints.sizes
+        if n_columns <= len(self.data):
+            return n_columns
+        least = max(sizes[self.constraints.required].sum(), sizes.min(), _LEAST_LIMIT)
+        return int(min(n_columns, max(n_columns // 10, least)))
 
     @cached_property
     def row_weights(self) -> np.ndarray:
         """What each row counts for, 1 on average; equal for each class if `balanced`."""
-        weights = np.ones(len(self.y)) if self.weights is None else self.weights
+        weights = np.ones(len(self.y)) if self.data.weights is None else self.data.weights
         if self.balanced:
             weights = weights / np.bincount(self.y, weights)[self.y]
         return weights / weights.mean()
@@ -152,7 +182,7 @@ class Problem:
     def targets(self) -> np.ndarray:
         """The classes' indicators, of the second only if there are two; or the standardised `y`."""
         if self.n_classes:
-            return self.target.matrix[:, int(self.n_classes == 2) :].astype(np.float32)
+            return self.data.target.matrix[:, int(self.n_classes == 2) :].astype(np.float32)
         quantity, centre, spread = self._quantity
         return ((quantity - centre) / spread).astype(np.float32)[:, None]
 
@@ -172,12 +202,6 @@ class Problem:
         """Return predictions of the `targets` in the units of `y`."""
         _, centre, spread = self._quantity
         return predicted[:, 0].astype(np.float64) * spread + centre
-
-    def price_of(self, features: np.ndarray) -> np.ndarray:
-        return np.ones(len(features)) if self.prices is None else self.prices[features]
-
-    def requires(self, features: np.ndarray) -> np.ndarray:
-        return np.zeros(len(features), bool) if self.required is None else self.required[features]
 
     def mask(self, features: np.ndarray) -> np.ndarray:
         """Return, for every feature, whether it is among the given ones."""
@@ -208,17 +232,19 @@ class Problem:
 
     def tree_columns(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Encode features for trees; also return each column's feature, and if it is a category."""
-        raw = self.table is not None
-        table, owners = (self.table, self.table_features) if raw else (self.X, self.features)
-        columns = np.flatnonzero(self.mask(features)[owners])
-        part = frames.take(table, columns=columns)
-        encoder = TreeEncoder(trend_free=self.trend_free)
-        values = encoder.fit_transform(part.toarray() if sparse.issparse(part) else part)
-        return values, owners[columns][encoder.sources_], encoder.categorical_
+        columns = np.flatnonzero(self.mask(features)[self.data_features])
+        frame = self.frame(columns=columns)
+        coding = Coding.of(frame, self.data.trend_free)
+        return coding(frame), self.data_features[columns][coding.sources], coding.categorical
+
+    def frame(self, rows: Any = None, columns: Any = None) -> pd.DataFrame:
+        """Return part of the table before encoding, as a dense frame."""
+        part = frames.take(self.data.X, rows, columns)
+        return pd.DataFrame(part.toarray() if sparse.issparse(part) else part, copy=False)
 
     def sample(self, limit: int, rng: np.random.Generator, rows: Any = slice(None)) -> np.ndarray:
         """Return positions in `rows`, as `sample_of` does."""
-        return sample_of(self.target.take(rows), limit, rng)
+        return sample_of(self.data.target.take(rows), limit, rng)
 
     def run_splits(self, n_runs: int) -> list[Split]:
         """Return, for each run, the rows that its subsets are fitted on and those it holds out.
@@ -235,7 +261,7 @@ class Problem:
 
     def _five_splits(self, repeat: int) -> list[Split]:
         if self.splits is None:
-            return Splitter(self.seed + repeat).split(self.target, N_FOLDS)
+            return Splitter(self.seed + repeat).split(self.data.target, N_FOLDS)
         if len(self.splits) <= N_FOLDS:
             return self.splits
         if not are_folds(self.splits, len(self.y)):
@@ -251,28 +277,33 @@ class Problem:
         """
         seen = np.setdiff1d(np.arange(len(self.y)), held_out)
         if self.splits is None and len(seen) >= 2 * N_FOLDS:
-            within = Splitter(seed).split(self.target.take(seen), N_FOLDS)
+            within = Splitter(seed).split(self.data.target.take(seen), N_FOLDS)
         else:
             within = splits_within(self.splits or [], seen, len(self.y))
         splits = self._trainable([(seen[train], seen[test]) for train, test in within])
         if splits:
             return seen, splits
         splits = self._trainable(self.run_splits(N_FOLDS))
-        if not splits and self.judge is not None:
+        if not splits and self.refitter is not None:
             raise InputError("No split has two classes to train on. Pass more rows, or another cv.")
         return np.arange(len(self.y)), splits or self.run_splits(N_FOLDS)
 
     def _trainable(self, splits: list[Split]) -> list[Split]:
-        return [split for split in splits if self.target.take(split[0]).varies]
+        return [split for split in splits if self.data.target.take(split[0]).varies]
 
     def rng(self, *stream: int) -> np.random.Generator:
         """Return a generator that depends on the seed and `stream` alone."""
         return np.random.default_rng([self.seed, len(stream), *stream])
 
 
+def codes_or_quantity(target: Target) -> np.ndarray:
+    """Return what the ants predict of a target: its class codes, or else one number a row."""
+    return target.values if target.has_classes else target.matrix[:, 0]
+
+
 def sample_of(target: Target, limit: int, rng: np.random.Generator) -> np.ndarray:
     """Return up to `limit` shuffled rows, with enough of each rare class."""
-    least = limit // (2 * len(target.labels)) if target.labels else 0
+    least = limit // (2 * target.n_classes) if target.has_classes else 0
     return draw_rows(target, limit, rng, least_of_class=least)[:limit]
 
 

@@ -217,17 +217,28 @@ class TreeEncoder(TransformerMixin, BaseEstimator):
         return tags
 
 
-class ScaledEncoder(TreeEncoder):
-    """A `Coding` and then a `Scaling`, as a scikit-learn transformer."""
+class ScaledEncoder(TransformerMixin, BaseEstimator):
+    """A `Coding` and then a `Scaling`, as a transformer with the attributes of `TableEncoder`."""
+
+    def __init__(self, *, trend_free: Collection[Any] = ()) -> None:
+        self.trend_free = trend_free
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        super().fit(X)
-        self.scaling_ = scaling = Scaling.of(super().transform(X), self.parts_)
-        self.sources_, self.indicators_ = self.sources_[scaling.places], scaling.indicators
+        frame = pd.DataFrame(X, copy=False)
+        self.n_features_in_ = frame.shape[1]
+        self.coding_ = Coding.of(frame, self.trend_free)
+        self.scaling_ = Scaling.of(self.coding_(frame), self.coding_.parts)
+        self.sources_ = self.coding_.sources[self.scaling_.places]
+        self.indicators_ = self.scaling_.indicators
         return self
 
     def transform(self, X: Any) -> np.ndarray:
-        return self.scaling_(super().transform(X))
+        return self.scaling_(self.coding_(pd.DataFrame(X, copy=False)))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
 
 
 def _far_clusters(distances: np.ndarray, spreads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -106,7 +106,7 @@ class EstimatorFeedback(Feedback):
 
     def __init__(self, problem: Problem, pool: np.ndarray) -> None:
         super().__init__(problem, pool)
-        self._refitter: Refitter = problem.judge
+        self._refitter: Refitter = problem.refitter
         splits = problem.run_splits(3)
         # The baseline is what the estimator scores on a feature whose rows are shuffled.
         shuffled = frames.take(

@@ -136,9 +136,8 @@ class LinearFeedback(ModelFeedback):
         # The second term outweighs the rounding of single-precision products.
         products.flat[:: len(products) + 1] += self._penalty(size) + 1e-6 * products.trace()
         factor = lapack.dpotrf(products, lower=True)[0]
-        solved = lapack.dpotrs(factor, matrices.targets if dual else matrices.moments[columns], 1)[
-            0
-        ]
+        right_side = matrices.targets if dual else matrices.moments[columns]
+        solved = lapack.dpotrs(factor, right_side, lower=True)[0]
         return (X.T @ solved.astype(np.float32), None) if dual else (solved, factor)
 
     def _predictions(

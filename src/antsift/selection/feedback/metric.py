@@ -97,7 +97,10 @@ class NamedMetric:
     def _score(
         self, problem: "Problem", predicted: np.ndarray, subset: np.ndarray, rows: np.ndarray
     ) -> float:
-        y, weights = problem.y[rows], None if problem.weights is None else problem.weights[rows]
+        y, weights = (
+            problem.y[rows],
+            None if problem.data.weights is None else problem.data.weights[rows],
+        )
         model: Any
         if problem.n_classes:
             probabilities = problem.probabilities(predicted)
@@ -112,7 +115,7 @@ class NamedMetric:
         else:
             values = problem.quantities(predicted)
             if isinstance(self.scoring, MetricScorer):
-                return self.scoring.of(problem.target.observed[rows], values, None, weights)
+                return self.scoring.of(problem.data.target.observed[rows], values, None, weights)
             model = _FixedRegressor(values)
         if self.scoring in (*CLASS_SCORES, *NUMBER_SCORES):
             return float(batch_scores(self.scoring, y, values[None], sample_weight=weights)[0])

@@ -105,11 +105,11 @@ class NeighbourFlips:
             self._splits = []
 
     def redraw(self, rng: np.random.Generator) -> None:
-        self._serves, asks = self._split_bits(rng)
-        askers = np.flatnonzero(asks)
-        self.queries = askers[self._problem.sample(self._max_queries, rng, self._rows[askers])]
+        self._serves, tests = self._split_bits(rng)
+        tested = np.flatnonzero(tests)
+        self.queries = tested[self._problem.sample(self._max_queries, rng, self._rows[tested])]
         self._queries = np.ascontiguousarray(self._X[self.queries].T)
-        self._query_keys = np.array([self._identities[self.queries], asks[self.queries]], np.int32)
+        self._query_keys = np.array([self._identities[self.queries], tests[self.queries]], np.int32)
         self.truth = self._y[self.queries].astype(np.float32)
         self.weights = self._query_weights()
         self._regroup(rng)
@@ -118,9 +118,9 @@ class NeighbourFlips:
         """Draw new references, and deal them into groups."""
         limit = min(self._max_references, self._n_groups * MAX_GROUP)
         references = self._problem.sample(limit, rng, self._rows)
-        if self._problem.weights is not None:
+        if self._problem.data.weights is not None:
             # A row lighter than the median serves less often, in proportion.
-            weights = self._problem.weights[self._rows[references]]
+            weights = self._problem.data.weights[self._rows[references]]
             references = references[rng.random(len(weights)) * np.median(weights) <= weights]
         # Dealt in order of the target, so that every group has its share of each class.
         by_target = references[np.argsort(self._y[references], kind="stable")]

@@ -119,7 +119,7 @@ class TreeFeedback(ModelFeedback):
 
 
 def category_bins(codes: np.ndarray, deviations: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Bin categories by their shrunken mean target, on the leading rows that have `deviations`.
+    """Bin categories by their shrunken mean target, on the first rows that have `deviations`.
 
     Where there are many, each of those rows gets the mean of other rows only.
     """

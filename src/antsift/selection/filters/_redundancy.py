@@ -79,10 +79,8 @@ class RandomSubspaceSelector(FilterSelector):
 
     def _order(self, X: np.ndarray, y: Any, weights: Weights, count: int) -> np.ndarray:
         self._refuse_too_wide(X)
-        rng, correlations = (
-            check_random_state(self.random_state),
-            weighted_cosines(centred(X, weights), weights),
-        )
+        rng = check_random_state(self.random_state)
+        correlations = weighted_cosines(centred(X, weights), weights)
         votes = np.zeros(X.shape[1])
         size = max(count + 1, (len(votes) + 1) // 2)
         for _ in range(self.n_subspaces):

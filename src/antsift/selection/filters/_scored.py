@@ -8,12 +8,7 @@ from sklearn.utils import Tags
 
 from antsift.evaluation.feature_scores import gain_ratio, information_gain
 from antsift.learning.validation import check_count, check_range
-from antsift.selection.filters._base import (
-    FilterSelector,
-    Weights,
-    centred,
-    highest_first,
-)
+from antsift.selection.filters._base import FilterSelector, Weights, centred, highest_first
 
 
 class TermVarianceSelector(FilterSelector):

@@ -32,9 +32,9 @@ class Objective:
         self._splits = problem.run_splits(N_FOLDS)[: search.folds]
         self._spent, self._budget = 0, max(search.evaluations // search.runs, len(self._splits))
         self._deadline = time.monotonic() + problem.run_seconds
-        self._required = problem.requires(self.features)
+        self._required = problem.constraints.required[self.features]
         self._most = max(problem.wanted_size or len(self.features), problem.least_size)
-        prices = problem.price_of(self.features)
+        prices = problem.constraints.prices[self.features]
         self._prices = prices / prices.sum()
         self._size_weight = 0.0 if problem.wanted_size else search.size_weight
 

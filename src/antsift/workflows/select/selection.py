@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
+from numpy.typing import ArrayLike
 
 from antsift.evaluation.metrics import MetricScorer
 from antsift.learning.dataset import Dataset
@@ -20,6 +21,9 @@ from antsift.workflows.select.card import columns_on_card
 from antsift.workflows.select.planning import SelectionPlan
 from antsift.workflows.select.treatment import Treatment
 
+#: A colony run's columns, training rows and test rows.
+Run = tuple[list[int], list[int], list[int]]
+
 _FEEDBACK = {"svm": "neighbours", "forest": "trees", "boosting": "trees", "points": "auto"}
 
 
@@ -29,7 +33,7 @@ class Choice:
 
     `kept` starts `order`, and has for each the share of colony runs that chose it. `best_size` and
     `best_score` are the top of the selector's own sweep, which is not held out. A table with
-    more columns than rows has `runs`: each run's columns, training rows and test rows.
+    more columns than rows also has its `runs`.
     """
 
     order: list[int]
@@ -39,7 +43,7 @@ class Choice:
     best_score: float
     notes: list[str]
     formulas: tuple[Formula, ...] = ()
-    runs: tuple[tuple[list[int], list[int], list[int]], ...] = ()
+    runs: tuple[Run, ...] = ()
     treatment: Treatment = field(default_factory=Treatment)
 
     def fit(
@@ -50,7 +54,9 @@ class Choice:
         # Each run costs a fit, and some hundreds of test rows are enough.
         enough = min(learner.effort.folds, 1 + 1500 // len(data))
         runs = self.runs[:enough] if {*columns} == {*self.kept} else ()
-        reselected = [(data.with_columns(own), (np.array(a), np.array(b))) for own, a, b in runs]
+        reselected = [
+            (data.with_columns(own), (np.array(train), np.array(test))) for own, train, test in runs
+        ]
         data = replace(data.with_columns(columns), formulas=self.formulas)
         return learner.fit_each(data, candidates=candidates, reselected=reselected)
 
@@ -80,73 +86,96 @@ def select_in_folds(plan: SelectionPlan) -> Choices:
         final = replace(resized, best_size=final.best_size, best_score=final.best_score)
     backed = sorted({column for choice in folds for column in choice.kept})
     if size != len(final.kept) or not set(final.kept) <= set(backed):
-        # This search runs alone, and may use the idle workers.
-        again = select_columns(plan.data.with_columns(backed), plan.settings, size, n_jobs=None)
-        kept = [backed[place] for place in again.kept]
-        order = list(dict.fromkeys(kept + final.order))
-        final = replace(final, order=order, kept=kept, frequencies=again.frequencies)
-        formulas = () if final.runs else again.formulas
-        final = replace(final, treatment=again.treatment, formulas=formulas)
+        final = _chosen_again(final, plan, backed, size)
     return Choices(final, folds)
+
+
+def _chosen_again(choice: Choice, plan: SelectionPlan, among: list[int], size: int) -> Choice:
+    """Return the choice with its kept columns replaced by the best `size` of those in `among`."""
+    # This search runs alone, and may use the idle workers.
+    again = select_columns(plan.data.with_columns(among), plan.settings, size, n_jobs=None)
+    kept = [among[place] for place in again.kept]
+    return replace(
+        choice,
+        order=_joined(kept, choice.order).tolist(),
+        kept=kept,
+        frequencies=again.frequencies,
+        formulas=() if choice.runs else again.formulas,
+        treatment=again.treatment,
+    )
 
 
 def select_columns(
     data: Dataset, settings: Settings, size: int | None = None, n_jobs: int | None = 1
 ) -> Choice:
     """Fit the selector, which decides how many columns to keep unless given a `size`."""
-    limit, given = size or settings.max_features, data
+    limit = size or settings.max_features
     treatment = Treatment.of(data, settings, limit)
-    keep, data = (
-        [*dict.fromkeys(settings.keep + treatment.required(data))],
-        treatment.for_search(data),
-    )
+    keep = list(dict.fromkeys(settings.keep + treatment.required(data)))
+    searched = treatment.for_search(data)
     # The metric can steer the search only if that is on the target itself.
-    is_own, data = data.target.surrogate is data.target, data.surrogate
+    is_own_target = searched.target.surrogate is searched.target
+    searched = searched.surrogate
+    selector = _selector(searched, settings, size, keep).set_params(
+        scoring=_scoring(settings) if is_own_target else None, n_jobs=n_jobs
+    )
+    selector.fit_dataset(searched, stand_ins=False)
+    order = selector.order_
+    kept = order[selector.support_[order]]
+    is_wide = searched.X.shape[1] > len(searched)
+    formulas: tuple[Formula, ...] = ()
+    if settings.model == "points":
+        among = kept if limit or settings.costs or is_wide else order
+        on_card = columns_on_card(data, settings, among.tolist())
+        kept = _joined(searched.X.columns.get_indexer(keep), on_card)
+    elif not is_wide and settings.strategy == "guided" and not settings.no_construct:
+        # A column that has a price is not taken on a formula's word.
+        room = 0 if settings.costs else (limit or len(order)) - len(kept)
+        formulas = find_formulas(searched.with_columns(order), len(kept), settings.seed, room=room)
+        needed = [name for formula in formulas for name in formula.columns]
+        kept = _joined(kept, searched.X.columns.get_indexer(needed))
+    best = selector.sweep_.iloc[selector.sweep_["score"].argmax()]
+    score = float(best["score"])
+    return Choice(
+        order=_joined(kept, order).tolist(),
+        kept=kept.tolist(),
+        frequencies=selector.frequencies_[kept].tolist(),
+        best_size=int(best["n_features"]),
+        best_score=_in_metric_units(score, settings) if is_own_target else score,
+        notes=selector.notes_,
+        formulas=formulas,
+        runs=_usable_runs(selector, searched) if is_wide and settings.model != "points" else (),
+        treatment=treatment,
+    )
+
+
+def _selector(
+    data: Dataset, settings: Settings, size: int | None, keep: list[str]
+) -> AntColonySelector:
     model = "linear" if settings.kernel == "linear" else settings.model
     costs = [settings.costs.get(name, 1.0) for name in data.X] if settings.costs else None
-    selector = AntColonySelector(
+    return AntColonySelector(
         strategy=settings.strategy,
         n_features_to_select=size or "auto",
         tolerance="auto" if settings.tolerance is None else settings.tolerance,
         max_features=settings.max_features and min(settings.max_features, data.X.shape[1]),
-        always_keep=keep or None,
+        always_keep=keep,
         feature_costs=costs,
-        scoring=_scoring(settings) if is_own else None,
-        task=data.target.task,
         feedback=_FEEDBACK.get(model, model),
-        n_jobs=n_jobs,
         random_state=settings.seed,
-    ).fit_dataset(data, stand_ins=False)
-    order = selector.order_[np.argsort(~selector.support_[selector.order_], kind="stable")]
-    kept = order[: selector.support_.sum()]
-    is_wide, runs = data.X.shape[1] > len(data), []
-    formulas: tuple[Formula, ...] = ()
-    if settings.model == "points":
-        among = kept if limit or costs or is_wide else order
-        forced = data.X.columns.get_indexer(keep)
-        kept = pd.unique(np.r_[forced, columns_on_card(given, settings, among.tolist())])
-        order = pd.unique(np.concatenate([kept, order]))
-    elif is_wide:
-        runs = [(c, a, b) for c, (a, b) in selector.run_choices() if can_learn(data.target.take(a))]
-    elif settings.strategy == "guided" and not settings.no_construct:
-        # A column that has a price is not taken on a formula's word.
-        room = 0 if costs else (limit or len(order)) - len(kept)
-        formulas = find_formulas(data.with_columns(order), len(kept), settings.seed, room=room)
-        needed = data.X.columns.get_indexer([name for each in formulas for name in each.columns])
-        kept = pd.unique(np.concatenate([kept, needed]))
-        order = pd.unique(np.concatenate([kept, order]))
-    best = selector.sweep_.iloc[selector.sweep_["score"].argmax()]
-    score = float(best["score"])
-    return Choice(
-        order=order.tolist(),
-        kept=kept.tolist(),
-        frequencies=selector.frequencies_[kept].tolist(),
-        best_size=int(best["n_features"]),
-        best_score=_in_metric_units(score, settings) if is_own else score,
-        notes=list(selector.notes_),
-        formulas=formulas,
-        treatment=treatment,
-        runs=tuple((own.tolist(), train.tolist(), test.tolist()) for own, train, test in runs),
+    )
+
+
+def _joined(first: ArrayLike, second: ArrayLike) -> np.ndarray:
+    """Return the positions in `first`, and then the others in `second`."""
+    return pd.unique(np.concatenate([first, second])).astype(np.int64)
+
+
+def _usable_runs(selector: AntColonySelector, data: Dataset) -> tuple[Run, ...]:
+    return tuple(
+        (columns.tolist(), train.tolist(), test.tolist())
+        for columns, (train, test) in selector.run_choices()
+        if can_learn(data.target.take(train))
     )
 
 
