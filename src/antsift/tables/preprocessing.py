@@ -196,27 +196,6 @@ class Scaling:
         return np.hstack([numbers, seasons, indicators]).take(self.order, axis=1)
 
 
-class TreeEncoder(TransformerMixin, BaseEstimator):
-    """A `Coding` as a scikit-learn transformer."""
-
-    def __init__(self, *, trend_free: Collection[Any] = ()) -> None:
-        self.trend_free = trend_free
-
-    def fit(self, X: Any, y: Any = None) -> Self:
-        self.coding_ = coding = Coding.of(pd.DataFrame(X, copy=False), self.trend_free)
-        self.n_features_in_, self.sources_ = np.shape(X)[1], coding.sources
-        self.parts_, self.categorical_ = coding.parts, coding.categorical
-        return self
-
-    def transform(self, X: Any) -> np.ndarray:
-        return self.coding_(pd.DataFrame(X, copy=False))
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
-
-
 class ScaledEncoder(TransformerMixin, BaseEstimator):
     """A `Coding` and then a `Scaling`, as a transformer with the attributes of `TableEncoder`."""
 
