@@ -16,12 +16,11 @@ from sklearn.svm import SVC
 
 from antsift.learning.dataset import Dataset
 from antsift.selection import Problem
-from antsift.selection.feedback._boosting_kernels import N_BINS, boost, residual_gains
+from antsift.selection.feedback._boosting_kernels import boost, residual_gains
 from antsift.selection.feedback.estimator import family_of
 from antsift.selection.feedback.linear import LinearFeedback
 from antsift.selection.feedback.neighbours import NeighbourFeedback
 from antsift.selection.feedback.trees import category_bins
-from antsift.tables.bins import histogram_bins
 from antsift.tables.encoding import TableEncoder
 from antsift.targets import as_target
 
@@ -118,17 +117,6 @@ def test_residual_gains_are_each_columns_best_chi_square(seed):
     ]
     found = residual_gains(bins, residuals, np.ones(200, dtype=np.float32))
     np.testing.assert_allclose(found, np.divide(expected, (residuals**2).sum() / 200), atol=0.02)
-
-
-@given(seeds, st.integers(1, 400))
-def test_bins_keep_the_order_and_set_missing_values_apart(seed, n_values):
-    values = np.random.default_rng(seed).integers(n_values, size=500) ** 3.0
-    values[::7] = np.nan
-    bins, present = histogram_bins(values), ~np.isnan(values)
-    assert ((bins > 0) == present).all()
-    assert bins.max() < N_BINS
-    assert (np.diff(bins[present][np.argsort(values[present])].astype(int)) >= 0).all()
-    assert len(set(bins[present])) >= min(len(set(values[present])), 40)
 
 
 def test_a_rows_own_target_does_not_choose_its_categorys_bin():

@@ -198,7 +198,8 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
         used = np.ones(len(y), dtype=bool) if weights is None else weights > 0
         self.task_ = _arguments.task_of(task, y[used], self.estimator, self.scoring)
         target = _arguments.target_of(y[used], self.task_)
-        own_table, table = X if frames.is_frame(X) else table, with_types(table)
+        own_table = X if frames.is_frame(X) else table
+        table = with_types(table)
         if not used.all():
             own_table, table = frames.take(own_table, used), frames.take(table, used)
             weights = weights[used]
