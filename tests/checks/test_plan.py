@@ -8,7 +8,7 @@ from antsift.errors import InputError
 from antsift.findings import Finding
 from antsift.results.options import SelectOptions
 from antsift.runtime.datasets import RecordDataset
-from antsift.tables.preprocessing import TreeEncoder
+from antsift.tables.preprocessing import Coding
 from antsift.workflows.select.planning import plan_selection
 from tests.workflows.select.answering import noise, planted, table_of
 
@@ -144,11 +144,11 @@ def test_weights_that_the_file_declares_count_unless_ignored():
 
 def test_a_time_column_of_dates_gives_its_calendar_but_no_trend():
     plan = plan_for(noise().assign(day=pd.date_range("2023-12-01", periods=120)), time="day")
-    encoded = TreeEncoder(trend_free=plan.data.trend_free).fit_transform(plan.data.X[["day"]])
+    encoded = Coding.of(plan.data.X[["day"]], plan.data.trend_free)(plan.data.X[["day"]])
     assert any((column == plan.data.X["day"].dt.day_of_week).all() for column in encoded.T)
     assert not any((np.diff(column) > 0).all() for column in encoded.T)
     counted = plan_for(noise().assign(day=range(120)), time="day").data
-    assert not TreeEncoder(trend_free=counted.trend_free).fit_transform(counted.X[["day"]]).any()
+    assert not Coding.of(counted.X[["day"]], counted.trend_free)(counted.X[["day"]]).any()
 
 
 @pytest.mark.filterwarnings("ignore:Save version")
