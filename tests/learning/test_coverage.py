@@ -10,7 +10,7 @@ from antsift.evaluation.metrics import METRICS
 from antsift.evaluation.metrics.classes import COUNTED, counts_without_blocks
 from antsift.evaluation.splits import shuffled_folds
 from antsift.learning.heldout import HeldOut, Predictions
-from antsift.runtime.comparing import paired_interval
+from antsift.pipelines.comparing import paired_interval
 from antsift.targets import Counts
 from benchmarks.coverage import Line, Rates, TwoClasses, misses
 

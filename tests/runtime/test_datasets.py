@@ -60,7 +60,9 @@ def assert_same(found, expected):
     elif isinstance(expected, Table):
         pd.testing.assert_frame_equal(found.X, expected.X)
         pd.testing.assert_series_equal(found.y, expected.y)
-        without_data = {"X": None, "y": None, "details": None}
+        assert list(map(str, found.notes)) == expected.notes
+        assert {name: str(why) for name, why in found.ignored.items()} == expected.ignored
+        without_data = dict.fromkeys(["X", "y", "details", "notes", "ignored"])
         assert vars(found) | without_data == vars(expected) | without_data
     else:
         np.testing.assert_equal(found, expected)

@@ -22,7 +22,7 @@ def command(first: str, second: str, folder: Path | None, as_json: bool) -> None
     A VERSION is what a run printed, and the name of its record in data/runs.
     """
     quieten_kedro()
-    from antsift.runtime.comparing import score_changes, what_differed
+    from antsift.pipelines.comparing import score_changes, what_differed
     from antsift.runtime.failures import catalog_errors
     from antsift.runtime.records import RecordFolder
 

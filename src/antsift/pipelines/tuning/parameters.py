@@ -64,5 +64,4 @@ def _checked(colony: Strategy, name: str, levels: list[Any]) -> list[Any]:
     try:
         return sorted({getattr(with_levels(colony, {name: level}), name) for level in levels})
     except InputError as error:
-        reason = str(error).partition(": ")[2]
-        raise InputError(f"Bad levels for the factor {name!r}: {reason}") from error
+        raise InputError(f"Mend the levels of the factor {name!r}. {error}") from error
