@@ -88,10 +88,12 @@ def test_a_declared_code_is_missing_in_training_and_in_new_rows():
 @pytest.mark.slow
 def test_people_taken_for_independent_are_warned_of_in_the_terminal_the_page_and_apply():
     table = FILES / "repeated_people.csv"
-    printed = antsift("select", table, "--independent-rows", "--out", "out", *QUICK).stdout
+    command = ("select", table, "--independent-rows", "--out", "out", *QUICK)
+    printed = antsift(*command).stdout
     result = next(Path("out").glob("*/result.json"))
-    (warning,) = json.loads(result.read_text())["checks"]["warnings"]
+    (warning,) = json.loads(antsift(*command, "--json").stdout)["checks"]["warnings"]
     assert warning["score"]["low"] < 0.55
+    assert warning["option"] == "--group"
     assert "--group name" in warning["text"]
     assert f"Warning: {warning['text']}" in printed
     page = re.sub("</?span[^>]*>", "", result.with_name("report.html").read_text("utf-8"))

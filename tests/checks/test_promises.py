@@ -91,10 +91,9 @@ def test_a_wild_value_is_named_behind_a_long_tail():
 @pytest.mark.slow
 def test_large_values_left_out_get_a_score_of_their_own():
     answer = answer_for(pd.read_csv(FILES / "large_claims.csv"), folds=3)
-    (other,) = answer.other_scores
-    assert answer.heldout["selected"] > 0.9
+    other = answer.findings.assumed[0].values["second"]
+    assert answer.scores.heldout["selected"] > 0.9
     assert abs(other["score"]) < 0.1
-    assert answer.assumed[0].score.score == other["score"]
 
 
 @pytest.mark.slow
@@ -103,7 +102,7 @@ def test_a_heavy_tail_gets_no_interval_in_the_headline():
     frame["y"] += 10 * np.random.default_rng(0).lognormal(0, 1.5, 400) * np.tile([-1, 1], 200)
     answer = answer_for(frame, folds=3, model="linear")
     assert "no reliable interval" in headline(answer)
-    assert any(note.startswith("No reliable interval") for note in answer.notes)
+    assert "no_interval" in [each.code for each in answer.findings.warnings]
 
 
 def test_heavy_rows_get_a_note_and_no_discovery():

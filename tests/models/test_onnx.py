@@ -25,7 +25,7 @@ from antsift.tables.forms import ColumnForm
 from antsift.tables.formulas import Formula
 from antsift.targets import Classes, Quantity
 from antsift.targets.links import Step
-from antsift.workflows.select.treatment import Treatment
+from antsift.workflows.select.transforms import Transforms
 
 
 def run(content, frame):
@@ -70,9 +70,9 @@ def visits(rows, seed):
     return X.mask((rng.random(X.shape) < 0.05) & (X.dtypes != "bool").to_numpy()), amount
 
 
-def fitted(X, target, treatment=None, roles=None, **options):
+def fitted(X, target, transforms=None, roles=None, **options):
     data = Dataset(X, target, **roles or {})
-    model = Learner(effort=SCORING, **options).fit(treatment(data) if treatment else data)
+    model = Learner(effort=SCORING, **options).fit(transforms(data) if transforms else data)
     return replace(model, inputs=Inputs.of(data, model.names))
 
 
@@ -136,7 +136,7 @@ def test_a_trend_is_carried_in_shops_that_have_numbers_for_names(kind, series):
     X = pd.DataFrame({"week": np.arange(200.0), "shop": rng.choice([7, 12, 1e9 + 1], 200)})
     target = Quantity.of(50 + X["week"] * (X["shop"] % 4) + rng.normal(size=200))
     roles = {"times": np.arange(200), "trend_free": ("week",), "series": series}
-    model = fitted(X, target, Treatment(("shop",), kind and Trend(kind, "week")), roles)
+    model = fitted(X, target, Transforms(("shop",), kind and Trend(kind, "week")), roles)
     new = pd.DataFrame(
         product([-900, 210, np.nan], [7, 12, 1e9, 1e9 + 1, np.nan]), columns=X.columns
     )

@@ -19,7 +19,7 @@ from antsift.tables.formulas import Formula
 from antsift.tables.table import Table
 from antsift.workflows.calling import SelectParameters, read_with_options
 from antsift.workflows.select.planning import plan_selection
-from antsift.workflows.select.treatment import Treatment
+from antsift.workflows.select.transforms import Transforms
 
 Column = TypeVar("Column")
 
@@ -51,8 +51,10 @@ def refit(stored: StoredSelection, data: Dataset, like: Model | None) -> Model:
     """Fit the columns of `stored` on `data`. The model reads new rows as the one it is `like`."""
     answer, settings, names = stored.answer, stored.question, stored.inputs.names
     formulas = tuple(Formula((*f.columns,), (*f.operators,)) for f in answer.selection.constructed)
-    treated = Treatment(tuple(answer.selection.codes), answer.selection.trend)(data)
-    training = replace(treated.with_columns(data.X.columns.get_indexer(names)), formulas=formulas)
+    transformed = Transforms(tuple(answer.selection.codes), answer.selection.trend)(data)
+    training = replace(
+        transformed.with_columns(data.X.columns.get_indexer(names)), formulas=formulas
+    )
     with one_blas_thread():
         model = settings.learner(replace(FINAL, threads=cpu_count())).fit(training)
 

@@ -93,9 +93,9 @@ def describe_selection(plan: SelectionPlan, choices: Choices, pooled: Pooled) ->
         constructed=[_constructed(each, choices, plan.heldout, pooled) for each in final.formulas],
         cost=_total_costs(costs, selected) if costs else None,
         sweep_best={"size": final.best_size, "score": final.best_score},
-        codes=[name for name in selected if name in final.treatment.codes],
+        codes=[name for name in selected if name in final.transforms.codes],
         words={name: _telling_words(data, name) for name in free_text},
-        trend=final.treatment.trend,
+        trend=final.transforms.trend,
         folds=len(fold_columns),
         fold_columns=fold_columns,
         fold_sizes=[len(kept) for kept in fold_columns],
@@ -136,7 +136,7 @@ def _summarise_model(
 ) -> ModelSummary:
     is_card, ratios = plan.settings.model == "points", []
     if plan.data.target.ratio and not is_card:
-        ratios = linear_ratios(final.treatment(plan.data), plan.settings.learner(), model)
+        ratios = linear_ratios(final.transforms(plan.data), plan.settings.learner(), model)
     return ModelSummary(
         model_weights={name: _mean_share(folds, name) for name in CANDIDATES},
         log_target=plan.settings.model == "auto" and _mean_share(folds, "log") > 0.5,

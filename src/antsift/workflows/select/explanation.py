@@ -58,9 +58,9 @@ def explain(
     """Measure importances, effects, stand-ins, q-values, decision curves and subgroups."""
     names, kept, predicted = plan.data.X.columns, final.kept, pool(folds)[SELECTED]
     used, rows, splits = _sample(plan)
-    treated = replace(final.treatment(rows), formulas=final.formulas)
+    transformed = replace(final.transforms(rows), formulas=final.formulas)
     # Tests take codes as categories, and free text as grades.
-    rows = replace(treated, X=final.treatment.for_search(rows).X)
+    rows = replace(transformed, X=final.transforms.for_search(rows).X)
     features, likeness = Features.of(rows.X, rows.trend_free), np.zeros((len(kept), len(names)))
     likeness[:_MOST_DESCRIBED] = similarities(features, kept[:_MOST_DESCRIBED], rows.weights)
 
@@ -68,7 +68,7 @@ def explain(
     ordered = [kept[place] for place in np.argsort(-shares.fractions[:-1], kind="stable")]
     alike = best_pairs(likeness, kept, 3) if scores.is_useful else []
     by_column, method = refit(
-        plan, scores, quick_learner(plan, summary), treated, splits, ordered, alike
+        plan, scores, quick_learner(plan, summary), transformed, splits, ordered, alike
     )
     method.other_columns = shares.of([len(kept)]) if shares.fractions[-1] else None
     columns = [by_column[column] for column in kept]
@@ -77,7 +77,9 @@ def explain(
 
     decisions = _decisions(plan, scores, predicted)
     label = _traced_class(scores, decisions)
-    effects, interaction = _effects(model, treated.with_columns(ordered), label, plan.settings.seed)
+    effects, interaction = _effects(
+        model, transformed.with_columns(ordered), label, plan.settings.seed
+    )
     columns = [column.model_copy(update=effects.get(column.name)) for column in columns]
 
     q = pd.Series(_q_values(plan, checked, used, rows, features, kept), names)

@@ -47,10 +47,6 @@ class SelectionPlan(Plan):
     def settings(self) -> Settings:
         return self.options
 
-    @property
-    def independent_selection(self) -> "SelectionPlan | None":
-        return self.independent
-
     @cached_property
     def heldout(self) -> HeldOut:
         """What scores the folds' predictions in the settings' metric."""

@@ -19,7 +19,7 @@ from antsift.selection.formula_search import find_formulas
 from antsift.tables.formulas import Formula
 from antsift.workflows.select.card import columns_on_card
 from antsift.workflows.select.planning import SelectionPlan
-from antsift.workflows.select.treatment import Treatment
+from antsift.workflows.select.transforms import Transforms
 
 #: A colony run's columns, training rows and test rows.
 Run = tuple[list[int], list[int], list[int]]
@@ -44,13 +44,13 @@ class Choice:
     notes: list[str]
     formulas: tuple[Formula, ...] = ()
     runs: tuple[Run, ...] = ()
-    treatment: Treatment = field(default_factory=Treatment)
+    transforms: Transforms = field(default_factory=Transforms)
 
     def fit(
         self, learner: Learner, data: Dataset, columns: list[int], *, candidates: bool = False
     ) -> dict[str, Model]:
         """Fit some columns of the data that this choice was made on, as `Learner.fit_each` does."""
-        data = self.treatment(data)
+        data = self.transforms(data)
         # Each run costs a fit, and some hundreds of test rows are enough.
         enough = min(learner.effort.folds, 1 + 1500 // len(data))
         runs = self.runs[:enough] if {*columns} == {*self.kept} else ()
@@ -101,7 +101,7 @@ def _chosen_again(choice: Choice, plan: SelectionPlan, among: list[int], size: i
         kept=kept,
         frequencies=again.frequencies,
         formulas=() if choice.runs else again.formulas,
-        treatment=again.treatment,
+        transforms=again.transforms,
     )
 
 
@@ -110,9 +110,9 @@ def select_columns(
 ) -> Choice:
     """Fit the selector, which decides how many columns to keep unless given a `size`."""
     limit = size or settings.max_features
-    treatment = Treatment.of(data, settings, limit)
-    keep = list(dict.fromkeys(settings.keep + treatment.required(data)))
-    searched = treatment.for_search(data)
+    transforms = Transforms.of(data, settings, limit)
+    keep = list(dict.fromkeys(settings.keep + transforms.required(data)))
+    searched = transforms.for_search(data)
     # The metric can steer the search only if that is on the target itself.
     is_own_target = searched.target.surrogate is searched.target
     searched = searched.surrogate
@@ -145,7 +145,7 @@ def select_columns(
         notes=selector.notes_,
         formulas=formulas,
         runs=_usable_runs(selector, searched) if is_wide and settings.model != "points" else (),
-        treatment=treatment,
+        transforms=transforms,
     )
 
 

@@ -88,7 +88,7 @@ def worst_segment(plan: SelectionPlan, selected: Predictions, final: Choice) -> 
     if (errors := _errors(heldout, selected)) is None or not np.ptp(errors):
         return None
     rows = np.argsort(heldout.rows, kind="stable")
-    data = final.treatment(plan.data).with_columns(
+    data = final.transforms(plan.data).with_columns(
         final.kept[: max(10, _CELLS_SEARCHED // 10 // len(rows))]
     )
     data, errors = data.take(heldout.rows[rows]), errors[rows]

@@ -16,7 +16,7 @@ from antsift.tables.words import learn_words, spaced_words
 from antsift.targets import as_target
 from antsift.workflows.select.naive import naive_forecasts
 from antsift.workflows.select.planning import plan_selection
-from antsift.workflows.select.treatment import Treatment
+from antsift.workflows.select.transforms import Transforms
 from tests.workflows.select.answering import noise, table_of
 
 CASES = Path(__file__).parents[2] / "fixtures" / "cases" / "modelling"
@@ -136,7 +136,7 @@ def test_a_steady_target_gets_no_trend():
         frame = noise(300, 2, seed).assign(day=range(300))
         frame["y"] = frame["x0"] + frame.pop("x1")
         plan = plan_selection(table_of(frame), SelectOptions(time="day"), 0)
-        carried.append(Treatment.of(plan.data, plan.settings, None).trend)
+        carried.append(Transforms.of(plan.data, plan.settings, None).trend)
     assert carried.count(None) >= 2
 
 

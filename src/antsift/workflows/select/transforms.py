@@ -17,14 +17,14 @@ _ROWS_TRIED = 3_000
 
 
 @dataclass(frozen=True)
-class Treatment:
+class Transforms:
     """The columns of numbers that are taken as categories, and the trend to carry, if any."""
 
     codes: tuple[str, ...] = ()
     trend: Trend | None = None
 
     @classmethod
-    def of(cls, data: Dataset, settings: Settings, most_columns: int | None) -> "Treatment":
+    def of(cls, data: Dataset, settings: Settings, most_columns: int | None) -> "Transforms":
         if settings.strategy != "guided" or settings.model == "points":
             return cls()
         codes = list(find_codes(data))
@@ -70,7 +70,7 @@ def _grades(scores: np.ndarray) -> np.ndarray:
     return edges.searchsorted(scores[:, 0])
 
 
-def _best_trend(trendless: Treatment, data: Dataset, settings: Settings) -> Trend | None:
+def _best_trend(trendless: Transforms, data: Dataset, settings: Settings) -> Trend | None:
     """Return the trend that predicts the latest periods best, if it wins most of them."""
     (time,), data = data.trend_free, data.take(np.arange(len(data))[-_ROWS_TRIED:])
     kinds: list[Any] = data.target.trends
@@ -79,8 +79,8 @@ def _best_trend(trendless: Treatment, data: Dataset, settings: Settings) -> Tren
         return None
     learner = replace(settings.learner(SKETCH, "auto"), metric="")
 
-    def losses(treatment: Treatment) -> np.ndarray:
-        transformed, found = treatment(data), []
+    def losses(transforms: Transforms) -> np.ndarray:
+        transformed, found = transforms(data), []
         for train, test in folds:
             model, later = learner.fit(transformed.take(train)), data.take(test)
             outputs = model.outputs(model.encode(later.X))
