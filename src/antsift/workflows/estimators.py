@@ -32,7 +32,7 @@ from antsift.tables.frame_types import read_types
 from antsift.tables.row_groups import repeats_are_chance, row_patterns
 from antsift.tables.screening import free_text_forms
 from antsift.targets import KINDS
-from antsift.workflows.calling import python_errors, running
+from antsift.workflows.calling import running
 from antsift.workflows.select.folds import select_and_fit
 
 _MOST_REPEATED_ROWS = 2_000
@@ -157,8 +157,7 @@ class _AntSift(BaseEstimator):
     def _predictions(self, X: Any) -> Any:
         check_is_fitted(self)
         frame, inputs = self._named(check_X(self, X, reset=False)), self.model_.inputs
-        with python_errors():
-            cells, _ = inputs.read_cells(frame[inputs.names].reset_index(drop=True))
+        cells, _ = inputs.read_cells(frame[inputs.names].reset_index(drop=True))
         return self.model_.predict_typed(cells)
 
     def __sklearn_tags__(self) -> Tags:
