@@ -18,7 +18,6 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import antsift
 from antsift.commands.main import main
 from antsift.errors import InputError
-from antsift.workflows.calling import in_python
 from tests.workflows.select.answering import planted
 from tests.workflows.shop import KEPT, customers, result_for
 
@@ -133,18 +132,3 @@ def test_a_notebook_shows_the_report_and_a_saved_result_opens_whole():
 def test_an_error_names_the_parameter(options, message):
     with pytest.raises(InputError, match=message):
         antsift.select(planted(), "y", **options)
-
-
-@pytest.mark.parametrize(
-    ("terminal", "python"),
-    [
-        ("run again with --group 'Patient No'.", "run again with group='Patient No'."),
-        ("run again with --na-values -999.", "run again with na_values=-999."),
-        ("--max-rows uses more.", "max_rows= uses more."),
-        ("pass --no-header and a name", "pass no_header=True and a name"),
-        ("Column '--time x' is odd: use --ignore.", "Column '--time x' is odd: use ignore=."),
-        ("antsift apply --level P, --unknown", "antsift apply --level P, --unknown"),
-    ],
-)
-def test_flags_become_parameters_and_users_text_stays(terminal, python):
-    assert in_python(terminal) == python

@@ -56,7 +56,9 @@ def _label(request: Any, steps: Any, folder: Path) -> None:
 def _json_object(folder: Path) -> dict[str, Any]:
     paths = {"to_label": folder / QUESTIONS_FILE, "predictions": folder / PREDICTIONS_FILE}
     located = {key: str(path.absolute()) for key, path in (paths | {"result": folder}).items()}
-    return read_json(folder / RESULT_FILE) | located
+    facts = read_json(folder / RESULT_FILE)
+    del facts["ignored_kinds"]  # the terminal's short form of `ignored`
+    return facts | located
 
 
 def _print_result(folder: Path) -> None:

@@ -22,7 +22,7 @@ def label_lines(result: dict[str, Any]) -> list[str]:
     if result["answers"]:
         lines.append(f"{result['answers']:,} of those came from the sheets of earlier runs.")
     if result["ignored"]:
-        left_out = [f"{name!r} ({why.split(':')[0]})" for name, why in result["ignored"].items()]
+        left_out = [f"{name!r} ({kind})" for name, kind in result["ignored_kinds"].items()]
         listed = _first(left_out, _CLASSES_SHOWN)
         lines.append(f"Not learnt from: {listed}. {option('keep')} brings one back.")
     once = [name for name, rows in given.items() if rows == 1]

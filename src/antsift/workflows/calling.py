@@ -1,7 +1,7 @@
 """How a workflow is called: its parameters, and from Python its keywords, threads and progress."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -11,8 +11,6 @@ from tqdm import tqdm
 
 from antsift._utils.parameters import ParameterModel, validate
 from antsift._utils.threads import one_blas_thread
-from antsift.errors import InputError
-from antsift.reports.rewriting import for_python
 from antsift.results.options import SelectOptions
 from antsift.tables.loading import load_table
 from antsift.tables.loading_options import LoadingOptions
@@ -21,6 +19,7 @@ from antsift.workflows.rules.steps import RuleOptions
 from antsift.workflows.steps import ShowProgress
 
 Options = TypeVar("Options", bound=LoadingOptions)
+python_errors = nullcontext  # goes with its last use, in the estimators
 
 
 class SelectParameters(LoadingOptions, SelectOptions):
@@ -69,33 +68,11 @@ class RunOptions(ParameterModel):
         return workers
 
 
-_FIELDS = SelectParameters.model_fields | RuleParameters.model_fields
-_SWITCHES = {
-    f"no_{name}" if field.default else name
-    for name, field in _FIELDS.items()
-    if field.annotation is bool
-}
-_OPTIONS = {*_FIELDS, "target", "encoding", "seed", "workers", "cost", "level"}
-
-
-def in_python(text: str) -> str:
-    """Return a message with the parameters' names in place of the flags."""
-    return for_python(text, _OPTIONS, _SWITCHES)
-
-
-@contextmanager
-def python_errors() -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(in_python(str(error))) from None
-
-
 @contextmanager
 def running(seed: int, workers: int) -> Iterator[None]:
     """Work in threads, which need no files and leave no processes behind."""
     validate(RunOptions, {"seed": seed, "workers": workers})
-    with python_errors(), one_blas_thread(), parallel_config("threading", n_jobs=workers):
+    with one_blas_thread(), parallel_config("threading", n_jobs=workers):
         yield
 
 

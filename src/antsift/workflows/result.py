@@ -14,7 +14,6 @@ from antsift.results.rules import StoredRules
 from antsift.results.stored import Stored
 from antsift.storage.folders import RESULT_FILE, find_result
 from antsift.workflows import result_folder
-from antsift.workflows.calling import python_errors
 
 
 @dataclass(frozen=True, repr=False)
@@ -72,8 +71,7 @@ class Result:
             `prediction`; each `probability_CLASS`, or `prediction_low` and `prediction_high`;
             and `unfamiliar`, true for a row with an unseen category or a value out of range.
         """
-        with python_errors():
-            return self.model.predict(X, level=level)
+        return self.model.predict(X, level=level)
 
     def explain(self, X: Any, *, positive: Any = None) -> pd.DataFrame:
         """Say how far each column moves each row's prediction from the average.
@@ -92,8 +90,7 @@ class Result:
             ``attrs["average"]``, the mean over the training rows. ``attrs["class"]`` is the class;
             where each row has its own, that is None and the average is a dict by class.
         """
-        with python_errors():
-            return self.model.explain(X, positive=positive)
+        return self.model.explain(X, positive=positive)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the facts.

@@ -22,6 +22,7 @@ from antsift.storage.folders import (
 from antsift.tables.forms import TEXT
 from antsift.tables.names import match_key, match_name
 from antsift.tables.parsing.labels import label_key
+from antsift.tables.parsing.margins import MARGIN_CODES
 from antsift.tables.parsing.missing import DeclaredMissing, split_declaration
 from antsift.tables.reading import is_table_name
 from antsift.workflows.label.matching import RowFinder, plain_text
@@ -127,7 +128,7 @@ class _Collector:
             self._list(typed, place, "other target")
             return
         for note in sheet.attrs["notes"]:
-            if "left out" in str(note):
+            if note.code in MARGIN_CODES:
                 self.answers.notes.append(
                     Finding.of("sheet_rows_left_out", place=place, note=str(note))
                 )

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from antsift.errors import InputError
+from antsift.reports.messages.left_out import reason_kind
 from antsift.reports.options import for_terminal
 from antsift.storage.files import write_json
 from antsift.storage.folders import PREDICTIONS_FILE, QUESTIONS_FILE, RESULT_FILE
@@ -59,8 +60,9 @@ def run_label(table: Table, request: Request[LabelParameters], steps: Steps) -> 
 
     questions = sheets.questions_sheet(cells, target, advice)
     class_sizes = given.value_counts(sort=False).sort_values(ascending=False, kind="stable")
+    reasons = {name: why for name, why in table.ignored.items() if name in cells}
     with for_terminal():
-        ignored = {name: str(why) for name, why in table.ignored.items() if name in cells}
+        ignored = {name: str(why) for name, why in reasons.items()}
         notes = [str(note) for note in (*table.notes, *pool.notes)]
     facts = {
         "kind": "labels",
@@ -74,6 +76,7 @@ def run_label(table: Table, request: Request[LabelParameters], steps: Steps) -> 
         "predicted": int((advice[STATUS] == sheets.PREDICTED).sum()),
         "check": check,
         "ignored": ignored,
+        "ignored_kinds": {name: reason_kind(why) for name, why in reasons.items()},
         "notes": notes,
     }
     return Labelling(questions, sheets.predictions_sheet(cells, pool.labels, advice), facts)

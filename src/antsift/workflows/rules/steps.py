@@ -65,13 +65,8 @@ def plan_rules(table: Table, options: RuleOptions, seed: int) -> Plan:
         values = table.y.nunique()
         may_be_classes = values <= min(MAX_CLASSES, len(table.y) / 2)
         if not (may_be_classes and options.as_classes):
-            raise InputError(
-                f"The target {table.y.name!r} of {table.label} is a quantity, with {values:,} "
-                "different values, and rules need classes. Group it into classes, or use "
-                "`antsift select`."
-                + " If the numbers are classes, add --as-classes."
-                * may_be_classes
-            )
+            code = "rules_of_numbers" if may_be_classes else "rules_of_quantity"
+            raise InputError.of(code, str(table.y.name), source=table.label, count=int(values))
     return plan_evaluation(table, roles, codes)
 
 

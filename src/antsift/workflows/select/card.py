@@ -30,7 +30,7 @@ def columns_on_card(data: Dataset, settings: Settings, among: list[int]) -> list
     The search is repeated among those, as the model's fit will, until it needs them all.
     """
     if settings.task != "survival" and (settings.task, len(settings.classes)) != _TWO_CLASSES:
-        raise InputError("A points score is for two classes, or a time to an event. Drop --model.")
+        raise InputError.of("points_need_two_classes")
     most = settings.learner().most_conditions
     effort = replace(SKETCH, category_rows=FINAL.category_rows)
     while True:
