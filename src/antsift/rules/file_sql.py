@@ -29,9 +29,6 @@ class FileSqlFormatter(SqlFormatter):
         }
         self._is_reshaped = conventions.transpose or not conventions.header
 
-    def limits(self) -> list[str]:
-        return [*map(str, self.findings())]
-
     def findings(self) -> list[Finding]:
         """Return each thing about this table that SQL cannot do."""
         columns = self.stored.values()
@@ -40,13 +37,13 @@ class FileSqlFormatter(SqlFormatter):
         return [*found, Finding.of("sql_unnamed", *unnamed)] if unnamed else found
 
     def script(self, paragraphs: list[str], branches: list[str], otherwise: Any) -> str:
-        """Return a file's text: `paragraphs` and the limits as comments, then the `CASE`."""
+        """Return a file's text: `paragraphs` and the findings as comments, then the `CASE`."""
         said = [printable(str(text)) for text in (*paragraphs, *self.findings())]
         head = [f"-- {line}" for text in said for line in textwrap.wrap(text, 96)]
-        case = self.case([*self.refusals(), *branches], otherwise, self.stored)
+        case = self.case([*self._refusals(), *branches], otherwise, self.stored)
         return "\n".join([*head, case, ""])
 
-    def refusals(self) -> list[str]:
+    def _refusals(self) -> list[str]:
         """Return the branches that give NULL, not a wrong class, for cells that SQL cannot read."""
         tests = [test for column in self.stored.values() if (test := column.unreadable())]
         return [f"WHEN {test} THEN NULL" for test in tests]

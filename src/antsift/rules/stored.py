@@ -69,10 +69,6 @@ def _rounded(probabilities: list[float]) -> list[float]:
     ]
 
 
-def sql_limits(content: dict[str, Any]) -> list[str]:
-    return [*map(str, sql_findings(content))]
-
-
 def sql_findings(content: dict[str, Any]) -> list[Finding]:
     """Return each thing that SQL cannot do with a result's table."""
     return FileSqlFormatter(stored_rules(content).columns, content).findings()

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from antsift.studies.sweep import SETTING, best_points, sweep  # noqa: F401

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from antsift.studies.protocol import class_codes, positive_code  # noqa: F401

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from antsift.studies.replication.experiments import decision_regions  # noqa: F401

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from antsift.studies.replication.analysis import published_cells  # noqa: F401

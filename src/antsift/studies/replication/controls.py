@@ -1,3 +1,0 @@
-"""Moved."""
-
-from antsift.studies.replication.analysis import run_controls  # noqa: F401

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from antsift.studies.replication.claims import Judged  # noqa: F401

@@ -1,5 +1,0 @@
-"""Moved."""
-
-from antsift.studies.self_training.analysis import analyse_scores
-
-find = analyse_scores
