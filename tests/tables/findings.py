@@ -5,13 +5,13 @@ from contextlib import contextmanager
 import pytest
 
 from antsift.errors import InputError
-from antsift.tables.reading import open_table
+from antsift.tables.reading import read_table
 
 
 def read_noted(table, target=None, **options):
     """Return a table, and the values of its notes under their codes."""
-    file = open_table(table, [target] if target else [], **options)
-    return file.parse(target), by_code(file.context.notes)
+    frame = read_table(table, target=target, **options)
+    return frame, by_code(frame.attrs["notes"])
 
 
 def by_code(notes):

@@ -111,7 +111,7 @@ def test_value_labels_become_categories_unless_they_name_only_a_few_numbers(tmp_
         "zip": ["007", "NA", None],
         "seen": values(frame["seen"]),
     }
-    assert "have labels" in str(read.attrs["notes"][0])
+    assert read.attrs["notes"][0].code == "partly_labelled"
 
 
 def test_declared_missing_values_are_missing_and_remembered(tmp_path):

@@ -7,7 +7,12 @@ import pytest
 from antsift.reports.options import for_terminal
 from antsift.tables.loading import list_tables, load_table
 from antsift.tables.names import file_name
-from antsift.tables.screening import screen_columns
+from antsift.tables.screening import (
+    identifier_columns,
+    screen_columns,
+    shared_identifiers,
+    subject_columns,
+)
 from antsift.tables.table import Table
 from antsift.tables.target import check_target, infer_task
 from tests.tables.findings import by_code, refused
@@ -165,3 +170,17 @@ def test_a_stored_table_keeps_its_findings(tmp_path):
     assert stored.ignored["row"].code == "row_number"
     assert (stored.notes, stored.ignored, stored.details) == (table.notes, table.ignored, {})
     assert (stored.source, stored.unlabelled_rows) == ("t.csv", 20)
+
+
+def test_a_table_stored_with_sentences_still_knows_its_identifiers():
+    reasons = {
+        "mail": "identifier: it holds e-mail addresses, which recur",
+        "n": "row number: it counts up from row to row",
+        "age": "left out on request",
+    }
+    facts = {"name": "t", "notes": ["A note."], "details": {"ignored": dict(reasons), "answers": 3}}
+    table = Table.from_stored(patients(), patients()["outcome"], facts)
+    assert {name: str(why) for name, why in table.ignored.items()} == reasons
+    assert identifier_columns(table.ignored) == ["mail", "n"]
+    assert subject_columns(table.ignored) == shared_identifiers(table.ignored) == ["mail"]
+    assert (list(map(str, table.notes)), table.details) == (["A note."], {"answers": 3})

@@ -133,7 +133,7 @@ def test_parquet_gives_the_clean_table(tmp_path):
     CLEAN.astype({"city": "category"}).assign(nested=[[1]] * 60).to_parquet(tmp_path / "t.parquet")
     frame = read_table(tmp_path / "t.parquet")
     pd.testing.assert_frame_equal(frame, CLEAN)
-    assert "'nested'" in str(frame.attrs["notes"][0])
+    assert frame.attrs["notes"][0].columns == ["nested"]
 
 
 def test_the_sheet_with_the_target_is_read_wherever_its_table_starts(tmp_path):

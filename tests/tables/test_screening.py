@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from antsift.tables import screening
 from antsift.tables.screening import screen_columns
 
 RNG = np.random.default_rng(0)
@@ -45,8 +44,8 @@ def test_clearing_columns_in_blocks_agrees_with_judging_each(rows):
             "empty": np.nan,
         }
     )
-    each = {name: screening._reason(column) for name, column in X.items()}
-    assert screen_columns(X) == {name: reason for name, reason in each.items() if reason}
+    # Columns of a nullable type are judged one by one.
+    assert screen_columns(X) == screen_columns(X.astype("Float64"))
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ from antsift.tables.names import (
     table_stem,
 )
 from antsift.tables.parsing.missing import MISSING_MARKS, DeclaredMissing
-from antsift.tables.parsing.table_file import TableFile
+from antsift.tables.parsing.raw_table import RawTable
 from antsift.tables.reading import check_path, is_path, is_table_name, open_table
 from antsift.tables.screening import free_text_forms, screen_columns, shared_identifiers
 from antsift.tables.table import Table
@@ -124,7 +124,7 @@ def load_table(
     )
 
 
-def _keep_class_type(file: TableFile, target: str | None) -> None:
+def _keep_class_type(file: RawTable, target: str | None) -> None:
     """Leave a target's categories of numbers as numbers, to be compared with predictions."""
     name = match_name(target, file.columns) if target else list(file.columns)[-1]
     kind = getattr(file.columns.get(name or ""), "dtype", None)
@@ -181,7 +181,7 @@ def _check_labelled(y: pd.Series, context: ReadingContext) -> None:
         raise InputError.of(code, target, table=context.name)
 
 
-def _forms(file: TableFile, frame: pd.DataFrame) -> dict[str, ColumnForm]:
+def _forms(file: RawTable, frame: pd.DataFrame) -> dict[str, ColumnForm]:
     """Return how the file wrote each column, for those that are not plain."""
     described = (name for name in frame if file.context.forms.get(name) or name in file.na_values)
     return {name: file.form(name) for name in described}
@@ -222,7 +222,7 @@ def _refuse_infinity(frame: pd.DataFrame, names: set[str], label: str) -> None:
         raise InputError.of("infinite_cell", name, table=label, row=row)
 
 
-def _note_unlabelled(file: TableFile, y: pd.Series, rows: int) -> None:
+def _note_unlabelled(file: RawTable, y: pd.Series, rows: int) -> None:
     target = str(y.name)
     declared = file.parser_of(target).declared
     marks = [cell for cell in file.form(target).missing if cell not in declared]
@@ -231,7 +231,7 @@ def _note_unlabelled(file: TableFile, y: pd.Series, rows: int) -> None:
     file.context.note("unlabelled_rows", target, rows=rows, possible_class=possible_class)
 
 
-def _note_unused_na_values(file: TableFile) -> None:
+def _note_unused_na_values(file: RawTable) -> None:
     context = file.context
     if unused := _unused(file.conventions.na_values, context.forms.values()):
         context.note("unused_na_values", unused=unused)

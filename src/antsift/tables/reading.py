@@ -29,7 +29,7 @@ from antsift.tables.parsing.columns import ColumnParser
 from antsift.tables.parsing.margins import drop_margins
 from antsift.tables.parsing.missing import DeclaredMissing, declarations, split_declaration
 from antsift.tables.parsing.numbers import as_typed, decimal_mark
-from antsift.tables.parsing.table_file import Names, TableFile
+from antsift.tables.parsing.raw_table import Names, RawTable
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 _READERS: dict[str, Callable[[Path, ReadingContext], Columns]] = {
@@ -76,7 +76,7 @@ def open_table(
     name: str = "table",
     conventions: dict[str, Any] | None = None,
     **options: Any,
-) -> TableFile:
+) -> RawTable:
     """Find the header and rows of a file, `openml:ID`, frame or dict, without yet typing its cells.
 
     Messages call a frame `name`. `conventions` are a training table's, to assume where this one
@@ -98,7 +98,7 @@ def open_table(
     _remember_orders(columns, context)
     _remember_declared(columns, context)
     everywhere, by_column = _declared_missing(columns, context)
-    return TableFile(columns, ColumnParser(context, everywhere, context.keep_na), by_column)
+    return RawTable(columns, ColumnParser(context, everywhere, context.keep_na), by_column)
 
 
 def _read_source(table: Any, context: ReadingContext) -> Columns:

@@ -1,10 +1,10 @@
 """A table as every pipeline receives it."""
 
-from dataclasses import dataclass, field
-from typing import Any, Self
+from dataclasses import dataclass, field, fields
+from typing import Any
 
 import pandas as pd
-from pydantic import BaseModel
+from pydantic import ConfigDict, TypeAdapter, with_config
 
 from antsift.findings import Finding
 from antsift.storage.migrations import upgrade_table
@@ -14,6 +14,7 @@ from antsift.tables.forms import ColumnForm, Conventions
 _TOP_LEVEL = ("name", "credit", "notes", "test_rows")
 
 
+@with_config(ConfigDict(arbitrary_types_allowed=True))
 @dataclass(frozen=True)
 class Table:
     """Feature columns and a target, with what a report should say about them.
@@ -79,30 +80,19 @@ class Table:
 
     def stored_facts(self) -> dict[str, Any]:
         """Return everything but `X` and `y` as JSON values, for `from_stored`."""
-        facts = _Facts(**vars(self)).model_dump(mode="json", exclude_defaults=True)
+        apart = {"X", "y", "details"}
+        facts = _ADAPTER.dump_python(self, mode="json", exclude=apart, exclude_defaults=True)
         top = {name: facts.pop(name, getattr(self, name)) for name in _TOP_LEVEL}
         return top | {"details": self.details | facts}
 
-    @classmethod
-    def from_stored(cls, X: pd.DataFrame, y: pd.Series, facts: dict[str, Any]) -> Self:
+    @staticmethod
+    def from_stored(X: pd.DataFrame, y: pd.Series, facts: dict[str, Any]) -> "Table":
         """Return a stored table."""
         facts = upgrade_table(facts)
         details = facts.get("details", {})
-        typed = dict(_Facts(**details | facts))
-        others = {name: value for name, value in details.items() if name not in typed}
-        return cls(X=X, y=y, details=others, **typed)
+        known = {each.name for each in fields(Table)}
+        others = {name: value for name, value in details.items() if name not in known}
+        return _ADAPTER.validate_python(details | facts | {"X": X, "y": y, "details": others})
 
 
-class _Facts(BaseModel):
-    name: str
-    credit: str = ""
-    notes: list[Finding] = []
-    test_rows: int = 0
-    source: str = ""
-    ignored: dict[str, Finding] = {}
-    missing_shares: dict[str, float] = {}
-    unlabelled_rows: int = 0
-    guessed_dates: list[str] = []
-    conventions: Conventions = Conventions()
-    forms: dict[str, ColumnForm] = {}
-    weight: str | None = None
+_ADAPTER = TypeAdapter(Table)

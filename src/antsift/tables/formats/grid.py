@@ -44,23 +44,20 @@ def read_grid(rows: Iterable[Row], context: ReadingContext, total_rows: int = 0)
     limits.check_shape(name, total_rows - (len(head) - len(body)), len(titles))
     if context.size_only:
         return {}
+    return _as_columns(chain(body, rows), titles, context)
 
-    numbers, batches = array("q"), []
-    fitted = _fit_rows(chain(body, rows), len(titles), numbers, context)
-    step = max(HEAD_ROWS, _CELLS_PER_BATCH // len(titles))
+
+def _as_columns(rows: Iterable[Row], titles: list[str], context: ReadingContext) -> Columns:
+    """Return the columns that have a title or a value, and leave their places in `context`."""
+    width, numbers, batches = len(titles), array("q"), []
+    fitted = _fit_rows(rows, width, numbers, context)
+    step = max(HEAD_ROWS, _CELLS_PER_BATCH // width)
     # Rows that are flattened as they come die young, which spares the garbage collector.
     while batch := list(chain.from_iterable(islice(fitted, step))):
-        limits.check_shape(name, len(numbers), len(titles))
-        by_row, height = pa.array(batch, pa.large_string()), len(batch) // len(titles)
-        places = np.arange(len(by_row)).reshape(height, -1).T
-        if height > len(titles):
-            # Each column has its own memory, which is freed once it is parsed.
-            batches.append([by_row.take(column) for column in places])
-        else:
-            by_column = by_row.take(places.ravel())
-            batches.append([by_column.slice(n * height, height) for n in range(len(titles))])
+        limits.check_shape(context.name, len(numbers), width)
+        batches.append(_by_column(batch, width))
     if not numbers:
-        raise InputError.of("header_only", table=name)
+        raise InputError.of("header_only", table=context.name)
 
     context.rows = np.array(numbers)
     found: Columns = {}
@@ -70,6 +67,16 @@ def read_grid(rows: Iterable[Row], context: ReadingContext, total_rows: int = 0)
         if titles[position].strip() or filled(cells.unique().to_pylist()):
             found[column], context.positions[column] = cells, position
     return found
+
+
+def _by_column(cells: list[str], width: int) -> list[pa.Array]:
+    by_row, height = pa.array(cells, pa.large_string()), len(cells) // width
+    places = np.arange(len(by_row)).reshape(height, -1).T
+    if height > width:
+        # Each column has its own memory, which is freed once it is parsed.
+        return [by_row.take(column) for column in places]
+    by_column = by_row.take(places.ravel())
+    return [by_column.slice(position * height, height) for position in range(width)]
 
 
 def _transposed(head: list[Row], rest: Iterator[Row], context: ReadingContext) -> Iterator[Row]:

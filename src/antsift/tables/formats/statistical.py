@@ -2,6 +2,7 @@
 
 import mmap
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +54,28 @@ _MONTHS = {"months": 1, "quarters": 3, "halves": 6}
 
 def read_statistical(path: Path, context: ReadingContext) -> Columns:
     """Return the columns; one whose every value has a label becomes those labels."""
+    program = FORMATS[path.suffix.lower()][0]
+    data, meta, labels = _read(path, context)
+    width, columns = len(data), {}
+    for name, title in zip(context.name_columns(list(data)), list(data), strict=True):
+        cells = pa.array(data.pop(title), from_pandas=True)
+        if meta.readstat_variable_types[title] == "float" and pa.types.is_floating(cells.type):
+            # Stata's usual type has single precision, and its 5.1 must equal a CSV file's.
+            cells = cells.cast(pa.float32()).cast(pa.string()).cast(pa.float64())
+        values = from_arrow(pa.chunked_array([cells]))
+        limits.check_shape(context.name, len(values), width, limits.MAX_OBJECT_CELLS)
+        if isinstance(values, pd.Series):
+            values = _without_codes(values, meta.missing_ranges.get(title, ()), name, context)
+            is_ordinal = meta.variable_measure.get(title) == "ordinal"
+            values = _labelled(values, labels.get(title, {}), is_ordinal, name, context)
+            if values.dtype.kind in "iuf":
+                values = _as_times(values, program, meta.original_variable_types.get(title) or "")
+        columns[name] = values
+    return columns
+
+
+def _read(path: Path, context: ReadingContext) -> tuple[dict[str, Any], Any, dict[str, dict]]:
+    """Return each variable's values, pyreadstat's metadata, and each variable's value labels."""
     import pyreadstat
 
     program, function = FORMATS[path.suffix.lower()]
@@ -79,27 +102,19 @@ def read_statistical(path: Path, context: ReadingContext) -> Columns:
         ) from error
     if function == "read_xport" and _is_cut(path, sum(meta.variable_storage_width.values())):
         raise InputError.of("file_cut_short", table=context.name)
+    return data, meta, labels
 
-    columns = {}
-    for name, title in zip(context.name_columns(list(data)), list(data), strict=True):
-        cells = pa.array(data.pop(title), from_pandas=True)
-        if meta.readstat_variable_types[title] == "float" and pa.types.is_floating(cells.type):
-            # Stata's usual type has single precision, and its 5.1 must equal a CSV file's.
-            cells = cells.cast(pa.float32()).cast(pa.string()).cast(pa.float64())
-        values = from_arrow(pa.chunked_array([cells]))
-        limits.check_shape(context.name, len(values), width, limits.MAX_OBJECT_CELLS)
-        if isinstance(values, pd.Series):
-            for codes in meta.missing_ranges.get(title, ()):
-                declared = values.between(codes["lo"], codes["hi"])
-                missing = context.forms[name].setdefault("missing", [])
-                missing += sorted(set(map(as_typed, values[declared])))
-                values = values.mask(declared)
-            is_ordinal = meta.variable_measure.get(title) == "ordinal"
-            values = _labelled(values, labels.get(title, {}), is_ordinal, name, context)
-            if values.dtype.kind in "iuf":
-                values = _as_times(values, program, meta.original_variable_types.get(title) or "")
-        columns[name] = values
-    return columns
+
+def _without_codes(
+    values: pd.Series, ranges: Iterable[dict[str, Any]], name: str, context: ReadingContext
+) -> pd.Series:
+    """Blank the codes that the file declares to be missing, and remember those that occur."""
+    for codes in ranges:
+        declared = values.between(codes["lo"], codes["hi"])
+        missing = context.forms[name].setdefault("missing", [])
+        missing += sorted(set(map(as_typed, values[declared])))
+        values = values.mask(declared)
+    return values
 
 
 def _as_times(values: pd.Series, program: str, display: str) -> pd.Series:

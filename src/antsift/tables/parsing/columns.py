@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -32,6 +32,23 @@ _MOST_REMEMBERED = 1_000
 _MOST_SHAPES = 30
 # Codes like A4 and genotypes like 0/1 are labels at a glance.
 _HAS_QUANTITY = re.compile(r"(?i)^(?![a-z]+\d{1,3}$|\d[/|]\d$).*\d|^(true|false)$")
+
+
+class _DistinctCells:
+    """A column's different cells, so that everything is worked out once for each."""
+
+    def __init__(self, column: pa.ChunkedArray, declared: DeclaredMissing) -> None:
+        encoded = pc.fill_null(column, "").combine_chunks().dictionary_encode()
+        self.array = encoded.dictionary
+        self.written: list[str] = self.array.to_pylist()
+        self.codes = encoded.indices.to_numpy()  # each row's place in `written`
+        self.rows = np.bincount(self.codes)  # how many rows have each
+        tidied = enumerate(undefused(tidy(cell)) for cell in self.written)
+        self._present = {code: cell for code, cell in tidied if cell and cell not in declared}
+
+    def without(self, marks: Collection[str]) -> dict[int, str]:
+        """Return the tidied cells by their codes, but for `marks` and declared missing values."""
+        return {code: cell for code, cell in self._present.items() if cell not in marks}
 
 
 @dataclass
@@ -218,43 +235,46 @@ class ColumnParser:
         known: StoredColumn | None,
         declared_text: bool = False,
     ) -> Any:
-        # Everything is worked out once for each distinct cell.
-        encoded = pc.fill_null(column, "").combine_chunks().dictionary_encode()
-        codes, written = encoded.indices.to_numpy(), encoded.dictionary.to_pylist()
-        rows = np.bincount(codes)
-        cells = {n: undefused(tidy(cell)) for n, cell in enumerate(written)}
-        cells = {n: cell for n, cell in cells.items() if cell and cell not in self.declared}
-        unmarked = {n: cell for n, cell in cells.items() if cell not in MISSING_MARKS}
-
+        distinct = _DistinctCells(column, self.declared)
         declared = self.context.forms[name].get("declared")
+        unmarked = distinct.without(MISSING_MARKS)
         if not as_text and (known or declared or any(map(_HAS_QUANTITY.search, unmarked.values()))):
-            found = pd.DataFrame({"cell": pd.Series(unmarked, dtype=TEXT)})
-            found["rows"] = rows[found.index]
-            found["first"] = self.context.rows[np.unique(codes, return_index=True)[1]][found.index]
             parser = QuantityParser(name, self.context, known, declared_text, declared == "number")
-            if (values := parser.parse(found)) is not None:
-                strays = set(found.index.difference(values.dropna().index))
-                private = {n for n in strays if _is_private(unmarked[n], rows[n])}
-                values = values.mask(self.declared.among(values.to_numpy()))
-                values = values.reindex(range(len(written)))
-                missing = [written[n] for n in np.flatnonzero(values.isna()) if n not in private]
-                self._remember_missing(name, missing)
-                self._remember_shapes(name, encoded.dictionary.filter(values.notna().to_numpy()))
-                return _narrowed(values.array.take(codes))
+            if (values := self._quantities(distinct, unmarked, parser)) is not None:
+                return values
+            if declared == "number" and unmarked:
+                raise InputError.of("not_numbers", name, cells=list(unmarked.values()))
+        labels = distinct.without(SPREADSHEET_ERRORS) if declared_text or self.keep_na else unmarked
+        if declared != "text":
+            labels = self._one_spelling_each(name, labels, distinct.rows)
+        return self._labels(name, distinct, labels)
 
-        if declared_text or self.keep_na:
-            labels = {n: cell for n, cell in cells.items() if cell not in SPREADSHEET_ERRORS}
-        else:
-            labels = unmarked
-        if declared == "number" and unmarked and not as_text:
-            raise InputError.of("not_numbers", name, cells=list(unmarked.values()))
-        labels = labels if declared == "text" else self._one_spelling_each(name, labels, rows)
+    def _quantities(
+        self, distinct: _DistinctCells, cells: dict[int, str], parser: QuantityParser
+    ) -> Any:
+        """Return the column as numbers, booleans or times; None if its `cells` are labels."""
+        found = pd.DataFrame({"cell": pd.Series(cells, dtype=TEXT)})
+        first_rows = self.context.rows[np.unique(distinct.codes, return_index=True)[1]]
+        found["rows"], found["first"] = distinct.rows[found.index], first_rows[found.index]
+        if (values := parser.parse(found)) is None:
+            return None
+        strays = found.index.difference(values.dropna().index)
+        private = {code for code in strays if _is_private(cells[code], distinct.rows[code])}
+        values = values.mask(self.declared.among(values.to_numpy()))
+        values = values.reindex(range(len(distinct.written)))
+        missing = [code for code in np.flatnonzero(values.isna()) if code not in private]
+        self._remember_missing(parser.name, [distinct.written[code] for code in missing])
+        self._remember_shapes(parser.name, distinct.array.filter(values.notna().to_numpy()))
+        return _narrowed(values.array.take(distinct.codes))
+
+    def _labels(self, name: str, distinct: _DistinctCells, labels: dict[int, str]) -> Any:
+        written = distinct.written
         self._remember_missing(name, [cell for n, cell in enumerate(written) if n not in labels])
         respelt = [(written[n], label) for n, label in labels.items() if written[n] != label]
         if respelt:
             self.context.forms[name]["spellings"] = dict(respelt[:_MOST_REMEMBERED])
-        distinct = pa.array(map(labels.get, range(len(written))), pa.large_string())
-        return pd.array(distinct.take(codes), dtype=TEXT)
+        by_code = pa.array(map(labels.get, range(len(written))), pa.large_string())
+        return pd.array(by_code.take(distinct.codes), dtype=TEXT)
 
     def _remember_missing(self, name: str, cells: list[str]) -> None:
         if cells:

@@ -20,7 +20,7 @@ _MOST_ROWS_COPIED = 50_000
 
 
 @dataclass
-class TableFile:
+class RawTable:
     """A file's columns as it holds them, and the parser that will type them."""
 
     columns: Columns
