@@ -135,9 +135,10 @@ def test_records_are_a_table():
 
 def test_a_header_row_settles_a_stacked_header_for_new_rows_too():
     path = FORMATS / "stacked_header_total.csv"
-    for target in (None, "Yield"):
-        with refused("header_is_data"):
+    for target, code in ((None, "header_is_data"), ("Yield", "unknown_target")):
+        with refused(code) as refusal:
             load_table(path, target)
+        assert "header_row=" in str(refusal.value)
     assert read_table(path, header_row=3).columns[:2].tolist() == ["Height band", "North Trees"]
     new, table = matched(path, path, header_row=5)
     assert new.rows["Error"].tolist() == table.X["Error"].tolist()

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from antsift.tables import screening
 from antsift.tables.screening import screen_columns
 
 RNG = np.random.default_rng(0)
@@ -44,8 +45,8 @@ def test_clearing_columns_in_blocks_agrees_with_judging_each(rows):
             "empty": np.nan,
         }
     )
-    # Columns of a nullable type are judged one by one.
-    assert screen_columns(X) == screen_columns(X.astype("Float64"))
+    each = {name: screening._reason(column) for name, column in X.items()}
+    assert screen_columns(X) == {name: reason for name, reason in each.items() if reason}
 
 
 @pytest.mark.parametrize(
