@@ -1,7 +1,7 @@
 """How a workflow is called: its parameters, and from Python its keywords, threads and progress."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -19,7 +19,6 @@ from antsift.workflows.rules.steps import RuleOptions
 from antsift.workflows.steps import ShowProgress
 
 Options = TypeVar("Options", bound=LoadingOptions)
-python_errors = nullcontext  # goes with its last use, in the estimators
 
 
 class SelectParameters(LoadingOptions, SelectOptions):
