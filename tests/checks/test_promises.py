@@ -17,7 +17,7 @@ from antsift.evaluation.intervals import Estimate
 from antsift.evaluation.splits import forward_folds, shuffled_folds
 from antsift.inspection import relevance_q_values
 from antsift.learning.heldout import HeldOut, Predictions
-from antsift.reports.answer_text import headline
+from antsift.reports.answer.text import headline
 from antsift.targets import as_target
 from benchmarks import misleading_tables as invented
 from tests.checks.scoring import checked

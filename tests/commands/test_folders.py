@@ -192,7 +192,9 @@ def test_format_3_fits_other_sizes_from_its_own_rows_and_is_saved_with_them():
     assert isinstance(stored, StoredSelection)
     shutil.copy(FORMAT_3 / "new.csv", "new.csv")
     count = len(stored.columns) + 1
-    assert set(stored.answer.ranking[:count]) < set(predicted("--features", count, result="copy"))
+    assert set(stored.answer.selection.ranking[:count]) < set(
+        predicted("--features", count, result="copy")
+    )
 
 
 @pytest.mark.parametrize("name", ["report.html", "reduced.csv", "model.antsift", "result.json"])
