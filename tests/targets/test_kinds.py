@@ -11,6 +11,7 @@ from click.testing import CliRunner
 import antsift
 from antsift.commands.main import main
 from antsift.errors import InputError
+from antsift.findings import Finding
 from antsift.inspection.relevance import q_values
 from antsift.models.effort import SCORING
 from antsift.models.learner import Learner
@@ -172,7 +173,7 @@ def test_positive_names_the_event_and_rows_without_one_are_left_out():
     table = cohort(90).assign(died=[0, 1, 2, 2, None] * 18)
     plan = planned(table, event="died", positive=2)
     assert (len(plan.data), plan.data.target.events.sum()) == (72, 36)
-    assert "18 rows without a value for 'died' left out." in plan.origin.notes
+    assert Finding.of("no_event_value", "died", rows=18) in plan.origin.notes
 
 
 def test_amounts_are_scored_by_tweedies_deviance():
