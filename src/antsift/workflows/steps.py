@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, make_dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -45,10 +46,16 @@ class Steps:
         if self.checkpoints is None:
             return function(*arguments)
         file = self.checkpoints / f"{name.replace(' ', '-')}.zip"
-        checkpoint: Any = make_dataclass("Checkpoint", [("value", kind)])
+        checkpoint = _record_class(kind)
         with suppress(InputError):  # it is absent or damaged
             return read_record(checkpoint, file).value
         value = function(*arguments)
         with atomic_path(file) as partial:
             partial.write_bytes(record_bytes(checkpoint(value)))
         return value
+
+
+@cache
+def _record_class(kind: Any) -> Any:
+    """Return a dataclass that holds one value, since only dataclasses are stored as records."""
+    return make_dataclass("Checkpoint", [("value", kind)])
