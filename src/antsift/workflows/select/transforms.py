@@ -92,6 +92,6 @@ def _best_trend(trendless: Transforms, data: Dataset, settings: Settings) -> Tre
 
     tried = {kind: losses(replace(trendless, trend=Trend(kind, time))) for kind in kinds}
     # A model's penalty flattens the slope that it learns, so a line takes any tie with the level.
-    best = min(kinds[1:] or kinds, key=lambda kind: tried[kind].sum())
+    best: Any = min(kinds[1:] or kinds, key=lambda kind: tried[kind].sum())
     best = "level" if beats(tried["level"], tried[best]) else best
     return Trend(best, time) if beats(tried[best], losses(trendless)) else None
