@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from kedro.io.core import generate_timestamp
 from pydantic import BaseModel, Field, ValidationError
 
 from antsift.errors import InputError
@@ -62,6 +62,12 @@ def differences(earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, str
         for key in before
         if key in after and key not in PLACEMENT and before[key] != after[key]
     }
+
+
+def new_version() -> str:
+    """Return the time as Kedro writes a version. The commands need it, and import no Kedro."""
+    now = datetime.now(UTC)
+    return f"{now:%Y-%m-%dT%H.%M.%S}.{now.microsecond // 1000:03}Z"
 
 
 class RecordFolder:
@@ -122,7 +128,7 @@ class RecordFolder:
         candidates = list(resumable)
         with ExitStack() as held:
             while True:
-                version = candidates.pop(0) if candidates else generate_timestamp()
+                version = candidates.pop(0) if candidates else new_version()
                 try:
                     self.path.mkdir(parents=True, exist_ok=True)
                     held.enter_context(FileLock(self._lock_path(version), blocking=False))

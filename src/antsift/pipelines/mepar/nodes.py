@@ -54,10 +54,11 @@ def split_rows(table: Table, folds: int, seed: int) -> Arrays:
         options = PlanOptions(task="classification", folds=folds, seed=seed, **as_it_is)
         plan = plan_evaluation(table, options, [])
         tests = [test for _, test in plan.splits]
+        leaks = [each.columns[0] for each in plan.warnings if each.code == "kept_leak"]
         notes = [
             *map(str, (*plan.origin.notes, *plan.notes)),
             *(f"Left out {name!r}: {why}." for name, why in plan.origin.ignored.items()),
-            *(f"Check {name!r}: {why}." for name, why in plan.suspicious.items()),
+            *(f"Check {name!r}: it gives the target away." for name in leaks),
         ]
         if plan.hidden:
             notes.append(
