@@ -25,10 +25,6 @@ def findings_json(findings: Findings) -> dict[str, Any]:
     }
 
 
-def table_notes(plan: Any) -> list[str]:  # TEMPORARY
-    return [str(note) for note in (*plan.origin.notes, *plan.notes)]
-
-
 def checks_json(warnings: Iterable[Finding]) -> dict[str, Any]:
     """Return the JSON's `checks`: each warning, with its second score if it has one."""
     return {
