@@ -124,6 +124,8 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
     task_ : str
     notes_ : list of str
         What was sampled, and whether no small subset would do, in words.
+    findings_ : list of Finding
+        The same, as data.
 
     Examples
     --------
@@ -270,7 +272,8 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
         held_out = problem.run_splits(len(runs)) if all("unseen" in run for run in runs) else []
         self._run_splits = [(rows[train], rows[test]) for train, test in held_out]
         findings = diagnostics.findings(problem, strategy, n_rows, int(self.support_.sum()))
-        self.notes_ = [str(finding) for finding in findings]
+        self.findings_ = list(findings)
+        self.notes_ = [str(finding) for finding in self.findings_]
         return self
 
     def _options(self) -> _Options:
