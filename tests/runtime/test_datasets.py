@@ -7,6 +7,7 @@ import pytest
 from kedro.io import Version
 
 from antsift.errors import InputError
+from antsift.findings import Finding
 from antsift.reports.page import new_figure
 from antsift.runtime import datasets
 from antsift.runtime.records import read_record
@@ -35,8 +36,8 @@ TABLE = Table(
     ),
     pd.Series(["apple", "pear", "apple"], name="kind"),
     credit="Made up.",
-    notes=["Left out 1 row."],
-    ignored={"id": "an identifier"},
+    notes=[Finding.of("text", text="Left out 1 row.")],
+    ignored={"id": Finding.of("text", "id", text="an identifier")},
 )
 ARRAYS = {"routes": np.array([[2, 0, 1]]), "classes": np.array(["a", "ş"]), "scale": np.array(True)}
 KINDS = {
@@ -54,14 +55,17 @@ def entry(folder, name, kind=None):
     return kind(filepath=str(folder / name), version=Version(None, VERSION))
 
 
+def words(table):
+    return list(map(str, table.notes)), {name: str(why) for name, why in table.ignored.items()}
+
+
 def assert_same(found, expected):
     if isinstance(expected, pd.DataFrame):
         pd.testing.assert_frame_equal(found, expected)
     elif isinstance(expected, Table):
         pd.testing.assert_frame_equal(found.X, expected.X)
         pd.testing.assert_series_equal(found.y, expected.y)
-        assert list(map(str, found.notes)) == expected.notes
-        assert {name: str(why) for name, why in found.ignored.items()} == expected.ignored
+        assert words(found) == words(expected)
         without_data = dict.fromkeys(["X", "y", "details", "notes", "ignored"])
         assert vars(found) | without_data == vars(expected) | without_data
     else:
