@@ -9,6 +9,7 @@ from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 
 from antsift.evaluation.metrics import MetricScorer
+from antsift.findings import Finding
 from antsift.learning.dataset import Dataset
 from antsift.learning.splitter import can_learn
 from antsift.models.learner import Learner
@@ -41,7 +42,7 @@ class Choice:
     frequencies: list[float]
     best_size: int
     best_score: float
-    notes: list[str]
+    notes: list[Finding]
     formulas: tuple[Formula, ...] = ()
     runs: tuple[Run, ...] = ()
     transforms: Transforms = field(default_factory=Transforms)
@@ -142,7 +143,7 @@ def select_columns(
         frequencies=selector.frequencies_[kept].tolist(),
         best_size=int(best["n_features"]),
         best_score=_in_metric_units(score, settings) if is_own_target else score,
-        notes=selector.notes_,
+        notes=selector.findings_,
         formulas=formulas,
         runs=_usable_runs(selector, searched) if is_wide and settings.model != "points" else (),
         transforms=transforms,
