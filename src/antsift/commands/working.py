@@ -3,7 +3,6 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
@@ -17,8 +16,9 @@ from antsift.commands.publishing import publish
 from antsift.commands.table_command import Job, TableCommand
 from antsift.runtime.backends import backend, connect, map_on_cluster
 from antsift.runtime.progress import Progress
+from antsift.runtime.records import RecordFolder, RunRecord, new_version
 from antsift.runtime.stopping import exit_on_interrupt, machine_errors
-from antsift.storage.files import FORMAT_VERSION, write_json
+from antsift.storage.files import FORMAT_VERSION
 from antsift.storage.folders import RESULT_FILE, copy_file
 from antsift.tables.writing import write_table
 from antsift.workflows.calling import Request, RunOptions
@@ -74,19 +74,19 @@ def _write_summary(path: Path, folders: dict[str, Path]) -> None:
 
 def _record_run(pipeline: str, job: Job, parameters: dict[str, Any], summary: Path) -> None:
     """Leave what `repeat` and `compare` read, where the pipeline would. Neither holds a row."""
-    data, now = job.home / "data", datetime.now(UTC)
-    version = f"{now:%Y-%m-%dT%H.%M.%S}.{now.microsecond // 1000:03}Z"  # as Kedro writes it
+    version = new_version()
     if summary.exists():
-        copy_file(summary, data / "08_reporting" / summary.name / version / summary.name)
+        versions = job.home / "data" / "08_reporting" / summary.name
+        copy_file(summary, versions / version / summary.name)
     table = str(Path(job.source).absolute()) if Path(job.source).exists() else job.source
-    record = {
-        "pipelines": [pipeline],
-        "parameters": {"datasets": None, "table": table} | parameters,
-        "inputs": {table.name: table.content_hash for table in job.tables},
-        "packages": installed_packages(),
-        "finished": True,
-    }
-    write_json(data / "runs" / f"{version}.json", record)
+    record = RunRecord(
+        pipelines=[pipeline],
+        parameters={"datasets": None, "table": table} | parameters,
+        inputs={table.name: table.content_hash for table in job.tables},
+        packages=installed_packages(),
+        finished=True,
+    )
+    RecordFolder(job.home).write(version, record)
 
 
 def _files_in(folder: Path) -> dict[str, Path]:
