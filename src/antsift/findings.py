@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict
 
 
 class Finding(BaseModel):
@@ -37,11 +37,6 @@ class Finding(BaseModel):
     def __str__(self) -> str:
         # Worded only when shown, since until then the reader's way of naming options is unknown.
         return import_module("antsift.reports.wording").words(self)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_sentence(cls, given: Any) -> Any:
-        return {"code": "text", "values": {"text": given}} if isinstance(given, str) else given
 
     @classmethod
     def of(cls, code: str, /, *columns: str, **values: Any) -> Self:
