@@ -119,6 +119,14 @@ def test_only_a_column_of_times_is_followed_unasked(name, times, expected):
     assert actions(plan_of(frame)) == expected
 
 
+def test_a_rounded_measurement_with_a_rough_effect_is_no_subject():
+    rng = np.random.default_rng(0)
+    peak = rng.normal(50, 12, 900).round().astype(int)
+    frame = pd.DataFrame({"peak": peak, "x": rng.normal(size=900)})
+    plan = plan_of(frame.assign(y=rng.normal(size=200)[peak] + rng.normal(0, 0.3, 900)))
+    assert (actions(plan), plan.hidden["group"].columns) == ({}, ["peak"])
+
+
 def test_a_panel_of_places_is_scored_on_later_years():
     frame = visits("state", as_text)
     frame.insert(0, "year", np.tile(np.arange(63, 73), 40))

@@ -23,8 +23,6 @@ from antsift.tables.table import Table
 from antsift.tables.target import check_target
 from antsift.targets import Label, Target
 
-_GIVES_AWAY = "it gives the target away"
-
 
 @dataclass(frozen=True)
 class Origin:
@@ -135,12 +133,6 @@ class Plan:
             assumed=[*self.assumed, *(each for each in found if each.undo)],
             notes=[*self.notes, *(each for each in found if not each.undo)],
         )
-
-    @property
-    def suspicious(self) -> dict[str, str]:
-        """The columns that give the target away, whether they were left out or kept on request."""
-        found = [*self.assumed, *self.warnings]
-        return {each.columns[0]: _GIVES_AWAY for each in found if each.code.endswith("leak")}
 
     def held_out(self, metric: str, positive: int | None = None) -> HeldOut:
         """Return what scores predictions for the test rows of `splits`."""

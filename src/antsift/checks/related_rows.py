@@ -62,10 +62,11 @@ def relate_rows(
     def hidden_groups(units: np.ndarray) -> Suspicion | None:
         # Traits that a named group's rows share are no further group.
         is_open = not (options.subject_columns or options.series)
-        if is_open and (named := named_subject(pd.concat([keys, X], axis=1), people, copies)):
+        whole = pd.concat([keys, X], axis=1)
+        if is_open and (named := named_subject(whole, people, copies)):
             return replace(named, values=join_units(named.values, units))
         found = find_hidden_groups(X, keys, target, units, rng, by_traits=is_open)
-        return found and replace(found, is_clear=is_open and are_subjects(found))
+        return found and replace(found, is_clear=is_open and are_subjects(found, whole))
 
     groups = hidden_groups(together)
     if near.max() < copies.max() and not _names_the_copies(groups, near, X, keys):

@@ -61,15 +61,18 @@ def is_shared(groups: Suspicion) -> bool:
     return bool(np.mean([bool(_SHARED & {*name_words(name)}) for name in groups.columns]) >= 0.5)
 
 
-def are_subjects(groups: Suspicion) -> bool:
+def are_subjects(groups: Suspicion, frame: pd.DataFrame) -> bool:
     """Tell whether groups that help to predict the target are subjects.
 
     Without a telling name they must be many, small and about equal in size, as in a study that
     measures each so many times. A category has large groups, or a few large and many rare ones.
+    A rounded measurement has even groups too, but for the small ones at its ends.
     """
-    if len(groups.columns) == 1 and _names_subject(groups.columns[0]):
+    (name, *others), sizes = groups.columns, np.bincount(groups.values)
+    if not others and _names_subject(name):
         return True
-    sizes = np.bincount(groups.values)
+    if not (others or _is_label(frame[name]) or np.quantile(sizes, 0.1) >= np.median(sizes) / 2):
+        return False
     are_many = len(sizes) >= max(MANY_GROUPS, np.median(sizes))
     return bool(are_many and _are_even(sizes) and not is_shared(groups))
 
@@ -85,8 +88,12 @@ def _holds_subjects(column: pd.Series) -> bool:
     sizes = column.value_counts().loc[lambda sizes: sizes > 0]
     if len(sizes) < MANY_GROUPS:
         return _are_even(sizes.to_numpy()) and sizes.index.astype(str).str.contains(r"\d").all()
-    is_label = is_categorical(column) or bool(_LABELS & {*name_words(column.name)})
-    return is_label or len(sizes) > len(column) / MANY_GROUPS or _are_even(sizes.to_numpy())
+    are_small = len(sizes) > len(column) / MANY_GROUPS
+    return _is_label(column) or are_small or _are_even(sizes.to_numpy())
+
+
+def _is_label(column: pd.Series) -> bool:
+    return is_categorical(column) or bool(_LABELS & {*name_words(column.name)})
 
 
 def _names_subject(name: str) -> bool:
