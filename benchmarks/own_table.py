@@ -121,10 +121,13 @@ def range_coverage(path: Path, target: str, rows: int) -> dict[str, Any]:
     table = pd.read_parquet(path).sample(frac=1, random_state=0, ignore_index=True)[: rows + 4_000]
     answer, predicted = promise_and_predict(table, target, rows, 0)
     truth, (low, high) = table[target][rows:], answer["intervals"]["selected"]
+    covered = truth.between(predicted["prediction_low"], predicted["prediction_high"])
+    fifths = pd.qcut(predicted["prediction"].rank(method="first"), 5, labels=False)
     return {
         "table": path.stem,
         "rows": rows,
-        "coverage": truth.between(predicted["prediction_low"], predicted["prediction_high"]).mean(),
+        "coverage": covered.mean(),
+        "worst_fifth": covered.groupby(fifths).mean().min(),
         "r2_heldout": answer["heldout"]["selected"],
         "r2_low": low,
         "r2_high": high,

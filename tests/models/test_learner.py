@@ -176,7 +176,7 @@ def test_ranges_cover_nine_in_ten_fresh_rows(rows):
         rule = fit_range(truth[:rows], predicted[:rows], np.ones(rows))
         covered.append(np.abs(truth - predicted)[rows:] <= half_widths(rule, predicted[rows:]))
     assert 0.885 < np.mean(covered) < 0.93
-    assert (rule.half_widths[1] > 3 * rule.half_widths[0]) == (rows > 100)
+    assert (rule.half_widths[-1] > 3 * rule.half_widths[0]) == (rows > 100)
 
 
 def test_with_times_no_inner_fold_trains_on_later_rows_and_the_model_sees_the_latest():

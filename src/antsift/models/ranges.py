@@ -1,10 +1,12 @@
 """A range for each predicted quantity, by conformal prediction from held-out residuals.
 
 Residuals are divided by a spread that is linear in the prediction, so that dear houses get wider
-ranges than cheap ones (Lei et al., JASA 113, 2018, "locally weighted").
+ranges than cheap ones (Lei et al., JASA 113, 2018, "locally weighted"). The width is
+then corrected in each stretch of the predictions, since the true spread need not be a line.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -14,11 +16,13 @@ LEVEL = 0.9
 _LEVELS = (0.1, 0.3, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, LEVEL, 0.925, 0.95, 0.975, 0.98, 0.99, 0.999)
 _ROWS_FOR_A_SLOPE = 100
 _LEAST_SPREAD = 0.2
+# A stretch is a tenth of the predictions, if that is enough rows.
+_STRETCHES, _ROWS_IN_A_STRETCH = 10, 50
 
 
 @dataclass(frozen=True)
 class RangeRule:
-    """The half-width of the range at the lowest and the highest prediction; linear in between.
+    """The half-width of the range `at` some ascending predictions; linear in between.
 
     At each of the `levels` that the held-out rows can vouch for, it is times one of the `factors`.
     """
@@ -60,19 +64,55 @@ def fit_range(
     """
     errors = np.abs(truth - predicted)
     at, spreads = np.array([predicted.min(), predicted.max()]), np.ones(2)
-    if len(errors) >= _ROWS_FOR_A_SLOPE and np.ptp(at) > 1e-9 * np.abs(at).max() and errors.any():
+    varies = np.ptp(at) > 1e-9 * np.abs(at).max() and errors.any()
+    if varies and len(errors) >= _ROWS_FOR_A_SLOPE:
         line = np.polynomial.Polynomial.fit(predicted, errors, 1, w=np.sqrt(weights))
         spreads = np.maximum(line(at) / np.average(errors, weights=weights), _LEAST_SPREAD)
     if in_time and spreads[0] > spreads[1]:
         spreads = np.ones(2)
-    # The new row counts as one more, whose residual might be the largest.
-    one_more = 1 + weights @ weights / weights.sum() ** 2
-    levels = tuple(level for level in _LEVELS if level * one_more <= 1 or level <= LEVEL)
-    scaled, shares = errors / np.interp(predicted, at, spreads), np.array(levels) * one_more
-    reaches = np.quantile(scaled, shares.clip(max=1), weights=weights, method="inverted_cdf")
-    reach = reaches[levels.index(LEVEL)] or reaches[-1] * 1e-12
-    factors = tuple((reaches / (reach or 1.0)).tolist())
-    return RangeRule(at.tolist(), (reach * spreads).tolist(), levels, factors)
+    scaled = errors / np.interp(predicted, at, spreads)
+    # Nine rows in ten may have no error at all, and the other levels are multiples of this one.
+    reach = _reach(scaled, weights, LEVEL) or scaled.mean()
+    widths = reach * spreads
+    if varies and len(errors) > _ROWS_IN_A_STRETCH:
+        middles, own = _stretch_reaches(predicted, scaled, weights, reach, in_time)
+        knots = np.union1d(at, middles)
+        at, widths = knots, np.interp(knots, at, spreads) * np.interp(knots, middles, own)
+    levels = tuple(level for level in _LEVELS if level * _one_more(weights) <= 1 or level <= LEVEL)
+    factors = _reach(scaled, weights, np.array(levels)) / (reach or 1.0)
+    factors = np.where(np.array(levels) < LEVEL, factors, factors.clip(1))
+    return RangeRule(at.tolist(), widths.tolist(), levels, tuple(factors.tolist()))
+
+
+def _stretch_reaches(
+    predicted: np.ndarray, errors: np.ndarray, weights: np.ndarray, overall: float, in_time: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the middles of overlapping stretches of the predictions, and the reach of each.
+
+    Small errors may be luck, so a stretch goes below the `overall` reach only if it has many rows.
+    """
+    ordered = np.sort(predicted)
+    size = max(_ROWS_IN_A_STRETCH, len(ordered) // _STRETCHES)
+    starts = np.linspace(0, len(ordered) - size, 2 * round(len(ordered) / size) - 1).astype(int)
+    doubt = 1 if in_time else min(1, 2 * _ROWS_IN_A_STRETCH / size)
+    reaches: dict[float, float] = {}
+    for start in starts:
+        inside = (ordered[start] <= predicted) & (predicted <= ordered[start + size - 1])
+        own = _reach(errors[inside], weights[inside], LEVEL) if weights[inside].any() else overall
+        middle = ordered[start + size // 2]
+        reaches[middle] = max(own, own + doubt * (overall - own), reaches.get(middle, 0))
+    return np.array(list(reaches)), np.array(list(reaches.values()))
+
+
+def _reach(errors: np.ndarray, weights: np.ndarray, level: Any) -> Any:
+    """Return the size that a new row's error stays within, with the chance `level`."""
+    share = np.minimum(level * _one_more(weights), 1)
+    return np.quantile(errors, share, weights=weights, method="inverted_cdf")
+
+
+def _one_more(weights: np.ndarray) -> float:
+    """The new row counts as one more, whose residual might be the largest."""
+    return float(1 + weights @ weights / weights.sum() ** 2)
 
 
 def half_widths(rule: RangeRule, predicted: np.ndarray, level: float | None = None) -> np.ndarray:
