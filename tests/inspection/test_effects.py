@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -45,7 +47,7 @@ def X():
         ("a", lambda X: np.sin(7 * X["a"]), "goes up and down"),
         ("a", lambda X: X["a"] * X["b"], "no one direction"),
         ("a", lambda X: X["b"], "hardly moves"),
-        ("plan", lambda X: X["plan"] == "monthly", "highest where plan is 'monthly' (1)"),
+        ("plan", lambda X: X["plan"] == "monthly", "highest for 'monthly' (1)"),
         ("day", lambda X: X["day"].dt.day_of_week == 5, "the weekday of day is Saturday"),
         ("day", lambda X: X["day"].astype("int64") / 1e12, "rises as day increases"),
         ("holes", lambda X: X["holes"].isna(), "higher where holes is missing: 1 against 0"),
@@ -86,15 +88,18 @@ def test_of_several_classes_the_one_that_moves_most_is_shown(X):
     y = np.where(X["a"] > 0.3, "high", np.where(X["b"] > 0, "up", "down"))
     X = X[["a", "b"]].to_numpy()
     effect = column_effects(LogisticRegression().fit(X, y), X, y)[0]
-    assert "chance of 'high' rises" in effect.sentence
+    assert "prediction rises" in effect.sentence
+    assert effect.target_class == "high"
 
 
 def test_an_effect_against_the_observed_trend_names_the_column_behind_it(X):
-    X = X[["a", "b"]].assign(total=X["a"] + X["b"] / 3)
-    model = Formula(lambda X: X["total"] - 3 * X["a"]).fit(X, None)
+    X = X.assign(total=X["a"] + 1.3 * X["b"])[["a", "total"]]
+    model = Formula(lambda X: X["total"] - 5 * X["a"]).fit(X, None)
     effects = column_effects(model, X, model.predict(X))
-    assert [effect.reversed_by for effect in effects.values()] == [None, None, "a"]
-    assert "runs the other way: a, which goes with total" in effects["total"].sentence
+    assert [effect.reversed_by for effect in effects.values()] == [None, "a"]
+    assert (
+        "runs the other way, mainly through a, which goes with total" in effects["total"].sentence
+    )
 
 
 def test_a_curve_that_rises_on_average_is_said_to_rise(X):
@@ -104,9 +109,42 @@ def test_a_curve_that_rises_on_average_is_said_to_rise(X):
     assert "That is the average" in sentence
 
 
-def test_a_category_of_six_rows_does_not_set_the_sentence(X):
-    X = X.assign(plan=X["plan"].mask(X.index < 6, "odd"))
+def test_a_rare_category_is_pooled_and_does_not_set_the_sentence(X):
+    X = X.assign(plan=X["plan"].mask(X.index < 12, "odd"))
     model = Formula(lambda X: 9 * (X["plan"] == "odd") + (X["plan"] == "life")).fit(X, None)
     effect = column_effects(model, X, model.predict(X), columns=["plan"])["plan"]
-    assert "highest where plan is 'life'" in effect.sentence
-    assert "odd" in [point.value for point in effect.points]
+    assert "highest for 'life'" in effect.sentence
+    assert [point.value for point in effect.points] == [
+        "(other values)",
+        "life",
+        "monthly",
+        "yearly",
+    ]
+
+
+def test_a_rare_number_joins_its_neighbour():
+    X = pd.DataFrame({"grade": np.repeat([1, 2, 3, 4], [10, 300, 300, 300])})
+    y = X["grade"].mask(X.index < 3, 100)
+    points = column_effects(Formula(lambda X: X["grade"]).fit(X, y), X, y)["grade"].points
+    assert [point.value for point in points] == [2, 3, 4]
+    assert np.all(np.diff([point.prediction for point in points]) > 0)
+
+
+@pytest.mark.parametrize("n_parts", [2, 5])
+def test_a_total_moves_with_its_parts(n_parts):
+    rng = np.random.default_rng(0)
+    parts = pd.DataFrame(rng.gamma(4, 10, (2_000, n_parts))).add_prefix("floor")
+    X = parts.assign(area=parts.sum(axis=1), age=rng.uniform(0, 50, 2_000))
+    model = Formula(lambda X: X[parts.columns].sum(axis=1) - X["age"]).fit(X, None)
+    effects = column_effects(model, X, model.predict(X), columns=["area", "age"])
+    assert sorted(effects["area"].linked) == list(parts)
+    assert effects["age"].linked == []
+    first, *_, last = effects["area"].points
+    assert last.prediction - first.prediction == pytest.approx(last.value - first.value, rel=0.15)
+
+
+def test_the_sentence_begins_with_what_was_observed(X):
+    y = X["plan"].map({"life": 70, "monthly": 50, "yearly": 30})
+    model = Formula(lambda X: (X["plan"] == "life") * 2 + (X["plan"] == "monthly")).fit(X, y)
+    sentence = column_effects(model, X, y, columns=["plan"])["plan"].sentence
+    assert re.findall(r"\d+", sentence) == ["70", "30", "2", "0"]

@@ -17,6 +17,8 @@ from antsift.tables.forms import FEWEST_ROWS_NAMED
 from antsift.tables.preprocessing import OTHER_VALUES, Coding
 
 _MOST_POINTS, _MOST_CATEGORIES = 12, 30
+# A few odd rows cannot set the mean of this many.
+_ROWS_FOR_A_POINT = 30
 _CYCLES: dict[str, Any] = {
     "day_of_week": calendar.day_name,
     "month": calendar.month_name,
@@ -59,6 +61,7 @@ def binnings(
 def _category_bins(data: Dataset, column: pd.Series, present: np.ndarray) -> list[Bin]:
     """Rare categories are pooled."""
     is_rare = rare_cells(column, groups_for(data, column.name))
+    is_rare |= rare_cells(column, fewest=_fewest_rows(pd.factorize(column.iloc[present])[0]))
     names = np.where(is_rare, OTHER_VALUES, column.astype("str"))
     levels, weights = _large_enough(_members_by(names[present], present)), data.row_weights
     commonest = sorted(levels, key=lambda level: -weights[levels[level]].sum())
@@ -79,7 +82,7 @@ def _ordered_bins(column: pd.Series, present: np.ndarray, most: int) -> list[Bin
         n_bins = min(int(np.sqrt(len(keys)) / 2) + 2, most)
         # A very common value must not swallow the few on either side of it.
         keys = 3 * equal_frequency_bins(keys, n_bins) + np.sign(keys - _dominant(keys))
-    for members in _joined_if_small(_members_by(keys, present).values()):
+    for members in _joined_if_small(_members_by(keys, present).values(), _fewest_rows(keys)):
         middle = members[len(members) // 2]
         if column.dtype.kind == "M":
             moment = column.iloc[middle]
@@ -87,6 +90,15 @@ def _ordered_bins(column: pd.Series, present: np.ndarray, most: int) -> list[Bin
         else:
             bins.append(Bin(float(numbers[middle]), value_text(numbers[middle]), members))
     return bins
+
+
+def _fewest_rows(keys: np.ndarray) -> int:
+    """The rows that a value needs to stand alone. Two values, and half of the rows, always may."""
+    sizes = np.sort(np.unique(keys, return_counts=True)[1])
+    if len(sizes) < 2:
+        return FEWEST_ROWS_NAMED
+    fewest = min(_ROWS_FOR_A_POINT, len(keys) // 20, sizes[-2], np.median(sizes.repeat(sizes)))
+    return max(FEWEST_ROWS_NAMED, int(fewest))
 
 
 def _dominant(numbers: np.ndarray) -> float:
@@ -105,13 +117,13 @@ def _large_enough(members: dict[Any, np.ndarray]) -> dict[Any, np.ndarray]:
     return {key: rows for key, rows in members.items() if len(rows) >= FEWEST_ROWS_NAMED} or members
 
 
-def _joined_if_small(in_order: Iterable[np.ndarray]) -> list[np.ndarray]:
+def _joined_if_small(in_order: Iterable[np.ndarray], fewest: int) -> list[np.ndarray]:
     """Join each small set of rows to the next, and a small last one to the one before."""
     joined: list[np.ndarray] = []
     for rows in in_order:
-        if joined and len(joined[-1]) < FEWEST_ROWS_NAMED:
+        if joined and len(joined[-1]) < fewest:
             rows = np.r_[joined.pop(), rows]
         joined.append(rows)
-    if len(joined) > 1 and len(joined[-1]) < FEWEST_ROWS_NAMED:
+    if len(joined) > 1 and len(joined[-1]) < fewest:
         joined[-2:] = [np.concatenate(joined[-2:])]
     return joined

@@ -27,6 +27,8 @@ class Curves:
     bins: list[Bin]
     predictions: np.ndarray
     background_weights: np.ndarray
+    #: The other columns that moved along with it.
+    linked: list[str]
 
     @property
     def is_date(self) -> bool:
@@ -75,23 +77,41 @@ def trace(
     predict: Predict,
     background: Dataset,
     column: pd.Series,
+    linked: pd.DataFrame,
     kind: str,
     bins: list[Bin],
     rng: np.random.Generator,
 ) -> Curves:
-    """Predict the `background` rows with the value of each bin in turn."""
+    """Predict the `background` rows with the value of each bin in turn.
+
+    The `linked` columns come from the same rows as that value, so a total keeps its parts.
+    """
     n_rows = len(background.y)
-    # One date would bring its own weekday and hour along, so a bin of dates is averaged over,
-    # as pooled categories are.
-    donors = [
-        rng.choice(each.members, n_rows)
-        if column.dtype.kind == "M" or each.value == OTHER_VALUES
-        else np.full(n_rows, each.middle)
-        for each in bins
-    ]
+    if not linked.empty:
+        # Each background row gets the same place in every bin, which keeps its own curve smooth.
+        places = (rng.permutation(n_rows) + 0.5) / n_rows
+        ordered = (_by_first_link(each.members, linked) for each in bins)
+        donors = [members[(places * len(members)).astype(int)] for members in ordered]
+    else:
+        # One date would bring its own weekday and hour along, so a bin of dates is averaged over,
+        # as pooled categories are.
+        donors = [
+            rng.choice(each.members, n_rows)
+            if column.dtype.kind == "M" or each.value == OTHER_VALUES
+            else np.full(n_rows, each.middle)
+            for each in bins
+        ]
     table = with_values(background.X, column, np.array(donors))
+    for name in linked:
+        table[name] = linked[name].array.take(np.ravel(donors))
     predictions = predict(table).reshape(len(bins), n_rows, -1)
-    return Curves(column, kind, bins, predictions, background.row_weights)
+    return Curves(column, kind, bins, predictions, background.row_weights, linked.columns.tolist())
+
+
+def _by_first_link(members: np.ndarray, linked: pd.DataFrame) -> np.ndarray:
+    """Even steps through this order are a fairer sample of a bin than as many random rows."""
+    codes = pd.factorize(linked.iloc[members, 0], sort=True)[0]
+    return members[np.argsort(codes, kind="stable")]
 
 
 def shape_of(curve: np.ndarray) -> tuple[str, list[int]]:
@@ -104,7 +124,7 @@ def shape_of(curve: np.ndarray) -> tuple[str, list[int]]:
     ends = curve[[0, -1]]
     peak, dip = curve[top] - ends.max(), ends.min() - curve[bottom]
     if peak > bend >= dip:
-        return "peak", [top]
+        return "peak", [0, top, -1]
     if dip > bend >= peak:
-        return "dip", [bottom]
+        return "dip", [0, bottom, -1]
     return "wavy", [bottom, top]

@@ -14,11 +14,16 @@ from antsift.errors import InputError
 from antsift.findings import Finding
 from antsift.inspection.column_bins import binnings
 from antsift.inspection.curves import Curves, Predict, shape_of, trace
+from antsift.inspection.overlap import OVERLAPPING, overlap_matrix
 from antsift.learning.checked_rows import check_rows
 from antsift.learning.dataset import Dataset
 from antsift.learning.validation import check_count, column_position
+from antsift.tables.bins import Features
 from antsift.tables.encoding import as_numbers
+from antsift.tables.frame_types import with_types
 from antsift.tables.names import listing
+from antsift.tables.preprocessing import OTHER_VALUES
+from antsift.tables.similarity import similarities
 
 _HISTOGRAM_BINS = 24
 # An effect is flat under this share of the target's standard deviation, and has no one direction
@@ -39,7 +44,7 @@ class EffectPoint:
     label : str
         The same in words.
     prediction : float
-        The mean prediction if every row had this value.
+        The mean prediction if every row had this value, and what goes with it in linked columns.
     observed, share : float
         The target's mean among the rows that do have it, and their share of all rows.
     """
@@ -77,7 +82,9 @@ class Effect:
         For numbers and dates: the rows' `shares` in equal bins from `low` to `high`, which leave
         out the outermost rows. A date counts in days from 1970.
     sentence : str
-        The direction of the effect.
+        What was observed, and then the direction of the effect.
+    linked : list of str
+        The columns that overlap with this one, and were moved along with it.
     reversed_by : str or None
         If the observed target runs the other way, the column whose effect accounts for most of it.
     """
@@ -90,6 +97,7 @@ class Effect:
     missing: EffectPoint | None
     histogram: dict[str, Any] | None
     sentence: str
+    linked: list[str]
     reversed_by: str | None = None
 
 
@@ -105,6 +113,9 @@ def column_effects(
     random_state: int = 0,
 ) -> dict[Any, Effect]:
     """Trace a fitted model's mean prediction along each column, beside the observed target.
+
+    The other columns are held still, as in partial dependence, except those that overlap with the
+    one that moves: a total cannot grow while its parts stay as they are.
 
     Parameters
     ----------
@@ -136,8 +147,10 @@ def column_effects(
     >>> from sklearn.linear_model import LinearRegression
     >>> X = pd.DataFrame({"rooms": [1, 2, 3] * 10})
     >>> y = (100.5 * X["rooms"]).rename("rent")
-    >>> column_effects(LinearRegression().fit(X, y), X, y)["rooms"].sentence
-    'The predicted rent rises as rooms increases, from 100.5 at 1 to 301.5 at 3.'
+    >>> effect = column_effects(LinearRegression().fit(X, y), X, y)["rooms"]
+    >>> effect.sentence  # doctest: +NORMALIZE_WHITESPACE
+    'In the table, the average rent is 100.5 where rooms is 1, and 301.5 where it is 3. With the
+    other columns held still, the prediction rises as rooms increases, from 100.5 to 301.5.'
     """
     check_is_fitted(estimator)
     check_count("n_rows", n_rows)
@@ -163,7 +176,10 @@ def column_effects(
     wanted = names if columns is None else columns
     positions = [column_position(names, name, "columns") for name in wanted]
     background = typical_rows(predict, data, n_rows, code, random_state)
-    found = trace_effects(predict, data, background, positions, code, random_state)
+    likeness = np.zeros((len(names), len(names)))
+    likeness[positions] = similarities(Features.of(with_types(data.X)), positions, data.weights)
+    overlap = overlap_matrix(data.X, likeness)
+    found = trace_effects(predict, data, background, positions, overlap, code, random_state)
     return dict(zip(names[positions], found, strict=True))
 
 
@@ -185,6 +201,7 @@ def trace_effects(
     data: Dataset,
     background: Dataset,
     columns: list[int],
+    overlap: np.ndarray,
     class_code: int | None,
     seed: int,
 ) -> list[Effect]:
@@ -192,7 +209,10 @@ def trace_effects(
     class_code = data.target.positive_code(class_code)
     for position in columns:
         column = data.X.iloc[:, position]
-        tried = (trace(predict, background, column, *way, rng) for way in binnings(data, position))
+        closest = np.argsort(-overlap[position], kind="stable")
+        closest = closest[(overlap[position, closest] >= OVERLAPPING) & (closest != position)]
+        linked, ways = data.X.iloc[:, closest], binnings(data, position)
+        tried = (trace(predict, background, column, linked, *way, rng) for way in ways)
         views.append(max(tried, key=lambda each: each.movement(weights).sum()))
     codes = [int(v.movement(weights).argmax()) if class_code is None else class_code for v in views]
     return [_effect(view, views, data, code) for view, code in zip(views, codes, strict=True)]
@@ -208,13 +228,23 @@ def _effect(view: Curves, views: list[Curves], data: Dataset, code: int) -> Effe
     ]
     points, missing = _apart(every)
     label, subject = target.class_label(code), target.output_name(code)
-    if shape := _lack_of_direction(view, data, code):
-        facts: dict[str, Any] = {"shape": shape}
-    else:
-        facts = _direction(view, every, target.ratio) | _reversal(view, views, data, code)
+    shape, quoted = _shape(view.kind, *_apart(_heard(view, every)))
+    facts: dict[str, Any] = {"shape": _lack_of_direction(view, data, code) or shape}
+    if facts["shape"] == shape:
+        facts |= _reversal(view, views, data, code)
         facts["often_opposed"] = not view.is_date and view.share_against(weights, code) > 0.25
     finding = Finding.of(
-        "column_effect", name, target=subject, kind=view.kind, is_chance=target.has_classes, **facts
+        "column_effect",
+        name,
+        *view.linked,
+        target=subject,
+        kind=view.kind,
+        is_chance=target.has_classes,
+        is_binned=view.kind in ("number", "date") and view.column.nunique() > len(points),
+        labels=[point.label for point in quoted],
+        observed=[point.observed for point in quoted],
+        levels=[point.prediction for point in quoted],
+        **facts,
     )
     return Effect(
         column=name,
@@ -225,6 +255,7 @@ def _effect(view: Curves, views: list[Curves], data: Dataset, code: int) -> Effe
         missing=missing,
         histogram=_histogram(view, weights) if view.kind in ("number", "date") else None,
         sentence=str(finding),
+        linked=view.linked,
         reversed_by=facts.get("reversed_by"),
     )
 
@@ -246,32 +277,34 @@ def _lack_of_direction(view: Curves, data: Dataset, code: int) -> str | None:
     return "no_direction" if common < _ONE_DIRECTION and not view.is_date else None
 
 
-def _direction(view: Curves, every: list[EffectPoint], ratio_name: str) -> dict[str, Any]:
-    """Return the shape of the curve through the points that have enough rows."""
+def _heard(view: Curves, every: list[EffectPoint]) -> list[EffectPoint]:
+    """Return the points that have a say in the sentence."""
     sizes = np.array([len(each.members) for each in view.bins])
     # Of a small table, the two commonest values still speak.
     least = min(_ROWS_FOR_A_SAY, np.sort(sizes)[-2:][0])
     heard = [point for point, size in zip(every, sizes, strict=True) if size >= least]
-    facts = _shape(view.kind, *_apart(heard))
-    if ratio_name:
-        levels = [point.prediction for point in heard]
-        facts |= {"ratio_name": ratio_name, "ratio": max(levels) / min(levels)}
-    return facts
+    named = [point for point in heard if point.value != OTHER_VALUES]
+    return named if len(named) > 1 else heard
 
 
-def _shape(kind: str, points: list[EffectPoint], missing: EffectPoint | None) -> dict[str, Any]:
+def _shape(
+    kind: str, points: list[EffectPoint], missing: EffectPoint | None
+) -> tuple[str, list[EffectPoint]]:
+    """Return how the curve runs, and the points that show it."""
+    if not points:
+        return "untraced", []
     curve = np.array([point.prediction for point in points])
     # The missing values are the story if they stand further off than the others are apart.
     if missing and abs(missing.prediction - curve.mean()) > 2 * np.ptp(curve):
         shape = "higher_if_missing" if missing.prediction > curve.mean() else "lower_if_missing"
-        return {"shape": shape, "levels": [missing.prediction, float(curve.mean())]}
+        figures = [[point.prediction, point.observed] for point in points]
+        prediction, observed = np.average(figures, 0, [point.share for point in points]).tolist()
+        return shape, [missing, EffectPoint(None, "known", prediction, observed, 1 - missing.share)]
     if kind in ("number", "date"):
         shape, places = shape_of(curve)
     else:
-        shape = "category" if kind == "category" else "cycle"
-        places = [int(curve.argmax()), int(curve.argmin())]
-    labels = [points[place].label for place in places]
-    return {"shape": shape, "levels": curve[places].tolist(), "labels": labels}
+        shape, places = "category", [int(curve.argmax()), int(curve.argmin())]
+    return shape, [points[place] for place in places]
 
 
 def _reversal(view: Curves, views: list[Curves], data: Dataset, code: int) -> dict[str, Any]:

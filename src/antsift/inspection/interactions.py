@@ -9,6 +9,7 @@ import pandas as pd
 from antsift.inspection.column_bins import Bin, binnings
 from antsift.inspection.curves import Predict, with_values
 from antsift.learning.dataset import Dataset
+from antsift.tables.preprocessing import OTHER_VALUES
 
 _LEVELS = 4
 # The share of the predictions' variance from which an interaction is worth showing.
@@ -81,7 +82,7 @@ def slopes(
     if values.dtype.kind == "M":
         return []
     ((kind, bins),) = binnings(data, column)
-    bins = [each for each in bins if each.value is not None]
+    bins = [each for each in bins if each.value not in (None, OTHER_VALUES)]
     if len(bins) < 2:
         return []
     outputs = predict(with_values(row, values, np.array([[each.middle] for each in bins])))

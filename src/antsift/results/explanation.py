@@ -20,13 +20,13 @@ class Interval(BaseModel):
 
 
 class Share(Interval):
-    """A part of the selection's lead over the baseline, and its `fraction` of that lead."""
+    """A part of the selection's lead over the baseline, and its `fraction`, from 0 to 1."""
 
     fraction: float
 
 
 class Overlap(Share):
-    """The joint share of kept columns that are much alike."""
+    """The share of kept columns that count as one set."""
 
     columns: list[str]
 
@@ -45,7 +45,7 @@ class ColumnExplanation(BaseModel):
     """What one kept column does. What was not measured is None or empty."""
 
     name: str
-    #: Its share of the lead, which it has alike with `shared_with` others.
+    #: Its share of the lead: an equal part of its set's, if it is `shared_with` others.
     shapley: Share | None = None
     shared_with: int = 0
     #: What is lost when it is dropped, together with `dropped_with` others.
@@ -64,7 +64,10 @@ class ColumnExplanation(BaseModel):
 
 
 class ColumnRole(BaseModel):
-    """A column of the table, with one of the `ROLES`. `covered_by` is a kept one much like it."""
+    """A column of the table, with one of the `ROLES`.
+
+    It is `covered_by` a kept one if it adds nothing to the kept columns, and that one is why.
+    """
 
     name: str
     role: str
@@ -103,6 +106,14 @@ class Calibration(BaseModel):
     observed: Score
 
 
+class Mistakes(BaseModel):
+    """The mean `error` of some `rows`, and that of like rows `elsewhere`, if there are any."""
+
+    rows: int
+    error: float
+    elsewhere: float | None
+
+
 class Subgroup(BaseModel):
     """The held-out figures of the rows with one `value` of a column."""
 
@@ -114,10 +125,15 @@ class Subgroup(BaseModel):
     high: float | None
     rates: dict[str, Score | None]
     calibration: Calibration | None
+    #: The "misses" and "false_alarms" if one class is sought, or else the "errors".
+    mistakes: dict[str, Mistakes] = {}
 
 
 class WorstSegment(BaseModel):
-    """The rows with one `value` of a kept column, whose errors clearly exceed the others'."""
+    """The rows with one `value` of a kept column, which are clearly `worse` in some `mistakes`.
+
+    `error` and `error_elsewhere` are those of the first of them.
+    """
 
     column: str
     value: Any
@@ -125,6 +141,8 @@ class WorstSegment(BaseModel):
     error: float
     error_elsewhere: float
     segments_tried: int
+    mistakes: dict[str, Mistakes] = {}
+    worse: list[str] = []
 
 
 class Explanation(BaseModel):
@@ -140,3 +158,5 @@ class Explanation(BaseModel):
     decisions: list[dict[str, Any]]
     subgroups: dict[str, list[Subgroup]]
     worst_segment: WorstSegment | None
+    #: The class that `Mistakes` call missed.
+    sought_class: Any = None

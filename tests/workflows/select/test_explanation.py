@@ -1,10 +1,12 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from antsift.reports.answer.flat import answer_json
 from tests.reports.answers import answer_of, customers
+from tests.workflows.select.answering import answer_for
 
 
 def by_name(entries):
@@ -33,7 +35,7 @@ def test_a_rare_class_is_explained_by_ranking_quality():
     assert answer["heldout"]["selected"] == answer["scores"]["roc_auc"]
     contract = by_name(answer["columns"])["contract"]
     assert contract["importance"]["low"] > 0
-    assert "chance of 'left' is highest where contract is 'monthly'" in contract["effect_sentence"]
+    assert "highest for 'monthly'" in contract["effect_sentence"]
     (decisions,) = answer["decisions"]
     assert decisions["base_rate"] == pytest.approx((customers()["y"] == "left").mean())
 
@@ -57,3 +59,18 @@ def test_each_column_gets_the_role_that_it_earned():
     assert rows["door"]["missing"] == pytest.approx(0.1)
     assert rows["area"]["score_alone"] > rows["rooms"]["score_alone"] > rows["door"]["score_alone"]
     assert "falls as age increases" in by_name(answer["columns"])["age"]["effect_sentence"]
+
+
+@pytest.mark.parametrize("as_classes", [False, True])
+@pytest.mark.slow
+def test_only_a_column_that_adds_nothing_is_covered_and_by_the_column_that_is_why(as_classes):
+    rng = np.random.default_rng(1)
+    age, habit, *noise = rng.normal(size=(6, 2_000))
+    X = pd.DataFrame({"age": age, "habit": habit, "grey hair": age + noise[0]})
+    X["pressure"] = age + noise[1]
+    X["both"] = age + habit + noise[2]
+    y = 2 * age + 2 * habit + 0.6 * X["pressure"] + noise[3]
+    options = {"keep": ["age", "habit"], "max_features": 2, "model": "linear", "folds": 2}
+    answer = answer_for(X.assign(y=y > 0 if as_classes else y), **options)
+    found = {each.name: each.covered_by for each in answer.explanation.all_columns}
+    assert (found["grey hair"], found["pressure"], found["both"]) == ("age", None, None)

@@ -7,7 +7,6 @@ import pytest
 
 from antsift.reports.answer import explanation as words
 from antsift.reports.answer.page import answer_page
-from antsift.reports.answer.terminal import terminal_lines
 from antsift.workflows.select.conclusions import draw_conclusions
 from antsift.workflows.select.final import fit_final
 from tests.reports.answers import answer_of
@@ -46,19 +45,15 @@ def test_three_columns_that_matter_only_together_get_the_credit():
 
 
 @pytest.mark.slow
-def test_overlapping_columns_lead_and_are_named_in_one_order():
+def test_overlapping_columns_are_one_set_and_every_list_follows_the_ranking():
     answer = case("overlapping", model="linear")
-    ordered = [column.name for column in words.by_importance(answer)]
-    assert sorted(ordered[:3]) == ["gauge_a", "gauge_b", "gauge_c"]
     (gauges,) = answer.explanation.overlaps
-    assert gauges.columns == ordered[:3]
+    assert sorted(gauges.columns) == ["gauge_a", "gauge_b", "gauge_c"]
     assert gauges.low < 0.86 < gauges.high
-    printed = [line.split()[0] for line in terminal_lines(answer) if " folds, " in line]
-    assert printed == ordered
-    html = answer_page(answer)
-    for before in ("<tr><td>{}</td>\n", "<h3>{}</h3>"):
-        assert sorted(ordered, key=lambda name: html.index(before.format(name))) == ordered
-    assert "overlap, and cover for each other" in html
+    ranked, html = answer.selection.ranking[: len(answer.selection.selected)], answer_page(answer)
+    firsts = [names[0] for names, _ in words.percentages(answer) if names]
+    assert firsts == [name for name in ranked if name not in gauges.columns[1:]]
+    assert sorted(ranked, key=lambda name: html.index(f"<h3>{name}</h3>")) == ranked
 
 
 @pytest.mark.slow
@@ -86,7 +81,7 @@ def test_both_measures_are_what_the_delivered_model_gives_on_fresh_rows():
 
 
 @pytest.mark.slow
-def test_a_long_list_shares_its_tail_in_blocks():
+def test_a_long_list_has_one_share_for_its_tail():
     rng = np.random.default_rng(0)
     X = pd.DataFrame(rng.normal(size=(300, 60))).add_prefix("x")
     answer = answer_for(X.assign(y=X.sum(axis=1)), model="linear", folds=2, keep=list(X))
@@ -100,26 +95,29 @@ def test_a_long_list_shares_its_tail_in_blocks():
 
 
 @pytest.mark.slow
-def test_a_linear_model_gives_odds_ratios_in_the_columns_units():
+def test_a_linear_model_gives_coefficients_in_the_columns_units():
     rng = np.random.default_rng(0)
-    X = pd.DataFrame({"age": rng.normal(50, 10, 4_000), "pay": rng.normal(4e4, 8e3, 4_000)})
-    X["plan"] = rng.choice(["basic", "gold"], 4_000, p=[0.7, 0.3])
-    odds = (
-        np.log(1.1) * (X["age"] - 60) + np.log(0.9) * (X["pay"] - 4e4) / 1e3 + (X["plan"] == "gold")
-    )
-    y = np.where(odds + rng.logistic(size=4_000) > 0, "left", "stayed")
+    X = pd.DataFrame({"age": rng.normal(50, 10, 1_000), "pay": rng.normal(4e4, 8e3, 1_000)})
+    X["plan"] = rng.choice(["basic", "gold"], 1_000, p=[0.7, 0.3])
+    y = 2 * X["age"] - X["pay"] / 400 + 30 * (X["plan"] == "gold") + rng.normal(0, 5, 1_000)
     answer = answer_for(X.assign(y=y), model="linear", folds=2, keep=list(X))
     found = {column.name: column.coefficients[0] for column in answer.explanation.columns}
-    assert (found["age"]["per"], found["age"]["value"]) == pytest.approx((1, 1.1), abs=0.015)
-    assert found["pay"]["value"] ** (1e3 / found["pay"]["per"]) == pytest.approx(0.9, abs=0.015)
+    assert (found["age"]["per"], found["age"]["value"]) == pytest.approx((1, 2), rel=0.1)
+    assert found["pay"]["value"] / found["pay"]["per"] == pytest.approx(-1 / 400, rel=0.1)
     assert (found["plan"]["level"], found["plan"]["against"]) == ("gold", "basic")
-    assert found["plan"]["value"] == pytest.approx(np.e, rel=0.25)
-    assert "the odds of &#39;left&#39; to &#39;stayed&#39;" in answer_page(answer)
+    assert found["plan"]["value"] == pytest.approx(30, rel=0.1)
 
 
-def test_alike_columns_that_matter_by_their_difference_are_not_said_to_cover_for_each_other():
+@pytest.mark.slow
+def test_columns_that_matter_by_their_difference_have_one_share_and_a_useless_one_none():
     rng = np.random.default_rng(0)
-    common, gap, noise = rng.normal(size=(3, 300)) * [[3], [1], [0.3]]
-    table = pd.DataFrame({"sales": common + gap, "costs": common, "y": gap + noise})
-    (sentence,) = words.share_sentences(answer_for(table, model="linear", folds=2))
-    assert "each is needed" in sentence
+    common, gap, other, useless, noise = rng.normal(size=(5, 1_000))
+    X = pd.DataFrame({"sales": 3 * common + gap, "costs": 3 * common})
+    X = X.assign(other=other, useless=useless)
+    y = 2 * gap + other + 0.3 * noise
+    answer = answer_for(X.assign(y=y), model="linear", folds=2, keep=list(X))
+    shown = {frozenset(names): amount for names, amount in words.percentages(answer)}
+    planted = {("sales", "costs"): 80, ("other",): 20, ("useless",): 0}
+    assert shown == pytest.approx({frozenset(key): each for key, each in planted.items()}, abs=5)
+    assert sum(shown.values()) == 100
+    assert all(0 <= each.shapley.low <= each.shapley.value for each in answer.explanation.columns)

@@ -6,11 +6,12 @@ import pytest
 
 from antsift.errors import InputError
 from antsift.learning.heldout import Predictions
+from antsift.reports.answer import explanation as words
 from antsift.reports.answer.page import answer_page
 from antsift.reports.answer.terminal import terminal_lines
 from antsift.workflows.select.folds import SELECTED, pool
 from antsift.workflows.select.subgroups import segments_of, worst_segment
-from tests.workflows.select.answering import concluded, steps_for
+from tests.workflows.select.answering import answer_for, concluded, steps_for
 
 
 @pytest.fixture(scope="module")
@@ -41,6 +42,10 @@ def test_each_value_gets_the_figures_of_its_own_held_out_rows(clinics):
         rates, calibration = part.rates, part.calibration
         assert rates["false_positive_rate"].value == pytest.approx(called[own & ~ill].mean())
         assert rates["false_negative_rate"].value == pytest.approx(1 - called[own & ill].mean())
+        misses = part.mistakes["misses"]
+        assert (misses.rows, misses.elsewhere) == pytest.approx(
+            ((own & ill).sum(), 1 - called[~own & ill].mean())
+        )
         assert calibration.predicted == pytest.approx(selected.probabilities[own, 0].mean())
         assert calibration.observed.value == pytest.approx(ill[own].mean())
 
@@ -65,7 +70,49 @@ def test_the_segment_that_does_worse_is_named_and_chance_seldom_names_one(clinic
     )
     rng, truth = np.random.default_rng(0), plan.heldout.truth
     guesses = (Predictions(truth ^ (rng.random(len(truth)) < 0.05)) for _ in range(40))
-    assert sum(bool(worst_segment(plan, each, choices.final)) for each in guesses) <= 4
+    assert sum(bool(worst_segment(plan, each, 0, choices.final)) for each in guesses) <= 4
+
+
+@pytest.mark.slow
+def test_a_segment_of_few_cases_all_missed_is_named_although_it_is_seldom_wrong():
+    rng = np.random.default_rng(0)
+    contract = rng.choice(["monthly", "yearly"], 2_000)
+    left = rng.random(2_000) < np.where(contract == "monthly", 0.7, 0.08)
+    frame = pd.DataFrame({"contract": contract, "y": np.where(left, "left", "stayed")})
+    answer = answer_for(frame.assign(x=rng.random(2_000)), model="linear", folds=2, by=["contract"])
+    worst, missed = answer.explanation.worst_segment, (left & (contract == "yearly")).sum()
+    assert (worst.value, worst.worse, worst.error) == ("yearly", ["misses"], 1)
+    assert f"{missed} of {missed}" in words.worst_segment(answer)[0]
+    assert words.subgroup_rows(answer, "contract")[2][2].startswith(f"{missed} of {missed}")
+
+
+@pytest.mark.parametrize(("extra_noise", "named"), [(0, None), (3, "north")])
+@pytest.mark.slow
+def test_errors_are_compared_among_like_predictions(extra_noise, named):
+    rng = np.random.default_rng(0)
+    size, site = rng.uniform(1, 10, 1_500), rng.choice(["north", "south", "west"], 1_500)
+    noise = rng.normal(0, 0.05 * size) * (1 + extra_noise * (site == "north"))
+    frame = pd.DataFrame({"size": size, "site": site, "y": size + noise})
+    answer = answer_for(frame, model="linear", folds=2, keep=["size", "site"])
+    assert getattr(answer.explanation.worst_segment, "value", None) == named
+
+
+@pytest.mark.slow
+def test_a_segment_is_not_blamed_for_holding_the_hard_class():
+    rng = np.random.default_rng(0)
+    site = rng.choice(["north", "south"], 1_500)
+    is_hard = rng.random(1_500) < np.where(site == "north", 0.6, 0.1)
+    y = np.where(is_hard, "hard", rng.choice(["a", "b"], 1_500))
+    frame = pd.DataFrame({"site": site, "x": rng.random(1_500), "y": y})
+    plan, choices, _ = steps_for(frame, model="linear", folds=2, keep=["site"])
+    truth, in_north = plan.heldout.truth, site[plan.heldout.rows] == "north"
+
+    def worst(chances):
+        guesses = np.where(rng.random(len(truth)) < chances, (truth + 1) % 3, truth)
+        return worst_segment(plan, Predictions(guesses), None, choices.final)
+
+    assert worst(np.where(truth == 2, 0.6, 0.05)) is None
+    assert worst(np.where(in_north, 0.4, 0.1)).value == "north"
 
 
 @pytest.mark.parametrize(

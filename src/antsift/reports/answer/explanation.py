@@ -9,136 +9,147 @@ from functools import partial
 import numpy as np
 
 from antsift._utils.score_text import format_quantity, format_score, percent
-from antsift.evaluation.metrics import METRICS
 from antsift.reports.answer import text
-from antsift.results.explanation import ColumnExplanation, Interval, Share
+from antsift.results.explanation import ColumnExplanation, Interval, Mistakes, Share, Subgroup
 from antsift.results.scores import Score
 from antsift.results.selection import Answer
 
-_RATES = {"false_positive_rate": "False positives", "false_negative_rate": "Misses"}
-
-
-def by_importance(answer: Answer) -> list[ColumnExplanation]:
-    """Return the kept columns in the one order in which they are shown."""
-    return sorted(
-        answer.explanation.columns,
-        key=lambda column: -column.shapley.fraction if column.shapley else 0,
-    )
+_RATES = (
+    ("Misses", "false_negative_rate", "misses"),
+    ("False alarms", "false_positive_rate", "false_alarms"),
+)
 
 
 def described(answer: Answer) -> list[ColumnExplanation]:
-    return [
-        each for each in by_importance(answer) if each.effect or each.name in answer.selection.words
-    ]
+    words = answer.selection.words
+    return [each for each in answer.explanation.columns if each.effect or each.name in words]
 
 
-def importance_titles(answer: Answer) -> dict[str, str]:
-    """Return the title of each measure that the columns have."""
-    metric = text.metric_text(answer) + text.unit_text(answer)
-    titles = {"shapley": f"Share of the lead in {metric}", "importance": "Lost without it"}
-    return {
-        key: title for key, title in titles.items() if getattr(answer.explanation.columns[0], key)
-    }
-
-
-def _share_text(answer: Answer, figure: Share) -> str:
-    return importance_text(answer, figure).replace(": ", " of the lead, or ")
-
-
-def importance_text(answer: Answer, figure: Interval | None) -> str:
-    if figure is None:
-        return "not measured"
-    value, low, high = (
-        text.loss_text(answer, each) for each in (figure.value, figure.low, figure.high)
-    )
-    share = f"{figure.fraction:z.0%}: " if isinstance(figure, Share) else ""
-    return f"{share.replace('-', '−')}{value} ({low} to {high})"
+def stands_in_for(answer: Answer) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for column in answer.explanation.columns:
+        for name, _ in column.stand_ins:
+            found.setdefault(name, []).append(column.name)
+    return found
 
 
 def _joined(items: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
-def drivers(answer: Answer) -> list[str]:
-    """Name the few columns that have most of the credit."""
-    shares = {c.name: c.shapley.fraction for c in by_importance(answer)[:3] if c.shapley}
-    if not shares or not answer.scores.is_useful:
+def percentages(answer: Answer) -> list[tuple[list[str], int]]:
+    """Return each kept column or overlapping set with its whole per cent; these add up to 100.
+
+    The columns that only some folds kept come last, without names.
+    """
+    explanation, fractions = answer.explanation, dict[tuple[str, ...], float]()
+    sets = {name: each.columns for each in explanation.overlaps for name in each.columns}
+    for column in explanation.columns:
+        members = sets.get(column.name, [column.name])
+        key = tuple(name for name in answer.selection.selected if name in members)
+        fractions[key] = fractions.get(key, 0) + (column.shapley.fraction if column.shapley else 0)
+    if rest := explanation.explained and explanation.explained.other_columns:
+        fractions[()] = rest.fraction
+    exact = np.clip(list(fractions.values()), 0, None)
+    if len(exact) < 2 or not exact.any():
         return []
-    first, *others = ((name, share) for name, share in shares.items())
-    named = [f"{first[0]} ({first[1]:.0%} of the credit)"]
-    named += [f"{name} ({share:.0%})" for name, share in others if share >= first[1] / 10]
-    return [f"Predictions of {answer.source.target!r} rest most on {_joined(named)}."]
-
-
-def share_sentences(answer: Answer) -> list[str]:
-    """Say which columns overlap, and what share the list does not show."""
-    sentences, explanation = [], answer.explanation
-    lost = {c.name: c.importance.value if c.importance else 0 for c in explanation.columns}
-    for each in (each for each in explanation.overlaps[:3] if each.low > 0):
-        # Two that matter by their difference or ratio are alike too.
-        needed = sum(lost[name] for name in each.columns) > each.value
-        how = (
-            "are much alike, yet each is needed" if needed else "overlap, and cover for each other"
-        )
-        together = _share_text(answer, each)
-        sentences.append(f"{_joined(each.columns)} {how}. Together they have {together}.")
-    rest = explanation.explained and explanation.explained.other_columns
-    if rest and abs(rest.fraction) >= 0.005:
-        sentences.append(f"Columns that only some folds kept have {_share_text(answer, rest)}.")
-    return sentences
-
-
-def menu_remark(answer: Answer) -> list[str]:
-    """Say why the sizes on offer take the columns in another order, if they do."""
-    ordered = [column.name for column in by_importance(answer)]
-    if not answer.scores.is_useful or ordered == answer.selection.selected:
-        return []
-    return [
-        "The sizes take the columns in the search's order, which favours what a column adds to "
-        "the others. The order by share can differ, since columns that overlap divide their credit."
-    ]
+    exact = 100 * exact / exact.sum()
+    whole = exact.astype(int)
+    whole[np.argsort(whole - exact, kind="stable")[: 100 - whole.sum()]] += 1
+    listed = zip(map(list, fractions), whole.tolist(), strict=True)
+    return [(names, amount) for names, amount in listed if names or amount]
 
 
 def worst_segment(answer: Answer) -> list[str]:
-    if not (worst := answer.explanation.worst_segment):
+    worst = answer.explanation.worst_segment
+    if not worst or not worst.mistakes:
         return []
-    errors = worst.error, worst.error_elsewhere
-    if answer.question.classes:
-        how = "{} of its predictions are wrong, against {} elsewhere".format(*map(percent, errors))
-    else:
-        how = "it is off by {} on average, against {} elsewhere".format(
-            *map(format_quantity, errors)
-        )
-    return [
-        f"The model does clearly worse where {worst.column} is {worst.value!r} "
-        f"({worst.rows:,} rows): {how}."
-    ]
+    where = f"Where {worst.column} is {worst.value} ({worst.rows:,} rows)"
+    if errors := worst.mistakes.get("errors"):
+        if answer.question.classes:
+            return [
+                f"{where}, {errors.error:.0%} of the predictions are wrong, against "
+                f"{worst.error_elsewhere:.0%} for other rows of the same classes."
+            ]
+        here, elsewhere = map(format_quantity, (errors.error, worst.error_elsewhere))
+        return [
+            f"{where}, the prediction is off by {here} on average, against {elsewhere} for other "
+            "rows with similar predictions."
+        ]
+    sought, clauses = sought_text(answer), []
+    for kind, verb, whose in (
+        ("misses", "misses", f"rows with {sought}"),
+        ("false_alarms", "raises a false alarm for", f"rows without {sought}"),
+    ):
+        if each := worst.mistakes.get(kind):
+            rates = _whole_percent(each.error)
+            if each.elsewhere is not None:
+                rates += f", against {_whole_percent(each.elsewhere)} elsewhere"
+            clauses.append(f"{verb} {_count(answer, each)} {whose} ({rates})")
+    return [f"{where}, the model {'. It '.join(clauses)}."]
+
+
+def sought_text(answer: Answer) -> str:
+    """Name the class that can be missed."""
+    label = answer.explanation.sought_class
+    return f"{answer.source.target} = {answer.scores.positive_class if label is None else label}"
+
+
+def _count(answer: Answer, mistakes: Mistakes) -> str:
+    """A weighted rate is no count of rows."""
+    if answer.question.weight:
+        return f"some of {mistakes.rows:,}"
+    return f"{round(mistakes.error * mistakes.rows):,} of {mistakes.rows:,}"
 
 
 def subgroup_rows(answer: Answer, name: str) -> list[list[str]]:
     """Give a header, then the figures for each value of a column."""
     parts = answer.explanation.subgroups[name]
-    metric = parts[0].metric
-    shown = {metric: [None if p.score is None else Score(p.score, p.low, p.high) for p in parts]}
-    rates = [key for key in parts[0].rates if key != metric]
-    # Accuracy has said all that the error rate would.
-    rates = [key for key in rates if (key, metric) != ("error_rate", "accuracy")]
-    shown |= {key: [part.rates[key] for part in parts] for key in rates}
-    table = {
-        name: [str(part.value) for part in parts],
-        "Rows ": [f"{p.rows:,}" for p in parts],
+    rows = [
+        {"Rows": f"{part.rows:,}"} | _error_cells(answer, part) | _calibration_cells(answer, part)
+        for part in parts
+    ]
+    cells = ([str(part.value), *row.values()] for part, row in zip(parts, rows, strict=True))
+    return [[name, *rows[0]], *cells]
+
+
+def _error_cells(answer: Answer, part: Subgroup) -> dict[str, str]:
+    """Accuracy and R² are left out, since they follow the mix of outcomes in the subgroup."""
+    if "false_negative_rate" in part.rates:
+        cells = {}
+        for title, rate, kind in _RATES:
+            cells[title] = _interval(_whole_percent, part.rates[rate])
+            if (counted := part.mistakes.get(kind)) and not answer.question.weight:
+                cells[title] = f"{_count(answer, counted)}: {cells[title]}"
+        return cells
+    for rate, title, write in (
+        ("error_rate", "Wrong", _whole_percent),
+        ("mae", "Average error", format_quantity),
+    ):
+        if rate in part.rates:
+            elsewhere = part.mistakes["errors"].elsewhere if part.mistakes else None
+            like = "–" if elsewhere is None else write(elsewhere)
+            return {title: _interval(write, part.rates[rate]), "For like rows elsewhere": like}
+    score = None if part.score is None else Score(part.score, part.low, part.high)
+    title = text.metric_text(answer, part.metric)
+    return {title[0].upper() + title[1:]: _interval(partial(format_score, part.metric), score)}
+
+
+def _calibration_cells(answer: Answer, part: Subgroup) -> dict[str, str]:
+    if not part.calibration:
+        return {}
+    about, write = "average", prediction_writer(answer)
+    if answer.question.classes:
+        is_sought = "false_negative_rate" in part.rates
+        about, write = sought_text(answer) if is_sought else "to be right", _whole_percent
+    return {
+        f"Predicted {about}": write(part.calibration.predicted),
+        "Observed": _interval(write, part.calibration.observed),
     }
-    for key, figures in shown.items():
-        title = _RATES.get(key) or text.metric_text(answer, key)
-        write = partial(format_score, key if key in METRICS else "accuracy")
-        table[title[0].upper() + title[1:]] = [_interval(write, each) for each in figures]
-    if calibrations := [part.calibration for part in parts if part.calibration]:
-        label, classes = answer.scores.positive_class, answer.question.classes
-        about = "mean" if not classes else "right" if label is None else repr(str(label))
-        number = percent if classes else format_quantity
-        table[f"Predicted {about}"] = [number(each.predicted) for each in calibrations]
-        table["Observed"] = [_interval(number, each.observed) for each in calibrations]
-    return [[title.strip() for title in table], *map(list, zip(*table.values(), strict=True))]
+
+
+def _whole_percent(share: float) -> str:
+    return f"{share:.0%}" if 0.02 <= share <= 0.99 or share in (0, 1) else percent(share)
 
 
 def _interval(write: Callable[[float], str], figure: Score | None) -> str:
@@ -182,7 +193,7 @@ def prediction_writer(answer: Answer) -> Callable[[float], str]:
 def coefficient_rows(answer: Answer) -> list[list[str]]:
     """Give a header, then each coefficient of a linear model; nothing for other models."""
     rows, title = [], ""
-    for column in by_importance(answer):
+    for column in answer.explanation.columns:
         about = column.effect_details.get("target", "")
         for each in column.coefficients:
             step = (
@@ -210,5 +221,77 @@ def formula_rows(answer: Answer) -> list[list[str]]:
             figures = (found.value, found.low, found.high)
             value, low, high = (text.change_text(answer, figure, metric) for figure in figures)
             adds = f"{value}{text.unit_text(answer, metric)} ({low} to {high})"
-        rows.append([each.formula, f"{each.folds} of {answer.selection.folds} folds", adds])
-    return [["Constructed", "Found in", f"Change in {text.metric_text(answer, metric)}"], *rows]
+        rows.append([each.formula, f"{each.folds} of {answer.selection.folds} tests", adds])
+    return [["Formula", "Found in", f"Change in {text.metric_text(answer, metric)}"], *rows]
+
+
+# OLD
+def by_importance(answer: Answer) -> list[ColumnExplanation]:
+    """Return the kept columns in the one order in which they are shown."""
+    return sorted(
+        answer.explanation.columns,
+        key=lambda column: -column.shapley.fraction if column.shapley else 0,
+    )
+
+
+def importance_titles(answer: Answer) -> dict[str, str]:
+    """Return the title of each measure that the columns have."""
+    metric = text.metric_text(answer) + text.unit_text(answer)
+    titles = {"shapley": f"Share of the lead in {metric}", "importance": "Lost without it"}
+    return {
+        key: title for key, title in titles.items() if getattr(answer.explanation.columns[0], key)
+    }
+
+
+def _share_text(answer: Answer, figure: Share) -> str:
+    return importance_text(answer, figure).replace(": ", " of the lead, or ")
+
+
+def importance_text(answer: Answer, figure: Interval | None) -> str:
+    if figure is None:
+        return "not measured"
+    value, low, high = (
+        text.loss_text(answer, each) for each in (figure.value, figure.low, figure.high)
+    )
+    share = f"{figure.fraction:z.0%}: " if isinstance(figure, Share) else ""
+    return f"{share.replace('-', '−')}{value} ({low} to {high})"
+
+
+def drivers(answer: Answer) -> list[str]:
+    """Name the few columns that have most of the credit."""
+    shares = {c.name: c.shapley.fraction for c in by_importance(answer)[:3] if c.shapley}
+    if not shares or not answer.scores.is_useful:
+        return []
+    first, *others = ((name, share) for name, share in shares.items())
+    named = [f"{first[0]} ({first[1]:.0%} of the credit)"]
+    named += [f"{name} ({share:.0%})" for name, share in others if share >= first[1] / 10]
+    return [f"Predictions of {answer.source.target!r} rest most on {_joined(named)}."]
+
+
+def share_sentences(answer: Answer) -> list[str]:
+    """Say which columns overlap, and what share the list does not show."""
+    sentences, explanation = [], answer.explanation
+    lost = {c.name: c.importance.value if c.importance else 0 for c in explanation.columns}
+    for each in (each for each in explanation.overlaps[:3] if each.low > 0):
+        # Two that matter by their difference or ratio are alike too.
+        needed = sum(lost[name] for name in each.columns) > each.value
+        how = (
+            "are much alike, yet each is needed" if needed else "overlap, and cover for each other"
+        )
+        together = _share_text(answer, each)
+        sentences.append(f"{_joined(each.columns)} {how}. Together they have {together}.")
+    rest = explanation.explained and explanation.explained.other_columns
+    if rest and abs(rest.fraction) >= 0.005:
+        sentences.append(f"Columns that only some folds kept have {_share_text(answer, rest)}.")
+    return sentences
+
+
+def menu_remark(answer: Answer) -> list[str]:
+    """Say why the sizes on offer take the columns in another order, if they do."""
+    ordered = [column.name for column in by_importance(answer)]
+    if not answer.scores.is_useful or ordered == answer.selection.selected:
+        return []
+    return [
+        "The sizes take the columns in the search's order, which favours what a column adds to "
+        "the others. The order by share can differ, since columns that overlap divide their credit."
+    ]

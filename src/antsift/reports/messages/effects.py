@@ -1,57 +1,70 @@
-"""How a prediction moves with a column, in a sentence."""
+"""What was observed along a column, and how the prediction moves with it, in a few sentences."""
 
 from typing import Any
 
-from antsift._utils.score_text import format_quantity, percent
+from antsift._utils.score_text import format_quantity
 from antsift.findings import Finding
+from antsift.tables.names import listing
 
 _SHAPES = {
-    "untraced": "cannot be traced along {name}, whose values have too few rows to be shown",
-    "flat": "hardly moves with {name}",
-    "no_direction": "moves with {name} in no one direction: that depends on the other columns",
+    "flat": "hardly moves",
+    "no_direction": "moves in no one direction: that depends on the other columns",
     "higher_if_missing": "is higher where {name} is missing: {0} against {1}",
     "lower_if_missing": "is lower where {name} is missing: {0} against {1}",
-    "rises": "rises as {name} increases, from {0} at {labels[0]} to {1} at {labels[1]}",
-    "falls": "falls as {name} increases, from {0} at {labels[0]} to {1} at {labels[1]}",
-    "peak": "rises and then falls as {name} increases, with a peak of {0} at {labels[0]}",
-    "dip": "falls and then rises as {name} increases, with a low of {0} at {labels[0]}",
-    "wavy": "goes up and down with {name}, between {0} at {labels[0]} and {1} at {labels[1]}",
-    "category": (
-        "is highest where {name} is {labels[0]!r} ({0}), and lowest where it is {labels[1]!r} ({1})"
-    ),
-    "cycle": (
-        "is highest where the {part} of {name} is {labels[0]} ({0}), and lowest where it is "
-        "{labels[1]} ({1})"
-    ),
+    "rises": "rises as {name} increases, from {0} to {1}",
+    "falls": "falls as {name} increases, from {0} to {1}",
+    "peak": "rises and then falls: from {0} to {1} to {2}",
+    "dip": "falls and then rises: from {0} to {1} to {2}",
+    "wavy": "goes up and down, between {0} and {1}",
+    "category": "is highest for {labels[0]} ({0}) and lowest for {labels[1]} ({1})",
 }
+_CYCLES = {"day_of_week": "weekday", "month": "month", "hour": "hour"}
 _STRETCHES = {
-    "all": "What was observed",
-    "high": "At high values, what was observed",
-    "low": "At low values, what was observed",
+    "all": "The table",
+    "high": "At high values the table",
+    "low": "At low values the table",
 }
 
 
-def _effect(finding: Finding, target: str, shape: str, **facts: Any) -> str:
-    name = finding.columns[0]
-    write = percent if facts["is_chance"] else format_quantity
-    direction = _SHAPES[shape].format(
-        *map(write, facts.get("levels", [])),
-        name=name,
-        labels=facts.get("labels"),
-        part=facts["kind"].replace("day_of_week", "weekday"),
-    )
-    if "ratio" in facts:
-        direction += f": a {facts['ratio_name']} of {facts['ratio']:.2f} from lowest to highest"
-    sentence = f"The predicted {target} {direction}."
+def _effect(finding: Finding, target: str, shape: str, kind: str, **facts: Any) -> str:
+    name, *linked = finding.columns
+    if shape == "untraced":
+        return f"The values of {name} have too few rows each to be shown."
+
+    def write(figure: float) -> str:
+        if facts["is_chance"]:
+            return f"{figure:.0%}" if 0.095 <= figure <= 0.99 else f"{figure:.1%}"
+        return format_quantity(float(f"{figure:.4g}"))
+
+    labels = facts["labels"]
+    if not shape.endswith("missing"):
+        form = "{!r}" if kind == "category" else "about {}" if facts["is_binned"] else "{}"
+        labels = [form.format(label) for label in labels]
+    subject = f"the {_CYCLES[kind]} of {name}" if kind in _CYCLES else name
+    observed = dict(zip(labels, facts["observed"], strict=True))
+    seen = [
+        f"{write(figure)} where {'it' if place else subject} is {label}"
+        for place, (label, figure) in enumerate(observed.items())
+    ]
+    if len(seen) > 1:
+        seen[-1] = f"and {seen[-1]}"
+    held = "the other columns held still"
+    if linked:
+        held = f"{listing(linked)} moving along with it, and the rest held still"
+    direction = _SHAPES[shape].format(*map(write, facts["levels"]), name=name, labels=labels)
+    measured = target if facts["is_chance"] else f"average {target}"
+    sentences = [
+        f"In the table, the {measured} is {', '.join(seen)}.",
+        f"With {held}, the prediction {direction}.",
+    ]
     if other := facts.get("reversed_by"):
-        observed = _STRETCHES[facts["stretch"]]
-        return (
-            f"{sentence} {observed} runs the other way: {other}, which goes with {name}, accounts "
-            "for that."
+        sentences.append(
+            f"{_STRETCHES[facts['stretch']]} runs the other way, mainly through {other}, which "
+            f"goes with {name}."
         )
-    if facts.get("often_opposed"):
-        return f"{sentence} That is the average: for many rows it runs the other way."
-    return sentence
+    elif facts.get("often_opposed"):
+        sentences.append("That is the average: for many rows it runs the other way.")
+    return " ".join(sentences)
 
 
 WORDING = {"column_effect": _effect}

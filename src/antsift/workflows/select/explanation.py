@@ -15,6 +15,7 @@ from antsift.findings import Finding
 from antsift.inspection import decision_curves
 from antsift.inspection.effects import trace_effects, typical_rows
 from antsift.inspection.interactions import rival_class, slopes, strongest_interaction
+from antsift.inspection.overlap import covers, overlap_matrix
 from antsift.inspection.relevance import q_values
 from antsift.inspection.single_column import scores_alone
 from antsift.learning.dataset import Dataset
@@ -32,7 +33,7 @@ from antsift.results.explanation import (
 from antsift.results.model_summary import ModelSummary
 from antsift.results.scores import Scores
 from antsift.tables.bins import Features
-from antsift.tables.similarity import ALIKE, best_pairs, similarities
+from antsift.tables.similarity import best_pairs, similarities
 from antsift.workflows.select.folds import SELECTED, FoldFit, pool
 from antsift.workflows.select.planning import SelectionPlan
 from antsift.workflows.select.refitting import quick_learner, refit
@@ -43,6 +44,7 @@ from antsift.workflows.select.subgroups import subgroups, worst_segment
 _MOST_ROWS, _MOST_CELLS = 20_000, 2_000_000
 # Kept columns beyond these get no effect, and are compared with no other.
 _MOST_DESCRIBED = 60
+_MOST_TESTED_FOR_COVER = 300
 _MOST_DECIDED_CLASSES, _FEWEST_TO_LEAD = 8, 25
 
 
@@ -63,40 +65,42 @@ def explain(
     rows = replace(transformed, X=final.transforms.for_search(rows).X)
     features, likeness = Features.of(rows.X, rows.trend_free), np.zeros((len(kept), len(names)))
     likeness[:_MOST_DESCRIBED] = similarities(features, kept[:_MOST_DESCRIBED], rows.weights)
+    overlap = overlap_matrix(rows.X.iloc[:, kept], likeness[:, kept])
 
-    shares = Shares(plan, scores, kept, likeness, folds)
-    ordered = [kept[place] for place in np.argsort(-shares.fractions[:-1], kind="stable")]
+    shares = Shares(plan, scores, kept, likeness, overlap, folds)
     alike = best_pairs(likeness, kept, 3) if scores.is_useful else []
     by_column, method = refit(
-        plan, scores, quick_learner(plan, summary), transformed, splits, ordered, alike
+        plan, scores, quick_learner(plan, summary), transformed, splits, kept, alike
     )
-    method.other_columns = shares.of([len(kept)]) if shares.fractions[-1] else None
+    method.other_columns = shares.of_others()
     columns = [by_column[column] for column in kept]
     for place, column in enumerate(columns):
-        column.shapley, column.shared_with = shares.of([place]), shares.shared_with(place)
+        column.shapley, column.shared_with = shares.of_column(place), shares.shared_with(place)
 
     decisions = _decisions(plan, scores, predicted)
     label = _traced_class(scores, decisions)
     effects, interaction = _effects(
-        model, transformed.with_columns(ordered), label, plan.settings.seed
+        model, transformed.with_columns(kept), overlap, label, plan.settings.seed
     )
     columns = [column.model_copy(update=effects.get(column.name)) for column in columns]
 
     q = pd.Series(_q_values(plan, checked, used, rows, features, kept), names)
     alone = pd.Series(scores_alone(rows.surrogate, features, splits), names)
-    nearest_kept = pd.Series(names[kept][likeness.argmax(axis=0)], names)
-    covers = nearest_kept[likeness.max(axis=0) >= ALIKE / 2]
+    related = names.get_indexer(alone[q <= RELATED_AT].nlargest(_MOST_TESTED_FOR_COVER).index)
+    covered = covers(rows.surrogate, features, kept, likeness, np.setdiff1d(related, kept))
+    covered_by = pd.Series(names[list(covered.values())], names[list(covered)])
     positive = plan.data.target.positive_code(plan.settings.positive_code)
     return Explanation(
         columns=columns,
-        overlaps=shares.overlaps(names[kept].tolist()),
+        overlaps=shares.overlaps(names[kept]),
         interaction=interaction if scores.is_useful else None,
         explained=method,
         q_values=q.sort_values(kind="stable").to_dict(),
-        all_columns=_all_columns(plan, columns, q, alone, covers),
+        all_columns=_all_columns(plan, columns, q, alone, covered_by),
         decisions=decisions,
         subgroups=subgroups(plan, predicted, positive),
-        worst_segment=worst_segment(plan, predicted, final) if scores.is_useful else None,
+        worst_segment=worst_segment(plan, predicted, positive, final) if scores.is_useful else None,
+        sought_class=None if positive is None else plan.data.target.labels[positive],
     )
 
 
@@ -148,7 +152,7 @@ def _traced_class(scores: Scores, decisions: list[dict[str, Any]]) -> Any:
 
 
 def _effects(
-    model: Model, rows: Dataset, label: Any, seed: int
+    model: Model, rows: Dataset, overlap: np.ndarray, label: Any, seed: int
 ) -> tuple[dict[str, dict[str, Any]], Interaction | None]:
     """Trace the model along the columns of `rows`, most important first."""
 
@@ -164,17 +168,19 @@ def _effects(
         return {}, None
     n_rows = int(np.clip(900 // len(traced), 20, 100))
     background = typical_rows(predict, rows, n_rows, code, seed)
-    effects = trace_effects(predict, rows, background, traced, code, seed)
+    effects = trace_effects(predict, rows, background, traced, overlap, code, seed)
     codes = [labels.index(each.target_class) if labels else 0 for each in effects]
     in_formulas = {name for formula in model.formulas for name in formula.columns}
     is_linear, found = model.share_of("linear") > 0.999 and not rows.trend, {}
     # Nearest even odds, where the floor under a probability bends the line least.
     usual = predict(background.X)
     as_ratio = bool(model.share_of("log") > 0.5 or rows.target.link)
+    # Rates, hazards and two classes have their ratios, with intervals, in the model's summary.
+    has_slopes = is_linear and is_own and not rows.target.ratio and len(labels) != 2
     for place, effect, own in zip(traced, effects, codes, strict=True):
         details = asdict(effect)
         entry = {"effect": details.pop("points"), "effect_sentence": details.pop("sentence")}
-        if is_linear and is_own and not rows.target.ratio and effect.column not in in_formulas:
+        if has_slopes and effect.column not in in_formulas:
             middle = np.abs(usual[:, own] - (0.5 if labels else np.median(usual))).argmin()
             about = {"scale": "odds ratio" if labels else "ratio" if as_ratio else "change"}
             about |= {"versus": labels[rival_class(rows, own)]} if labels else {}  # type: ignore[dict-item]
@@ -193,14 +199,14 @@ def _all_columns(
     columns: list[ColumnExplanation],
     q: pd.Series,
     alone: pd.Series,
-    covers: pd.Series,
+    covered_by: pd.Series,
 ) -> list[ColumnRole]:
     kept, stand_in, related, no_evidence, left_out = ROLES
     table = pd.DataFrame({"missing": plan.data.X.isna().mean(), "score_alone": alone, "q_value": q})
     table.insert(0, "role", np.where(q <= RELATED_AT, related, no_evidence))
     table.loc[[name for column in columns for name, _ in column.stand_ins], "role"] = stand_in
     table.loc[[column.name for column in columns], "role"] = kept
-    table["covered_by"] = covers.reindex(table.index).where(table["role"] == related)
+    table["covered_by"] = covered_by.reindex(table.index).where(table["role"] == related)
     table = table.iloc[np.lexsort((-alone, table["role"].map(ROLES.index)))]
     table = table.astype(object).where(table.notna(), None)
     shares = plan.origin.missing_shares

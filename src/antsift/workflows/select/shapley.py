@@ -1,11 +1,10 @@
 """The headline's lead over the baseline, shared out among the columns by the folds' own models."""
 
-from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from joblib import Parallel, delayed
-from scipy.cluster import hierarchy
-from scipy.spatial.distance import squareform
 
 from antsift.evaluation.intervals import (
     Estimate,
@@ -15,6 +14,7 @@ from antsift.evaluation.intervals import (
     random_blocks,
 )
 from antsift.evaluation.metrics import METRICS
+from antsift.inspection.overlap import overlapping_sets
 from antsift.inspection.shapley import loss_gains
 from antsift.learning.heldout import HeldOut
 from antsift.results.explanation import Overlap, Share
@@ -23,18 +23,18 @@ from antsift.tables.similarity import ALIKE
 from antsift.workflows.select.folds import FoldFit
 from antsift.workflows.select.planning import SelectionPlan
 
-# Kept columns beyond the first number are revealed in so many blocks, whose members share alike.
-_ALONE, _BLOCKS = 40, 8
+# The sets beyond this many are revealed as one.
+_MOST_SETS = 40
 # Rows times owners, over all folds. Each costs two predictions, which many classes make dearer.
 _STEPS = 30_000
-_OVERLAPPING = 0.7
 
 
 class Shares:
-    """`likeness` has the similarity of each kept column to every column.
+    """Kept columns that overlap are revealed together, and have one share.
 
-    A column that a fold kept in place of a listed one counts for that one. Others that only some
-    folds kept have the last owner, `len(kept)`.
+    `likeness` has the similarity of each kept column to every column, and `overlap` that of the
+    kept ones to each other. A column that a fold kept in place of a listed one counts for that one.
+    Others that only some folds kept have the last owner.
     """
 
     def __init__(
@@ -43,55 +43,55 @@ class Shares:
         scores: Scores,
         kept: list[int],
         likeness: np.ndarray,
+        overlap: np.ndarray,
         folds: list[FoldFit],
     ) -> None:
-        self._heldout, self._likeness = plan.heldout, likeness[:, kept]
+        self._heldout = plan.heldout
         lead = scores.differences["trivial"]
-        self._lead = lead.value * (1 if METRICS[scores.metric].greater_is_better else -1)
+        self._lead = max(0, lead.value * (1 if METRICS[scores.metric].greater_is_better else -1))
         self._margin = (lead.high - lead.low) / 2
-        places = np.arange(len(kept) + 1)
-        block = _ALONE + (places - _ALONE) * _BLOCKS // max(_BLOCKS, len(kept) - _ALONE)
-        self.owners = np.where(places < _ALONE, places, block)
-        nearest = np.where(likeness.max(axis=0) >= ALIKE, likeness.argmax(axis=0), len(kept))
-        nearest[kept] = places[:-1]
-        self._rows, gains = _draw_gains(plan, self.owners[nearest], folds)
-        gains = np.pad(gains, [(0, 0), (0, self.owners[-1] + 1 - gains.shape[1])])
-        self._gains = (gains / np.bincount(self.owners))[:, self.owners]
-        means = np.average(self._gains, 0, plan.heldout.row_weights[self._rows])
-        # Where harm all but cancels help, shares of what is left would be boundless.
-        if means.sum() <= means.clip(0).sum() / 2:
-            means = means.clip(0) if means.max() > 0 else (places < len(kept)) * 1e-12
-        self.fractions, self._total = means / means.sum(), means.sum()
+        self._sets = np.minimum(overlapping_sets(overlap), _MOST_SETS)
+        rest = self._sets.max() + 1
+        owners = np.where(likeness.max(axis=0) >= ALIKE, self._sets[likeness.argmax(axis=0)], rest)
+        owners[kept] = self._sets
+        self._rows, gains = _draw_gains(plan, owners, folds)
+        gains = np.pad(gains, [(0, 0), (0, rest + 1 - gains.shape[1])])
+        means = np.average(gains, 0, plan.heldout.row_weights[self._rows])
+        # A set that did harm has no part in the lead.
+        self._gains = gains * (means > 0)
+        means = means.clip(0) if means.max() > 0 else np.bincount(self._sets, minlength=rest + 1)
+        self._fractions, self._total = means / means.sum(), means.sum()
 
-    def of(self, places: Sequence[int]) -> Share:
-        """Return the joint share of some kept columns, in the units of the score."""
-        fraction = float(self.fractions[list(places)].sum())
-        # What each row adds to the error of the fraction, to which the lead's own error is added.
-        errors = self._gains[:, places].sum(axis=1) - fraction * self._gains.sum(axis=1)
-        spread = mean_over(self._heldout, self._rows, errors / self._total)
-        margin = float(np.hypot(self._lead * (spread.high - spread.value), fraction * self._margin))
-        value = fraction * self._lead
-        return Share(value=value, low=value - margin, high=value + margin, fraction=fraction)
+    def of_column(self, place: int) -> Share:
+        """Return a kept column's equal part of its set's share."""
+        whole, members = self._of(self._sets[place]), self.shared_with(place) + 1
+        return Share(**{key: figure / members for key, figure in whole})
+
+    def of_others(self) -> Share | None:
+        """Return the share of the columns that only some folds kept."""
+        return self._of(-1) if self._fractions[-1] else None
 
     def shared_with(self, place: int) -> int:
         """Count the other kept columns that were revealed together with one."""
-        return int((self.owners == self.owners[place]).sum()) - 1
+        return int((self._sets == self._sets[place]).sum()) - 1
 
-    def overlaps(self, names: list[str]) -> list[Overlap]:
-        """Return each set of kept columns that are much alike, with its joint share."""
-        if len(names) < 2:
-            return []
-        distances = squareform(1 - np.maximum(self._likeness, self._likeness.T), checks=False)
-        tree = hierarchy.linkage(distances, "average")
-        labels = hierarchy.fcluster(tree, 1 - _OVERLAPPING, "distance")
-        order = np.argsort(-self.fractions[:-1], kind="stable")
-        sets = (order[labels[order] == label].tolist() for label in np.unique(labels))
-        found = [
-            Overlap(**dict(self.of(places)), columns=[names[place] for place in places])
-            for places in sets
-            if len(places) > 1
+    def overlaps(self, names: pd.Index) -> list[Overlap]:
+        """Return each set of several kept columns with its share, in the order of `names`."""
+        return [
+            Overlap(**dict(self._of(owner)), columns=names[self._sets == owner].tolist())
+            for owner in np.flatnonzero(np.bincount(self._sets) > 1)
         ]
-        return sorted(found, key=lambda each: -each.fraction)
+
+    def _of(self, owner: Any) -> Share:
+        fraction = float(self._fractions[owner])
+        # What each row adds to the error of the fraction, to which the lead's own error is added.
+        errors = self._gains[:, owner] - fraction * self._gains.sum(axis=1)
+        spread = mean_over(self._heldout, self._rows, errors / self._total)
+        margin = float(np.hypot(self._lead * (spread.high - spread.value), fraction * self._margin))
+        value = fraction * self._lead
+        return Share(
+            value=value, low=max(0, value - margin), high=value + margin, fraction=fraction
+        )
 
 
 def _draw_gains(

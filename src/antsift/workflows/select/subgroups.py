@@ -1,6 +1,7 @@
 """How the held-out predictions fare in parts of the table: those asked for, and the worst."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,10 +9,12 @@ from scipy.stats import binomtest, rankdata
 
 from antsift._utils.score_text import value_text
 from antsift.inspection.independence import Dependence
+from antsift.learning.dataset import Dataset
 from antsift.learning.heldout import HeldOut, Predictions
 from antsift.learning.rare import groups_for, rare_cells
-from antsift.results.explanation import Calibration, Subgroup, WorstSegment
+from antsift.results.explanation import Calibration, Mistakes, Subgroup, WorstSegment
 from antsift.results.scores import Score
+from antsift.tables.bins import equal_frequency_bins
 from antsift.tables.encoding import as_numbers, is_categorical
 from antsift.tables.forms import FEWEST_ROWS_NAMED
 from antsift.tables.preprocessing import OTHER_VALUES
@@ -19,10 +22,57 @@ from antsift.workflows.select.planning import SelectionPlan
 from antsift.workflows.select.selection import Choice
 from antsift.workflows.select.shapley import mean_over
 
-_MOST_VALUES, _FEWEST_IN_WORST = 20, 30
+_MOST_VALUES, _FEWEST_IN_WORST = 20, 20
 _CELLS_SEARCHED = 2_000_000
-# A segment's error must be this many times the other rows' to be worth naming.
+# A segment's error must be this many times that of like rows to be worth naming.
 _WORSE = 1.5
+_PREDICTION_BANDS = 10
+
+
+@dataclass(frozen=True)
+class _Errors:
+    """One kind of error, which the rows `among` can make. Rows of one stratum are alike."""
+
+    sizes: np.ndarray
+    among: np.ndarray
+    strata: np.ndarray
+    weights: np.ndarray
+
+    def compared(self, segment: np.ndarray) -> np.ndarray:
+        """Mark the rows whose stratum has enough rows outside the segment."""
+        others = np.bincount(self.strata, self.among & ~segment & (self.weights > 0))
+        return self.among & (others[self.strata] >= FEWEST_ROWS_NAMED)
+
+    def stratum_means(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Return for each row the mean of `values` over those of `rows` in its stratum."""
+        weights = self.weights * rows
+        totals = np.bincount(self.strata, weights)
+        return (np.bincount(self.strata, weights * values) / np.where(totals, totals, 1))[
+            self.strata
+        ]
+
+    def of(self, segment: np.ndarray) -> Mistakes | None:
+        """Return a segment's mean error, beside what it would be if it erred as the rest do."""
+        own, matched = self.weights * (segment & self.among), segment & self.compared(segment)
+        if not own.any():
+            return None
+        expected = self.stratum_means(self.sizes, self.among & ~segment)
+        has_like_rows = own[matched].sum() >= 0.9 * own.sum()
+        return Mistakes(
+            rows=int((segment & self.among).sum()),
+            error=np.average(self.sizes, weights=own),
+            elsewhere=np.average(expected, weights=own * matched) if has_like_rows else None,
+        )
+
+    def p_value(self, segment: np.ndarray, data: Dataset) -> float:
+        """Test whether, within the strata, the segment's errors differ from the other rows'."""
+        rows = self.compared(segment)
+        pair = [rankdata(self.sizes), segment * 1.0]
+        within = np.column_stack([each - self.stratum_means(each, rows) for each in pair])
+        tested = data.take(np.flatnonzero(rows))
+        dependence = Dependence(tested.row_weights, tested.groups, tested.times)
+        ranks, inside = dependence.standardised(within[rows]).T
+        return float(dependence.trend_p(inside[:, None], ranks)[0])
 
 
 def segments_of(column: pd.Series, groups: np.ndarray | None = None) -> dict[object, np.ndarray]:
@@ -78,54 +128,84 @@ def subgroups(
     }
 
 
-def worst_segment(plan: SelectionPlan, selected: Predictions, final: Choice) -> WorstSegment | None:
-    """Return the segment whose errors most surely exceed the other rows', if any do clearly.
+def worst_segment(
+    plan: SelectionPlan, selected: Predictions, positive: int | None, final: Choice
+) -> WorstSegment | None:
+    """Return the segment whose errors most surely exceed those of like rows, if any do clearly.
 
+    One with both more misses and more false alarms comes first, and then one with more misses.
     Bonferroni's correction allows for all segments tried. Those are of the kept columns alone,
     since no value of another may be stored.
     """
-    heldout = plan.heldout
-    if (errors := _errors(heldout, selected)) is None or not np.ptp(errors):
-        return None
-    rows = np.argsort(heldout.rows, kind="stable")
-    data = final.transforms(plan.data).with_columns(
-        final.kept[: max(10, _CELLS_SEARCHED // 10 // len(rows))]
-    )
-    data, errors = data.take(heldout.rows[rows]), errors[rows]
+    order = np.argsort(plan.heldout.rows, kind="stable")
+    errors = _errors(plan.heldout, selected, positive, order)
+    searched = final.kept[: max(10, _CELLS_SEARCHED // 10 // len(order))]
+    data = final.transforms(plan.data).with_columns(searched).take(plan.heldout.rows[order])
     tried = [
         (name, value, mask)
         for name in data.X.columns.drop(data.free_text)
         for value, mask in segments_of(data.X[name], groups_for(data, name)).items()
-        if _FEWEST_IN_WORST <= mask.sum() <= len(mask) / 2
     ]
-    if not tried:
-        return None
-    dependence, weights = Dependence(data.row_weights, data.groups, data.times), data.row_weights
-    ranks = dependence.standardised(rankdata(errors)[:, None])[:, 0]
     found = []
     for name, value, mask in tried:
-        inside, outside = (np.average(errors[m], weights=weights[m]) for m in (mask, ~mask))
-        if inside >= _WORSE * outside:
-            p = dependence.trend_p(dependence.standardised(mask[:, None] * 1.0), ranks)[0]
+        mistakes = _mistakes(errors, mask)
+        p_values = {
+            kind: errors[kind].p_value(mask, data)
+            for kind, each in mistakes.items()
+            if _is_much_worse(each, errors[kind].among.sum(), is_rate=data.target.has_classes)
+        }
+        worse = [kind for kind, p in p_values.items() if p * len(tried) * len(errors) <= 0.05]
+        if worse:
             segment = WorstSegment(
                 column=name,
                 value=value,
                 rows=int(mask.sum()),
-                error=inside,
-                error_elsewhere=outside,
+                error=mistakes[worse[0]].error,
+                error_elsewhere=mistakes[worse[0]].elsewhere or 0,
+                mistakes=mistakes,
+                worse=worse,
                 segments_tried=len(tried),
             )
-            found.append((p, -inside, segment))
-    p, _, worst = min(found, key=lambda each: each[:2], default=(1, 0, None))
-    return worst if p * len(tried) <= 0.05 else None
+            found.append(((-len(worse), "misses" not in worse, p_values[worse[0]]), segment))
+    return min(found, key=lambda each: each[0])[1] if found else None
 
 
-def _errors(heldout: HeldOut, selected: Predictions) -> np.ndarray | None:
-    """Whether each row's class was missed, or how far off its number was, if that is known."""
-    if heldout.truth.ndim > 1:
-        return None
-    gaps = np.abs(selected.values - heldout.truth)
-    return (gaps > 0) * 1.0 if heldout.target.labels else gaps
+def _is_much_worse(mistakes: Mistakes, all_rows: int, *, is_rate: bool) -> bool:
+    error, elsewhere = mistakes.error, mistakes.elsewhere
+    if elsewhere is None or error <= elsewhere:
+        return False
+    if not _FEWEST_IN_WORST <= mistakes.rows <= all_rows - _FEWEST_IN_WORST:
+        return False
+    # A rate that is high everywhere cannot grow by half, but what is got right can shrink.
+    return error >= _WORSE * elsewhere or (is_rate and 1 - elsewhere >= _WORSE * (1 - error))
+
+
+def _mistakes(errors: dict[str, _Errors], segment: np.ndarray) -> dict[str, Mistakes]:
+    return {kind: found for kind, each in errors.items() if (found := each.of(segment))}
+
+
+def _errors(
+    heldout: HeldOut, selected: Predictions, positive: int | None, order: Any = slice(None)
+) -> dict[str, _Errors]:
+    """Rows are alike if they are of one class or, without classes, have about the same prediction.
+
+    A plain error rate would only tell how common each class is in a segment.
+    """
+    truth, predicted = heldout.truth[order], selected.values[order]
+    if truth.ndim > 1:
+        return {}
+    weights, every = heldout.row_weights[order], np.ones(len(truth), bool)
+    if not heldout.target.labels:
+        bands = equal_frequency_bins(predicted, min(_PREDICTION_BANDS, 1 + len(truth) // 50))
+        return {"errors": _Errors(np.abs(predicted - truth), every, bands, weights)}
+    if positive is None:
+        return {"errors": _Errors((predicted != truth) * 1.0, every, truth.astype(int), weights)}
+    is_sought = truth == positive
+    wrong = ((predicted == positive) != is_sought) * 1.0
+    return {
+        "misses": _Errors(wrong, is_sought, is_sought * 1, weights),
+        "false_alarms": _Errors(wrong, ~is_sought, is_sought * 1, weights),
+    }
 
 
 def _subgroup(
@@ -167,6 +247,7 @@ def _subgroup(
         high=main.high if main else None,
         rates=rates,
         calibration=_calibration(heldout, own, positive),
+        mistakes=_mistakes(_errors(whole, selected, positive), mask),
     )
 
 
