@@ -12,17 +12,20 @@ from antsift.models.trees import Trees
 from antsift.targets import Target
 
 _MOST_ROUNDS, _ROUNDS_A_CHECK, _PATIENCE = 600, 5, 3
+_FEW_CLASSES = 4
 
 
 def boosting_parameters(target: Target, rows: int, seed: int, columns: int = 1) -> dict[str, Any]:
     """Return LightGBM's parameters for a table of this size."""
     # A round costs more with many classes, each of which gets a tree, and with many rows.
-    dearness = max(1, target.objective["num_class"] / 2) * max(1, rows / 25_000)
+    n_trees = target.objective["num_class"]
+    dearness = max(1, n_trees / 2) * max(1, rows / 25_000)
     # Each node sees half the columns. Where there are many, drawing them for each tree is faster.
     of_tree = float(np.clip(30 / columns, 0.2, 1))
     return {
         **target.objective,
         **target.leaf_parameters(rows),
+        **(_for_many_classes(n_trees, rows) if n_trees > _FEW_CLASSES else {}),
         "learning_rate": min(0.1 * dearness**0.5, 0.3),
         "num_leaves": int(np.clip(rows**0.5 / 4, 4, 63)),
         "min_data_per_group": int(np.clip(rows // 20, 2, 50)),
@@ -35,6 +38,20 @@ def boosting_parameters(target: Target, rows: int, seed: int, columns: int = 1) 
         "num_threads": 1,
         "seed": seed % 2**31,
         "verbosity": -1,
+    }
+
+
+def _for_many_classes(n_classes: int, rows: int) -> dict[str, Any]:
+    """Spend few rounds on a class, and no splits once it has been learnt.
+
+    A class has a small share of the Hessian, which the usual penalty would swamp, so that its
+    loss would creep down for hundreds of rounds. The cap keeps the first steps steady instead.
+    """
+    return {
+        "lambda_l2": 2 / n_classes,
+        "max_delta_step": 3.0,
+        "min_gain_to_split": 0.02,
+        "max_bin": int(np.clip(rows // n_classes, 31, 63)),
     }
 
 
