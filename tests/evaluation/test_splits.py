@@ -1,6 +1,8 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.model_selection import StratifiedGroupKFold
 
 from antsift.evaluation.splits import forward_folds, sample_rows, shuffled_folds
 from antsift.tables.row_groups import join_units
@@ -46,3 +48,16 @@ def test_a_sample_keeps_class_shares_and_enough_of_a_rare_class(seed):
     rows = sample_rows(y, 100, rng, least_of_class=25)
     assert np.bincount(y[rows]).tolist() == [70, 29, 10]
     assert len(set(rows)) == len(rows)
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+@pytest.mark.parametrize("n_folds", [3, 5])
+def test_grouped_folds_are_scikit_learns_however_often_they_are_asked_for(seed, n_folds):
+    rng = np.random.default_rng(0)
+    y, groups = rng.choice(["a", "b", "c"], 90), rng.integers(10, 40, 90)
+    splitter = StratifiedGroupKFold(n_folds, shuffle=True, random_state=seed)
+    expected = [test.tolist() for _, test in splitter.split(y, y, groups)]
+    for _ in range(2):
+        splits = shuffled_folds(y, n_folds, seed, groups=groups)
+        assert [test.tolist() for _, test in splits] == expected
+        splits[0][1][:] = 0

@@ -4,6 +4,7 @@ Throughout, a float `y` is a quantity, and any other holds classes.
 """
 
 import warnings
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -39,14 +40,28 @@ def shuffled_folds(
             return [(np.flatnonzero(~test), np.flatnonzero(test)) for test in tests]
     n_folds = min(n_folds, len(y) if groups is None else groups.max() + 1)
     stratify = stratify and y.dtype.kind != "f"
-    if stratify and np.unique(y, return_counts=True)[1].max() >= n_folds:
-        splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
-    else:
-        splitter = KFold if groups is None else GroupKFold
+    stratify = stratify and np.unique(y, return_counts=True)[1].max() >= n_folds
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The least populated class")
+        if stratify and groups is not None:
+            pairs = np.array([np.unique(y, return_inverse=True)[1], groups], dtype=np.int32)
+            folds = _balanced_folds(pairs.tobytes(), n_folds, seed)[groups]
+            tests = [folds == fold for fold in np.unique(folds)]
+            return [(np.flatnonzero(~test), np.flatnonzero(test)) for test in tests]
+        splitter = StratifiedKFold if stratify else KFold if groups is None else GroupKFold
         splits = splitter(n_folds, shuffle=True, random_state=seed).split(y, y, groups)
         return [(train, test) for train, test in splits if len(test)]
+
+
+@lru_cache(maxsize=16)
+def _balanced_folds(classes_and_groups: bytes, n_folds: int, seed: int) -> np.ndarray:
+    """Return each group's fold. The search is slow, and every fit on the same rows asks for it."""
+    y, groups = np.frombuffer(classes_and_groups, dtype=np.int32).reshape(2, -1)
+    splitter = StratifiedGroupKFold(n_folds, shuffle=True, random_state=seed)
+    folds = np.empty(groups.max() + 1, dtype=np.int64)
+    for fold, (_, test) in enumerate(splitter.split(y, y, groups)):
+        folds[groups[test]] = fold
+    return folds
 
 
 def forward_folds(units: np.ndarray, times: np.ndarray, folds: int) -> list[Split]:
