@@ -1,6 +1,6 @@
 """How long `antsift select` takes, and whether its intervals and verdicts can be trusted.
 
-python -m benchmarks.own_table speed models large wide honesty ranges
+python -m benchmarks.own_table speed models large wide classes honesty ranges
 """
 
 import argparse
@@ -18,6 +18,7 @@ import numpy as np
 import pandas as pd
 import psutil
 from joblib import Parallel, delayed
+from scipy.io import loadmat
 
 import antsift
 from antsift.evaluation.metrics import r2
@@ -81,6 +82,18 @@ def time_command(
         "planted_found": sum(f"x{n}" in answer["selected"] for n in range(PLANTED)),
         **answer["heldout"],
     }
+
+
+def time_many_classes(path: Path, rows: int) -> dict[str, Any]:
+    """Time `select`, on one worker, on some rows of a wide table in a MATLAB file."""
+    stored = loadmat(path)
+    table = pd.DataFrame(stored["X"]).add_prefix("x")
+    table["y"] = [f"class {number}" for number in stored["Y"].ravel()]
+    with tempfile.TemporaryDirectory() as folder:
+        table.sample(rows, random_state=0).to_csv(Path(folder, "table.csv"), index=False)
+        options = ("--target", "y", "--workers", "1")
+        answer, taken = run_command(folder, "select", "table.csv", *options)
+    return {"table": path.stem, **taken, "kept": len(answer["selected"]), **answer["heldout"]}
 
 
 def promise_and_predict(
@@ -157,6 +170,7 @@ def main() -> None:
         ],
         "large": lambda: [time_command(1_000_000, 100, "parquet", workers) for workers in (2, 1)],
         "wide": lambda: [time_command(100, 50_000, "csv", 1)],
+        "classes": lambda: [time_many_classes(arguments.coil, 960)],
         "honesty": lambda: honesty(arguments.repeats, arguments.workers),
         "ranges": lambda: ranges(arguments.tables),
     }
@@ -165,6 +179,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=15, help="tables in each honesty row")
     parser.add_argument("--workers", type=int, default=2, help="for the honesty rows")
     parser.add_argument("--tables", type=Path, default=Path("../shared/data/modern"))
+    parser.add_argument("--coil", type=Path, default=Path("../shared/data/wide/COIL20.mat"))
     arguments = parser.parse_args()
     RESULTS.mkdir(exist_ok=True)
     for part in arguments.parts:
