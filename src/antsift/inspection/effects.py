@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from antsift.errors import InputError
 from antsift.findings import Finding
-from antsift.inspection.column_bins import binnings
+from antsift.inspection.column_bins import Bin, binnings
 from antsift.inspection.curves import Curves, Predict, shape_of, trace
 from antsift.inspection.overlap import OVERLAPPING, overlap_matrix
 from antsift.learning.checked_rows import check_rows
@@ -146,11 +146,11 @@ def column_effects(
     --------
     >>> from sklearn.linear_model import LinearRegression
     >>> X = pd.DataFrame({"rooms": [1, 2, 3] * 10})
-    >>> y = (100.5 * X["rooms"]).rename("rent")
+    >>> y = (100 * X["rooms"]).rename("rent")
     >>> effect = column_effects(LinearRegression().fit(X, y), X, y)["rooms"]
     >>> effect.sentence  # doctest: +NORMALIZE_WHITESPACE
-    'In the table, the average rent is 100.5 where rooms is 1, and 301.5 where it is 3. With the
-    other columns held still, the prediction rises as rooms increases, from 100.5 to 301.5.'
+    'In the table, the average rent is 100 where rooms is 1, and 300 where it is 3. With the
+    other columns held still, the prediction rises as rooms increases, from 100 to 300.'
     """
     check_is_fitted(estimator)
     check_count("n_rows", n_rows)
@@ -240,7 +240,7 @@ def _effect(view: Curves, views: list[Curves], data: Dataset, code: int) -> Effe
         target=subject,
         kind=view.kind,
         is_chance=target.has_classes,
-        is_binned=view.kind in ("number", "date") and view.column.nunique() > len(points),
+        approximate=[each.label for each in view.bins if _is_mixed(view, each)],
         labels=[point.label for point in quoted],
         observed=[point.observed for point in quoted],
         levels=[point.prediction for point in quoted],
@@ -258,6 +258,10 @@ def _effect(view: Curves, views: list[Curves], data: Dataset, code: int) -> Effe
         linked=view.linked,
         reversed_by=facts.get("reversed_by"),
     )
+
+
+def _is_mixed(view: Curves, rows: Bin) -> bool:
+    return view.kind in ("number", "date") and view.column.iloc[rows.members].nunique() > 1
 
 
 def _apart(points: list[EffectPoint]) -> tuple[list[EffectPoint], EffectPoint | None]:

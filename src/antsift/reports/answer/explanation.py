@@ -14,6 +14,10 @@ from antsift.results.explanation import ColumnExplanation, Interval, Mistakes, S
 from antsift.results.scores import Score
 from antsift.results.selection import Answer
 
+_MISTAKES = {
+    "misses": "misses {} of the rows with {}",
+    "false_alarms": "raises a false alarm for {} of the rows without {}",
+}
 _RATES = (
     ("Misses", "false_negative_rate", "misses"),
     ("False alarms", "false_positive_rate", "false_alarms"),
@@ -76,16 +80,15 @@ def worst_segment(answer: Answer) -> list[str]:
             f"{where}, the prediction is off by {here} on average, against {elsewhere} for other "
             "rows with similar predictions."
         ]
-    sought, clauses = sought_text(answer), []
-    for kind, verb, whose in (
-        ("misses", "misses", f"rows with {sought}"),
-        ("false_alarms", "raises a false alarm for", f"rows without {sought}"),
-    ):
-        if each := worst.mistakes.get(kind):
-            rates = _whole_percent(each.error)
-            if each.elsewhere is not None:
-                rates += f", against {_whole_percent(each.elsewhere)} elsewhere"
-            clauses.append(f"{verb} {_count(answer, each)} {whose} ({rates})")
+    clauses = []
+    for kind in sorted(worst.mistakes, key=lambda kind: kind not in worst.worse):
+        each = worst.mistakes[kind]
+        clause = _MISTAKES[kind].format(_whole_percent(each.error), sought_text(answer))
+        if not answer.question.weight:
+            clause += f" ({_count(each)})"
+        if each.elsewhere is not None:
+            clause += f", against {_whole_percent(each.elsewhere)} elsewhere"
+        clauses.append(clause)
     return [f"{where}, the model {'. It '.join(clauses)}."]
 
 
@@ -95,10 +98,8 @@ def sought_text(answer: Answer) -> str:
     return f"{answer.source.target} = {answer.scores.positive_class if label is None else label}"
 
 
-def _count(answer: Answer, mistakes: Mistakes) -> str:
-    """A weighted rate is no count of rows."""
-    if answer.question.weight:
-        return f"some of {mistakes.rows:,}"
+def _count(mistakes: Mistakes) -> str:
+    """Only for rows without weights, whose rate is a count."""
     return f"{round(mistakes.error * mistakes.rows):,} of {mistakes.rows:,}"
 
 
@@ -120,7 +121,7 @@ def _error_cells(answer: Answer, part: Subgroup) -> dict[str, str]:
         for title, rate, kind in _RATES:
             cells[title] = _interval(_whole_percent, part.rates[rate])
             if (counted := part.mistakes.get(kind)) and not answer.question.weight:
-                cells[title] = f"{_count(answer, counted)}: {cells[title]}"
+                cells[title] = f"{_count(counted)}: {cells[title]}"
         return cells
     for rate, title, write in (
         ("error_rate", "Wrong", _whole_percent),

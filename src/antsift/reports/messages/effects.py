@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from antsift._utils.score_text import format_quantity
 from antsift.findings import Finding
 from antsift.tables.names import listing
@@ -31,15 +33,18 @@ def _effect(finding: Finding, target: str, shape: str, kind: str, **facts: Any) 
     if shape == "untraced":
         return f"The values of {name} have too few rows each to be shown."
 
+    # Three digits will do, unless the figures differ only beyond them.
+    figures = [*facts["observed"], *facts["levels"]]
+    digits = 3 if 20 * np.ptp(figures) > np.abs(figures).max() else 6
+
     def write(figure: float) -> str:
         if facts["is_chance"]:
             return f"{figure:.0%}" if 0.095 <= figure <= 0.99 else f"{figure:.1%}"
-        return format_quantity(float(f"{figure:.4g}"))
+        return format_quantity(float(f"{figure:.{digits}g}"))
 
-    labels = facts["labels"]
-    if not shape.endswith("missing"):
-        form = "{!r}" if kind == "category" else "about {}" if facts["is_binned"] else "{}"
-        labels = [form.format(label) for label in labels]
+    labels = [f"about {each}" if each in facts["approximate"] else each for each in facts["labels"]]
+    if kind == "category" and not shape.endswith("missing"):
+        labels = [repr(label) for label in labels]
     subject = f"the {_CYCLES[kind]} of {name}" if kind in _CYCLES else name
     observed = dict(zip(labels, facts["observed"], strict=True))
     seen = [
@@ -50,7 +55,7 @@ def _effect(finding: Finding, target: str, shape: str, kind: str, **facts: Any) 
         seen[-1] = f"and {seen[-1]}"
     held = "the other columns held still"
     if linked:
-        held = f"{listing(linked)} moving along with it, and the rest held still"
+        held = f"{listing(linked)} moving along with it and the rest held still"
     direction = _SHAPES[shape].format(*map(write, facts["levels"]), name=name, labels=labels)
     measured = target if facts["is_chance"] else f"average {target}"
     sentences = [
