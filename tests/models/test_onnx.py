@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+from antsift import load_model
 from antsift.commands.main import main
 from antsift.errors import InputError
 from antsift.learning.dataset import Dataset, Schema, Trend
@@ -95,6 +96,34 @@ def test_every_candidate_agrees_on_gaps_unseen_categories_and_far_values(kind):
         model = replace(model, inputs=Inputs.of(data, model.names))
         for rows in (new, new[:1]):
             assert_agrees(run(to_onnx(model), rows), model.added_columns(rows))
+
+
+@pytest.mark.parametrize("kind", TARGETS)
+@pytest.mark.parametrize("as_text", [True, False])
+def test_effects_of_many_levels_agree_and_survive_a_file(kind, as_text, tmp_path):
+    rng = np.random.default_rng(0)
+    shop = rng.integers(300, size=1200)
+    amount = pd.Series(4 + rng.normal(size=300)[shop] + rng.normal(0, 0.3, 1200))
+    X = pd.DataFrame({"shop": np.where(shop < 5, np.nan, shop)})
+    new = pd.DataFrame({"shop": [np.nan, *range(310)]})
+    if as_text:
+        X, new = (each.map("shop {:.0f}".format, na_action="ignore") for each in (X, new))
+    model = fitted(X, TARGETS[kind](amount), None if as_text else Transforms(("shop",)))
+    model.identified().save(tmp_path / "model.antsift")
+    expected = load_model(tmp_path / "model.antsift").added_columns(new)
+
+    assert len(model.coding.effects[0].levels) > 200
+    assert_agrees(run(to_onnx(model), new), expected)
+
+
+def test_a_fit_of_collinear_columns_agrees_on_wild_cells():
+    rng = np.random.default_rng(0)
+    shapes, amounts = np.vander(np.linspace(1, 2, 12), 5).T, rng.normal(size=(100, 5))
+    X = pd.DataFrame(amounts @ shapes + rng.normal(0, 1e-4, (100, 12))).add_prefix("x")
+    model = fitted(X, Quantity(amounts[:, 2]), name="linear")
+    new = X + np.eye(100, 12) * np.logspace(-4, 2, 12)
+    assert len(list(model.predictor.leaves())) == 2
+    assert_agrees(run(to_onnx(model), new), model.predict(new))
 
 
 def test_the_calendar_is_right_in_any_century():

@@ -34,7 +34,7 @@ def fit_members(training: Training, names: tuple[str, ...]) -> dict[Member, Fit]
             members["linear", each.name] = back(training, each, linear)
         scale = min(scales, key=lambda s: loss(training, members["linear", s.name]))
     if "boosting" in names:
-        boosting, relevances = fit_boosting(on[scale.name])
+        boosting, relevances = fit_boosting(on[scale.name].with_large_levels_as_codes())
         members["boosting", scale.name] = back(training, scale, boosting)
     if "boosted_linear" in names:
         boosted = fit_boosting(on[scale.name], starts[scale.name])[0]

@@ -65,7 +65,7 @@ class Learner:
         effort, name = self.effort, self.name
         if name == "forest":
             effort = replace(effort, trees=max(effort.trees, FINAL.trees // 2))
-        training = Training.of(data.with_formulas(), self.seed, effort)
+        training = Training.of(data.with_formulas(), self.seed, effort, effects=name != "points")
         if name in (*_INSTANCES, "points"):
             return training, {(name, ""): self._fit_outside_blend(training)}
         names = blend.CANDIDATES if effort.trees else blend.QUICK_CANDIDATES

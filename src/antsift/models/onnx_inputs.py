@@ -12,9 +12,7 @@ from antsift.tables.forms import ColumnForm, StoredColumn
 from antsift.tables.formulas import OPERATIONS
 from antsift.tables.parsing.dates import digits_to_seconds
 from antsift.tables.parsing.missing import DeclaredMissing
-from antsift.tables.preprocessing import (
-    OTHER_VALUES,
-)
+from antsift.tables.preprocessing import OTHER_VALUES, LevelEffects
 
 SECONDS_A_DAY = 86_400
 
@@ -34,6 +32,9 @@ def encode(graph: Graph, model: Model, columns: list[StoredColumn]) -> Value:
         else:
             parts = {"number": cells} | ({"category": _number_codes(cells, codes)} if codes else {})
         for part in coding.parts[coding.sources == source].tolist():
+            if part == "effect":
+                encoded += _effects(cells, column, coding.effects[source])
+                break  # they are the column's last parts
             if part == "nothing":
                 encoded.append(0 * np.isnan(next(iter(parts.values()))).astype(float))
             elif part in parts:
@@ -62,6 +63,18 @@ def read_cells(graph: Graph, model: Model, column: StoredColumn) -> Any:
         for day in np.array(missing.days, "datetime64[D]").astype(float):
             cells = np.where(cells // SECONDS_A_DAY == day, np.nan, cells)
     return cells
+
+
+def _effects(cells: Value, column: StoredColumn, effects: LevelEffects) -> list[Value]:
+    """Do as `LevelEffects`."""
+    missing, unseen = len(effects.levels), len(effects.levels) + 1
+    codes = effects.codes | {OTHER_VALUES: unseen}
+    if column.kind == "text":
+        rows: Any = _codes(cells, codes, (column.form or ColumnForm()).spellings)
+    else:
+        rows = _number_codes(cells, codes)
+    rows = np.where(np.isnan(rows), missing, rows).astype(np.int64)
+    return [cells.graph.constant(output).take(rows, 0) for output in effects.table.T]
 
 
 def _codes(cells: Value, codes: dict[str, int], spellings: dict[str, str]) -> Value:

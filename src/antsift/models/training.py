@@ -10,15 +10,17 @@ import numpy as np
 
 from antsift.evaluation.splits import Split
 from antsift.learning.dataset import Dataset
+from antsift.learning.levels import learn_effects
 from antsift.learning.rare import with_rare_pooled
 from antsift.models.effort import Effort
 from antsift.models.predictors import Encoded, Mix, Predictor
 from antsift.models.trend import Lines
-from antsift.tables.preprocessing import Coding, Scaling
+from antsift.tables.preprocessing import MOST_CODES, Coding, Scaling
 from antsift.targets import Target
 from antsift.targets.links import Step, through
 
 MOST_COLUMNS, MOST_SLOW_ROWS = 500, 15_000
+_ROWS_OF_LARGE_LEVEL = 15
 
 
 @dataclass(frozen=True)
@@ -52,17 +54,21 @@ class Training:
     lines: Lines | None = None
 
     @classmethod
-    def of(cls, data: Dataset, seed: int, effort: Effort) -> Self:
+    def of(cls, data: Dataset, seed: int, effort: Effort, *, effects: bool = False) -> Self:
+        """Encode the rows; with `effects`, a category of many levels as each level's effect."""
         (data, lines), rng = without_lines(data), np.random.default_rng(seed)
-        learnt = {data.X.columns.get_loc(name): data.learn_words(name) for name in data.free_text}
-        words = {at: fit[0] for at, fit in learnt.items()}
-        coding = Coding.of(with_rare_pooled(data, effort.category_rows), data.trend_free, words)
+        # Large tables can spare a smaller share.
+        folds = data.splitter(seed).split_for_tuning(data.target, 10 if len(data) > 50_000 else 5)
+        pooled = with_rare_pooled(data, effort.category_rows)
+        learnt: dict[Any, Any] = (
+            learn_effects(replace(data, X=pooled), folds, seed) if effects else {}
+        )
+        learnt |= {data.X.columns.get_loc(name): data.learn_words(name) for name in data.free_text}
+        coding = Coding.of(pooled, data.trend_free, {at: fit[0] for at, fit in learnt.items()})
         codes = coding(data.X.assign(**dict.fromkeys(data.free_text, "")) if learnt else data.X)
         lines = lines and lines.placed(data, coding)
         for source, (_, held_out) in learnt.items():
-            codes[:, coding.sources == source] = held_out
-        # Large tables can spare a smaller share.
-        folds = data.splitter(seed).split_for_tuning(data.target, 10 if len(data) > 50_000 else 5)
+            codes[:, (coding.sources == source) & ~coding.categorical] = held_out
         forward = data.times is not None
         folds = folds[::-1] if forward else folds
         wanted = effort.validated_rows * data.target.dilution
@@ -72,6 +78,21 @@ class Training:
         splits = [(rng.permutation(train), rows) for train, rows in folds]
         X = Encoded(codes, Scaling.of(codes, coding.parts))
         return cls(coding, X, data.target, data.row_weights, splits, seed, effort, lines)
+
+    def with_large_levels_as_codes(self) -> Self:
+        """Blank the effects of columns whose levels have rows enough to be split on by their codes.
+
+        Trees that are handed the effects never split on the codes, and so miss their interactions.
+        """
+        codes = self.X.codes
+        for source in self.coding.effects:
+            own = np.flatnonzero(self.coding.sources == source)
+            levels, counts = np.unique(codes[:, own[0]], return_counts=True)
+            is_small = (levels == MOST_CODES) | (counts < _ROWS_OF_LARGE_LEVEL)
+            if counts[is_small].sum() < len(codes) / 10:
+                codes = codes.copy()
+                codes[:, own[1:]] = 0.0
+        return self if codes is self.X.codes else replace(self, X=Encoded(codes, self.X.scaling))
 
     def each_fold(self, work: Callable[..., Any], *per_fold: Iterable[Any]) -> list[Any]:
         """Map `work` over the folds; in threads, if allowed, since the libraries free the GIL."""

@@ -1,9 +1,11 @@
 """What the guided ants know at the start: each feature's relevance, and a pool worth searching."""
 
 import numpy as np
+from sklearn.linear_model import RidgeCV
 
 from antsift.selection import _relevance as relevance
 from antsift.selection.problem import MAX_ROWS, Arrays, Problem
+from antsift.tables.preprocessing import are_collinear
 
 # Only the columns that do best alone are also tested for interactions.
 SHORTLIST = 1024
@@ -48,7 +50,10 @@ def guided_heuristic(problem: Problem, pool_size: int, copy_correlation: float) 
         np.lexsort((problem.constraints.prices[owners], ~problem.constraints.required[owners]))
     ]
     owners = problem.features[columns[head]]
-    useless[columns[head]] |= _near_copies(X[:INTERACTION_ROWS, head], owners, copy_correlation)
+    X, targets = X[:INTERACTION_ROWS, head], problem.targets[rows[:INTERACTION_ROWS]]
+    copies = _near_copies(X, owners, copy_correlation)
+    if not _differences_matter(X, targets, copies):
+        useless[columns[head]] |= copies
 
     by_feature = np.zeros(problem.n_features)
     np.maximum.at(by_feature, problem.features, scores)
@@ -79,6 +84,16 @@ def _with_interactions(
         least = np.sort(scores)[::-1][:_LOCAL_COLUMNS][-1]
         weights = np.where(scores >= least, scores, 0) / (scores.max() or 1)
     return scores
+
+
+def _differences_matter(X: np.ndarray, targets: np.ndarray, copies: np.ndarray) -> bool:
+    """Tell whether ridge regression clearly needs the near-copies, as it does a spectrum's."""
+    if not copies.any() or not are_collinear(X):
+        return False
+    ridge, X = RidgeCV(np.logspace(-6, 2, 5)), X.astype(np.float64)
+    with_them = -ridge.fit(X, targets).best_score_
+    without_them = -ridge.fit(X[:, ~copies], targets).best_score_
+    return bool(with_them < 0.9 * without_them)
 
 
 def _near_copies(X: np.ndarray, owners: np.ndarray, least: float) -> np.ndarray:

@@ -5,7 +5,6 @@ import pandas as pd
 
 from antsift.learning.dataset import Dataset
 from antsift.tables.matrices import number_blocks
-from antsift.tables.preprocessing import MOST_CODES
 
 _FEWEST_VALUES, _LEAST_REPEATS = 6, 3
 
@@ -32,7 +31,7 @@ def _is_unordered(values: np.ndarray, Y: np.ndarray) -> bool:
     """
     codes, Y = pd.factorize(values[~np.isnan(values)], sort=True)[0], Y[~np.isnan(values)]
     counts = np.bincount(codes)
-    if not _FEWEST_VALUES <= len(counts) <= min(MOST_CODES, len(codes) / _LEAST_REPEATS):
+    if not _FEWEST_VALUES <= len(counts) <= len(codes) / _LEAST_REPEATS:
         return False
     means = np.column_stack([np.bincount(codes, column) for column in Y.T]) / counts[:, None]
     noise = ((Y - means[codes]) ** 2).sum() / (len(codes) - len(counts))

@@ -14,6 +14,7 @@ from antsift._utils.parameters import ParameterModel
 from antsift.errors import InputError
 from antsift.evaluation.splits import Split, splits_within
 from antsift.learning.dataset import Dataset
+from antsift.learning.levels import with_effects
 from antsift.learning.splitter import Splitter, draw_rows
 from antsift.selection._constraints import Constraints
 from antsift.tables.encoding import TableEncoder
@@ -113,6 +114,7 @@ class Problem:
             return cls(replace(data, X=X), features, X, features, None, seed, constraints, **terms)
         if isinstance(encoder, ScaledEncoder):
             encoder.trend_free = data.trend_free
+            data = with_effects(data, terms.get("splits"), seed)
         X = encoder.fit_transform(data.X)
         encoded_features = features[encoder.sources_]
         return cls(

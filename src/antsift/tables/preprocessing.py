@@ -23,8 +23,35 @@ OTHER_VALUES = "(other values)"
 LINEAR_UP_TO, BOUND = 3.0, 5.0
 # A far cluster: so many values, so many spreads out, and so many times as far as any other.
 _FAR_ROWS, _FAR_SPREADS, _FAR_GAP = 3, 15.0, 3.0
+# Columns are collinear if a quarter of their axes have under this share of the mean variance.
+_NEARLY_EMPTY = 1e-3
+_FEWEST_COLLINEAR, _COLLINEAR_SAMPLE = 4, 64
 _SEASONS = ("month", "day_of_year")
 _CALENDAR = ("day_of_week", "hour", *_SEASONS)
+
+
+@dataclass(frozen=True)
+class LevelEffects:
+    """`weights` has a row for each of the `levels`, and a last one for a missing value."""
+
+    levels: list[str]
+    weights: Array
+
+    @cached_property
+    def codes(self) -> dict[str, int]:
+        return {name: code for code, name in enumerate(self.levels)}
+
+    @cached_property
+    def table(self) -> np.ndarray:
+        """The weights, then those of an unseen level: as for `OTHER_VALUES`, or else none."""
+        other = self.codes.get(OTHER_VALUES)
+        unseen = np.zeros(self.weights.shape[1]) if other is None else self.weights[other]
+        return np.vstack([self.weights, unseen])
+
+    def __call__(self, column: pd.Series | np.ndarray) -> np.ndarray:
+        rows, names = factorize(column)
+        missing, unseen = len(self.levels), len(self.levels) + 1
+        return self.table[[*(self.codes.get(name, unseen) for name in names), missing]][rows]
 
 
 @dataclass(frozen=True)
@@ -35,21 +62,31 @@ class Coding:
     and day of year that vary; the last two only if the dates span a year. An unseen category has
     the code of `OTHER_VALUES` if the column had those, and is otherwise NaN. Each output has its
     input's position in `sources`, ascending, and in `parts` what it is: "number", "category", a
-    calendar feature, a score of "words", or "nothing", which is 0.
+    calendar feature, a score of "words", a level's "effect", which follows its "category", or
+    "nothing", which is 0.
     """
 
     sources: Array
     parts: Array
     categories: dict[int, list[str]]
     words: dict[int, WordScores] = field(default_factory=dict)
+    effects: dict[int, LevelEffects] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, trend_free: Collection[Any] = (), words: Any = None) -> Self:
-        """Learn the categories and the calendar. Times in `trend_free` give no number."""
-        categories, parts, words = {}, [["number"]] * frame.shape[1], words or {}
+    def of(cls, frame: pd.DataFrame, trend_free: Collection[Any] = (), scores: Any = None) -> Self:
+        """Learn the categories and the calendar. Times in `trend_free` give no number.
+
+        `scores` has, by position, the `WordScores` and `LevelEffects` that stand for columns.
+        """
+        categories, parts, scores = {}, [["number"]] * frame.shape[1], scores or {}
+        words = {at: each for at, each in scores.items() if isinstance(each, WordScores)}
+        effects = {at: each for at, each in scores.items() if at not in words}
         for position, dtype in enumerate(frame.dtypes):
             if position in words:
                 parts[position] = ["words"] * words[position].weights.shape[1]
+            elif position in effects:
+                categories[position] = _commonest_first(frame.iloc[:, position])
+                parts[position] = ["category", *["effect"] * effects[position].weights.shape[1]]
             elif dtype.kind == "M":
                 column = frame.iloc[:, position]
                 parts[position] = _date_parts(column, with_trend=column.name not in trend_free)
@@ -59,7 +96,8 @@ class Coding:
                 categories[position] = _commonest_first(frame.iloc[:, position])
                 parts[position] = ["category"]
         sources = np.repeat(np.arange(len(parts)), [len(each) for each in parts])
-        return cls(sources, np.array([part for each in parts for part in each]), categories, words)
+        flat_parts = np.array([part for each in parts for part in each])
+        return cls(sources, flat_parts, categories, words, effects)
 
     @cached_property
     def categorical(self) -> np.ndarray:
@@ -89,12 +127,14 @@ class Coding:
     def encode(self, place: int, column: pd.Series | np.ndarray) -> np.ndarray:
         """Return one output, from the column that it comes from."""
         if self.categorical[place]:
-            (rows, names), codes = _factorize(column), self.codes[self.sources[place]]
+            (rows, names), codes = factorize(column), self.codes[self.sources[place]]
             unseen = codes.get(OTHER_VALUES, np.nan)
             return np.array([*(codes.get(name, unseen) for name in names), np.nan])[rows]
-        if self.parts[place] == "words":
+        if self.parts[place] in ("words", "effect"):
             source = self.sources[place]
-            return self.words[source](column)[:, place - np.searchsorted(self.sources, source)]
+            scores = self.words.get(source) or self.effects[source]
+            # The scores are a column's last outputs.
+            return scores(column)[:, place - np.searchsorted(self.sources, source, "right")]
         if self.parts[place] == "nothing":
             return np.zeros(len(column))
         if self.parts[place] != "number":
@@ -102,7 +142,7 @@ class Coding:
         return as_numbers(column)
 
 
-def _factorize(column: pd.Series | np.ndarray) -> tuple[np.ndarray, list[str]]:
+def factorize(column: pd.Series | np.ndarray) -> tuple[np.ndarray, list[str]]:
     """Return each row's place among the distinct values, or -1 if missing, and those as text."""
     rows, values = pd.factorize(column)
     # Numbers come here only as codes, and 12.0 is the code 12.
@@ -111,7 +151,7 @@ def _factorize(column: pd.Series | np.ndarray) -> tuple[np.ndarray, list[str]]:
 
 
 def _commonest_first(column: pd.Series) -> list[str]:
-    rows, names = _factorize(column)
+    rows, names = factorize(column)
     counts = np.bincount(rows[rows >= 0], minlength=len(names))
     return [name for _, name in sorted(zip(-counts, names, strict=True))]
 
@@ -134,6 +174,7 @@ class Scaling:
 
     Numbers are centred on the median and divided by a winsorised standard deviation, and squashed
     beyond 3. A missing number becomes the median, with an indicator if the column had gaps.
+    Collinear numbers get twice the room, since squashing would drown their fine differences.
     A column with a far cluster comes a second time, on the scale of that cluster.
     Categories, weekdays, hours and months are one-hot, and the day of year is a sine and a cosine.
 
@@ -151,15 +192,20 @@ class Scaling:
 
     @classmethod
     def of(cls, values: np.ndarray, parts: np.ndarray) -> Self:
-        is_number = np.isin(parts, ("number", "words"))
+        is_number = np.isin(parts, ("number", "words", "effect"))
         numbers, days = np.flatnonzero(is_number), np.flatnonzero(parts == "day_of_year")
         marks = [(place, -1.0) for place in np.flatnonzero(np.isnan(values).any(axis=0))]
-        for place in np.flatnonzero(~is_number & (parts != "day_of_year")):
+        # A level's indicator beside its held-out effect would give a row's own target away.
+        has_effects = np.roll(parts == "effect", -1)
+        for place in np.flatnonzero(~is_number & ~has_effects & (parts != "day_of_year")):
             codes = np.unique(np.minimum(values[:, place], MOST_INDICATORS))
             marks += [(place, code) for code in codes[~np.isnan(codes)]]
         marked = np.array([place for place, _ in marks], dtype=np.int64)
         centres, spreads = robust_scale(values[:, numbers])
-        at, wider = _far_clusters(np.abs(values[:, numbers] - centres), spreads)
+        offsets = values[:, numbers] - centres
+        at, wider = _far_clusters(np.abs(offsets), spreads)
+        if are_collinear(offsets / spreads):
+            spreads = 2 * spreads
         numbers, centres = np.insert(numbers, at, numbers[at]), np.insert(centres, at, centres[at])
         spreads = np.insert(spreads, at, wider)
         order = np.argsort(np.concatenate([numbers, days, days, marked]), kind="stable")
@@ -218,6 +264,20 @@ class ScaledEncoder(TransformerMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+
+def are_collinear(scaled: np.ndarray) -> bool:
+    """Tell whether most directions hold hardly any variance, as among the channels of a spectrum.
+
+    Directions that hold none, as exact copies and totals give, do not count.
+    """
+    row_step, column_step = np.maximum(np.array(scaled.shape) // _COLLINEAR_SAMPLE, 1)
+    sample = np.clip(np.nan_to_num(scaled[::row_step, ::column_step]), -2 * BOUND, 2 * BOUND)
+    variances = np.linalg.svd(sample - sample.mean(axis=0), compute_uv=False) ** 2
+    variances = variances[variances > 1e-12 * variances.sum()]
+    if len(variances) < _FEWEST_COLLINEAR:
+        return False
+    return bool(np.quantile(variances, 0.25) < _NEARLY_EMPTY * variances.mean())
 
 
 def _far_clusters(distances: np.ndarray, spreads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

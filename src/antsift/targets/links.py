@@ -64,6 +64,17 @@ class Floor(Step):
 
 
 @dataclass(frozen=True)
+class Fade(Step):
+    """Unchanged up to `reach` either way, and then back to 0 at twice that."""
+
+    reach: float
+
+    def __call__(self, outputs: np.ndarray) -> np.ndarray:
+        room = np.maximum(2 * self.reach - abs(outputs), 0.0)
+        return np.minimum(np.maximum(outputs, -room), room)
+
+
+@dataclass(frozen=True)
 class Cumulative(Step):
     """From the log odds of "this grade or lower" to the probability of each of `count` grades."""
 

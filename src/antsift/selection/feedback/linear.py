@@ -11,8 +11,10 @@ from scipy.special import expit
 from antsift.evaluation.splits import Split
 from antsift.selection.feedback.base import ModelFeedback, note_evaluations
 from antsift.selection.problem import N_FOLDS, Problem
+from antsift.tables.preprocessing import are_collinear
 
 _MOST_GRAM_COLUMNS = 1024
+_FINE_SETTINGS = (1e-3, 1e-4, 1e-5, 1e-6)
 _MOST_PRODUCTS = 4_000_000_000
 
 
@@ -47,7 +49,8 @@ class LinearFeedback(ModelFeedback):
     """Ridge regression, whose `setting` is the penalty for each feature when all are in.
 
     A split's cross-products are taken once, so a subset costs one small solve, whatever the
-    number of rows. With more columns than rows, the dual form is solved instead.
+    number of rows. With more columns than rows, the dual form is solved instead. Collinear
+    columns get double precision and far weaker penalties.
     """
 
     SETTINGS = (1.0, 0.01, 0.1, 5.0)
@@ -59,6 +62,11 @@ class LinearFeedback(ModelFeedback):
         self._owners = problem.features[columns]
         self._X = problem.standardised(np.arange(len(problem.y)), columns)
         self._by_split: dict[int, _SplitMatrices] = {}
+        # A share of the products' trace that outweighs their rounding.
+        self._jitter = 1e-6
+        if are_collinear(self._X[:, problem.widths[self._owners] == 1]):
+            self._X, self._jitter = self._X.astype(np.float64), 1e-12
+            self.SETTINGS = (*self.SETTINGS, *_FINE_SETTINGS)
 
     @classmethod
     def affordable(cls, problem: Problem, ranked: np.ndarray) -> int:
@@ -133,12 +141,11 @@ class LinearFeedback(ModelFeedback):
             products = (X @ X.T if dual else X.T @ X).astype(np.float64)
         else:
             products = matrices.gram[np.ix_(columns, columns)].astype(np.float64)
-        # The second term outweighs the rounding of single-precision products.
-        products.flat[:: len(products) + 1] += self._penalty(size) + 1e-6 * products.trace()
+        products.flat[:: len(products) + 1] += self._penalty(size) + self._jitter * products.trace()
         factor = lapack.dpotrf(products, lower=True)[0]
         right_side = matrices.targets if dual else matrices.moments[columns]
         solved = lapack.dpotrs(factor, right_side, lower=True)[0]
-        return (X.T @ solved.astype(np.float32), None) if dual else (solved, factor)
+        return (X.T @ solved.astype(X.dtype), None) if dual else (solved, factor)
 
     def _predictions(
         self, matrices: _SplitMatrices, columns: np.ndarray, slopes: np.ndarray
@@ -170,8 +177,8 @@ class LinearFeedback(ModelFeedback):
 def _product(X: np.ndarray, columns: np.ndarray, slopes: np.ndarray) -> np.ndarray:
     """Multiply some columns by their slopes. Unless they are few, zeros are quicker than a copy."""
     if 16 * len(columns) < X.shape[1]:
-        return X[:, columns] @ slopes.astype(np.float32)
-    spread = np.zeros((X.shape[1], slopes.shape[1]), dtype=np.float32)
+        return X[:, columns] @ slopes.astype(X.dtype)
+    spread = np.zeros((X.shape[1], slopes.shape[1]), dtype=X.dtype)
     spread[columns] = slopes
     return X @ spread
 
