@@ -15,7 +15,7 @@ from antsift.models.effort import SCORING, SKETCH
 from antsift.models.learner import Learner
 from antsift.models.training import Training
 from antsift.storage.records import record_bytes
-from antsift.targets import Classes, Quantity
+from antsift.targets import Classes, Counts, Grades, Quantity, Survival
 
 
 def shops(n_shops, rows_each, seed=0):
@@ -42,6 +42,29 @@ def test_large_levels_keep_their_interactions():
     X, y = shops(100, 40)
     slopes = np.random.default_rng(1).normal(size=100)[X["shop"].factorize()[0]]
     assert held_out_r2(X, y + slopes * X["b"].to_numpy()) > 0.85
+
+
+def other_kinds(y):
+    rng = np.random.default_rng(1)
+    rates, exposures = np.exp(y / 2), rng.uniform(2, 6, len(y))
+    grades = pd.qcut(y, 4, labels=False)
+    return {
+        "classes": Classes(grades, labels=list("abcd")),
+        "grades": Grades(grades, labels=list("abcd")),
+        "counts": Counts(rng.poisson(rates * exposures).astype(float), exposures=exposures),
+        "survival": Survival.of_records(
+            np.rec.fromarrays([rng.random(len(y)) < 0.8, rng.exponential(1 / rates**2)])
+        ),
+    }
+
+
+@pytest.mark.parametrize("kind", ["classes", "grades", "counts", "survival"])
+def test_every_kind_of_target_learns_the_levels(kind):
+    X, y = shops(300, 8)
+    model = Learner("linear", effort=SKETCH).fit(Dataset(X, other_kinds(y)[kind]))
+    last_output = model.outputs(model.encode(X.assign(price=0.0, b=0.0, c=0.0)))[:, -1]
+    level = (y - 1.4 * X["price"]).groupby(X["shop"]).transform("mean")
+    assert level.corr(pd.Series(last_output), method="spearman") > 0.75
 
 
 @pytest.mark.parametrize("feedback", ["linear", "trees"])
