@@ -61,6 +61,14 @@ class Learner:
             for each, mix in mixes.items()
         }
 
+    def out_of_fold(self, data: Dataset) -> tuple[Training, np.ndarray]:
+        """Return the inner folds, and the uncalibrated outputs for the rows that they validate."""
+        training, members = self._fit_members(data)
+        if self.name != "auto":
+            return training, members[blend.best_of(training, members, self.name)].out_of_fold
+        shares = blend.choose_shares(training, members, prefer_linear=False)
+        return training, np.sum([members[m].out_of_fold * shares[m] for m in shares], axis=0)
+
     def _fit_members(self, data: Dataset) -> tuple[Training, dict[blend.Member, Fit]]:
         effort, name = self.effort, self.name
         if name == "forest":
