@@ -14,7 +14,7 @@ from antsift.evaluation.metrics import MetricScorer
 from antsift.findings import Finding
 from antsift.tables.encoding import is_categorical
 from antsift.tables.names import match_key
-from antsift.tables.parsing.labels import match_labels
+from antsift.tables.parsing.labels import TRUTHS, label_key, match_labels
 from antsift.tables.target import encode_labels
 from antsift.targets.base import Decision, Predicted, Target, indicators
 from antsift.targets.calibration import fit_temperature, smoothing
@@ -46,9 +46,13 @@ class Classes(Target):
         return [Finding.of("rare_class", classes=rare, rows=folds)] if rare else []
 
     def positive_code(self, named: int | None = None) -> int | None:
-        if named is None and self.n_classes == 2:
-            return int(self.values.mean() <= 0.5)
-        return named
+        if named is not None or self.n_classes != 2:
+            return named
+        # Without a name, 0 and 1 are only codes.
+        meanings = [TRUTHS.get(label_key(label).removesuffix(".0")) for label in self.labels]
+        if self.name and set(meanings) == {0, 1}:
+            return meanings.index(1)
+        return int(self.values.mean() <= 0.5)
 
     def class_code(self, label: object) -> int:
         given, names = str(label), list(map(str, self.labels))

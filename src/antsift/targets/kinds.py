@@ -21,4 +21,4 @@ def as_target(y: np.ndarray | Target) -> Target:
     y = np.asarray(y)
     if y.dtype.kind == "f":
         return Quantity(y)
-    return Classes(y, labels=list(range(int(y.max()) + 1)))
+    return Classes(y, name="", labels=list(range(int(y.max()) + 1)))

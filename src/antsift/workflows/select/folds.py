@@ -18,6 +18,8 @@ from antsift.workflows.select.selection import Choice, Choices, select_columns
 
 SELECTED, ALL = "selected", "all_features"
 _SMALL_SIZES = (1, 2, 3, 5, 10)
+# The first few kept columns are scored one by one, and the rest in steps.
+_ONE_BY_ONE = 10
 
 
 def size_key(size: int) -> str:
@@ -51,7 +53,7 @@ class FoldFit:
 def other_sizes(plan: SelectionPlan, kept: int) -> list[int]:
     """Return the numbers of columns to score besides the `kept` ones and all."""
     width, forced = plan.data.X.shape[1], len(plan.settings.keep)
-    wanted = {*_SMALL_SIZES, forced, kept // 2}
+    wanted = {*_SMALL_SIZES, *range(min(kept, _ONE_BY_ONE)), forced, kept // 2, 3 * kept // 4}
     if _SMALL_SIZES[-1] <= kept < width / 3:
         wanted |= {2 * kept}
     return sorted(size for size in wanted - {kept} if max(1, forced) <= size < width)
