@@ -7,7 +7,7 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from antsift._utils.score_text import percent
+from antsift._utils.score_text import rounded_percent
 from antsift.reports.page import COLOURS, new_panel, plot_text, render_page, told_apart
 
 # The fields of `antsift.inspection.DecisionCurves`, as they are stored.
@@ -17,13 +17,18 @@ _BLUE, _GREY = COLOURS[0], COLOURS[-1]
 _HEADLINE_SHARE = 0.1
 
 
-def lift_text(curves: Curves, label: Any) -> str:
+def class_text(target: str, label: Any) -> str:
+    """Name a class together with its column, since "1" or "yes" alone says nothing."""
+    return repr(f"{target} = {label}")
+
+
+def lift_text(curves: Curves, target: str, label: Any) -> str:
     """Say what the top tenth of the rows holds; a larger share, if rows are few."""
     top = next(row for row in curves["lift"] if row["share"] >= _HEADLINE_SHARE)
     return (
-        f"Of the {top['share']:.0%} of rows rated highest, {percent(top['precision'])} are "
-        f"{str(label)!r}, against {percent(curves['base_rate'])} overall: a lift of "
-        f"{top['lift']:.1f}."
+        f"Of the {top['share']:.0%} of rows judged most likely to have "
+        f"{class_text(target, label)}, {rounded_percent(top['precision'])} do, against "
+        f"{rounded_percent(curves['base_rate'])} of all rows."
     )
 
 
@@ -31,7 +36,7 @@ def decision_views(curves: Curves, label: Any, others: Sequence[Curves] = ()) ->
     """Return the tables and plots of one class, and of any `others`, which each name a "class"."""
     classes = [curves | {"class": label}, *others]
     return Markup(
-        render_page("decisions.html", percent=percent, classes=classes, figures=_figures(classes))
+        render_page("decisions.html", percent=rounded_percent, classes=classes, figures=_figures(classes))
     )
 
 
@@ -50,12 +55,12 @@ def _panel(xlabel: str, ylabel: str, top: float = 1.0) -> Axes:
 def _figures(classes: list[Curves]) -> list[tuple[Any, str]]:
     first = classes[0]["curve"]
     label = plot_text(classes[0]["class"], 14)
-    about = f" of {label}" if len(classes) == 1 else ""
+    about = f" ({label})" if len(classes) == 1 else ""
     bins = [each for curves in classes for each in curves["calibration"]]
     top = min(1.0, 1.15 * max(max(each["predicted"], each["observed"]) for each in bins))
-    roc = _panel("false positive rate", f"recall{about}")
-    precision = _panel(f"recall{about}", "precision")
-    calibration = _panel(f"predicted chance{about}", "observed share", top)
+    roc = _panel("false alarms, of the other rows", f"found{about}")
+    precision = _panel(f"found{about}", "flags that are right")
+    calibration = _panel(f"predicted chance{about}", "how often it happened", top)
     guessing: dict[str, Any] = {"color": _GREY, "linestyle": "--", "linewidth": 1}
     roc.plot([0, 1], [0, 1], **guessing)
     calibration.plot([0, top], [0, top], **guessing)
@@ -81,9 +86,9 @@ def _figures(classes: list[Curves]) -> list[tuple[Any, str]]:
         )
     by_threshold.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
     captions = {
-        roc: "ROC curve: finding more of a class costs more false alarms. Dashed: guessing.",
-        precision: "Precision-recall curve. Dashed: guessing.",
-        by_threshold: "Precision and recall when rows at or above a threshold are flagged.",
+        roc: "ROC curve: finding more costs more false alarms. Dashed: guessing.",
+        precision: "The more are found (recall), the fewer flags are right (precision).",
+        by_threshold: "The same two figures, by the chance from which rows are flagged.",
         calibration: "Calibration: on the dashed line, probabilities mean what they say.",
     }
     return [(axes.figure, caption) for axes, caption in captions.items()]

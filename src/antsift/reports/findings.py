@@ -1,11 +1,11 @@
 """Findings about a table, in words."""
 
+import math
 from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
 
-from antsift._utils.score_text import format_score
-from antsift.evaluation.metrics import METRICS
+from antsift._utils.score_text import rounded_score
 from antsift.findings import Finding
 from antsift.reports.options import option, options
 from antsift.results.findings import Findings
@@ -67,18 +67,23 @@ def other_scores(findings: Iterable[Finding]) -> list[dict[str, Any]]:
     return scores
 
 
-def assumed_lines(assumed: list[Finding]) -> list[str]:
-    """Return the lines that stand under the headline: each action, then the score without it."""
-    worded = assumed_json(assumed)
-    lines = [each["text"] for each in worded[:_ACTIONS_SHOWN]]
-    for _, alike in groupby(worded[_ACTIONS_SHOWN:], lambda each: each["code"]):
+def assumed_parts(assumed: list[Finding]) -> list[tuple[str, str]]:
+    """Return what stands under the headline: each action with its undo, then the score without."""
+    parts = [(str(each), options(each.undo)) for each in assumed[:_ACTIONS_SHOWN]]
+    for _, alike in groupby(assumed[_ACTIONS_SHOWN:], _kind):
         first, *others = alike
-        also = listing([name for each in others for name in each["columns"]], _ACTIONS_SHOWN)
-        lines.append(f"{first['text']} Likewise for {also}." if others else first["text"])
-    for other in filter(None, (each["score"] for each in worded)):
-        label, score = METRICS[other["metric"]].label, format_score(other["metric"], other["score"])
-        lines.append(f"For {other['rows']}, the {label} is {score}.")
-    return lines
+        also = listing([name for each in others for name in each.columns], _ACTIONS_SHOWN)
+        said = f"{first} Likewise for {also}." if others else str(first)
+        parts.append((said, options(first.undo)))
+    for other in filter(None, map(_second_score, assumed)):
+        score = rounded_score(other["metric"], other["score"], math.inf)
+        parts.append((f"For {other['rows']}, the score is {score}.", ""))
+    return parts
+
+
+def assumed_lines(assumed: list[Finding]) -> list[str]:
+    """Return `assumed_parts` for the terminal."""
+    return [f"{said} To undo: {undo}." if undo else said for said, undo in assumed_parts(assumed)]
 
 
 def qualifier(warnings: Iterable[Finding]) -> str:
@@ -109,12 +114,12 @@ def _scored_rows(finding: Finding) -> dict[str, Any]:
     groups = f"values of {columns[0]!r}" if len(columns) == 1 else "groups"
     new, known = f"new {groups}", f"new rows of known {groups}"
     later = f"later rows by {columns[0]!r}" if columns else "later rows"
-    same_period, undone = "new rows from the same period", option("independent_rows")
+    same_period = "new rows from the same period"
     rows, usual_rows = {
         "group": (new, known),
         "time": (later, same_period),
-        "subjects": (f"{known}, with {undone}", new),
-        "drift": (f"{same_period}, with {undone}", later),
+        "subjects": (known, new),
+        "drift": (same_period, later),
         "wild_value": ("rows with wild values among them", "new rows without wild values"),
     }[finding.code]
     return {"rows": rows, "usual_rows": usual_rows}

@@ -206,8 +206,24 @@ def _labelled_table(content: Markup, name: str | None = None) -> Markup:
 
     if is_wide:
         body = re.sub(r"<tr\b.*?</tr>", label_row, body, flags=re.DOTALL)
+    # About how many ems the table needs, so that print can shrink it to fit.
+    ems = 0.62 * _unbreakable(content) + len(labels)
     attributes = (f' id="{Markup.escape(name)}"' if name else "") + ' class="cards"' * is_wide
+    attributes += f' style="--ems: {ems:.0f}"'
     return Markup(f'<div class="scroll"><table{attributes}>{head}{end}{body}</table></div>')
+
+
+def _with_contents(sections: Markup) -> Markup:
+    """Put a list of links to the escaped sections' headings before them."""
+    links = []
+
+    def link(heading: re.Match[str]) -> str:
+        anchor = heading[1] or f"section-{len(links) + 1}"
+        links.append(f'<li><a href="#{anchor}">{heading[2]}</a></li>')
+        return f'<h2 id="{anchor}">{heading[2]}</h2>'
+
+    body = re.sub(r'<h2(?: id="([^"]*)")?>(.*?)</h2>', link, str(sections))
+    return Markup(f'<nav aria-label="Contents"><ul>{"".join(links)}</ul></nav>{body}')
 
 
 _SORT_SCRIPT = files("antsift.reports").joinpath("templates/sort.js").read_text("utf-8")
@@ -219,7 +235,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters |= {"embedded": embedded, "cell": _cell, "labelled_table": _labelled_table}
-_TEMPLATES.filters["options"] = _whole_options
+_TEMPLATES.filters |= {"options": _whole_options, "with_contents": _with_contents}
 _TEMPLATES.globals |= {
     "version": __version__,
     "option": option,

@@ -5,7 +5,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, NullLocator, PercentFormatter
 
 from antsift._utils.score_text import is_percentage
-from antsift.reports.answer.text import metric_text
 from antsift.reports.page import COLOURS, new_panel, plot_text
 from antsift.results.scores import Residuals
 from antsift.results.selection import Answer
@@ -26,11 +25,11 @@ def curve_figure(answer: Answer) -> Figure:
     axes.axhline(answer.scores.heldout["all_features"], color=_ORANGE, ls="--", label="all columns")
     kept, word = (
         len(answer.selection.selected),
-        "recommended" if answer.scores.is_useful else "chosen",
+        "kept" if answer.scores.is_useful else "chosen",
     )
     axes.axvline(kept, color="black", ls=":", label=f"{kept} {word}")
     if answer.scores.verdict != "predicts":
-        axes.axhline(answer.scores.heldout["trivial"], color=_GREY, ls="--", label="baseline")
+        axes.axhline(answer.scores.heldout["trivial"], color=_GREY, ls="--", label="guessing")
     if sizes[-1] > 12:
         axes.set_xscale("log")
         axes.xaxis.set_minor_locator(NullLocator())
@@ -38,7 +37,7 @@ def curve_figure(answer: Answer) -> Figure:
         sizes = [size for size in rounds if sizes[0] <= size < sizes[-1] / 1.6] + sizes[-1:]
         sizes = sizes[::-1][:: 1 + len(sizes) // 8]
     axes.set_xticks(sizes, [str(size) for size in sizes])
-    axes.set(xlabel="number of columns", ylabel=plot_text(metric_text(answer), 24))
+    axes.set(xlabel="number of columns", ylabel="score")
     axes.ticklabel_format(axis="y", style="plain", useOffset=False)
     if is_percentage(answer.scores.metric):
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=None))

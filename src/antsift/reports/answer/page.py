@@ -1,28 +1,27 @@
 """The page that answers `antsift select`."""
 
 from collections import Counter
-from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
-from antsift._utils.score_text import format_quantity, format_score
+from antsift._utils.score_text import format_quantity, format_score, rounded_percent, rounded_quantity
 from antsift.evaluation.metrics import METRICS
 from antsift.reports import card
-from antsift.reports.answer import explanation, figures, kinds, text
+from antsift.reports.answer import explanation, figures, kinds, summary, text
 from antsift.reports.answer.effect_plots import effect_plot
 from antsift.reports.decisions import decision_views
-from antsift.reports.findings import assumed_lines, other_scores
+from antsift.reports.findings import assumed_parts, other_scores
 from antsift.reports.messages.left_out import can_be_kept
+from antsift.reports.metrics import meaning
 from antsift.reports.options import option
 from antsift.reports.page import render_page
 from antsift.results.explanation import RELATED_AT, ROLES
-from antsift.results.scores import ClassErrors, SizeScore
+from antsift.results.scores import ClassErrors
 from antsift.results.selection import Answer
 
 _MOST_CLASSES_IN_MATRIX = 15
 _MOST_LISTED_COLUMNS = 5_000
-_RATES = ["recall", "precision", "specificity", "f1", "roc_auc"]
 
 
 def answer_page(answer: Answer) -> str:
@@ -32,7 +31,9 @@ def answer_page(answer: Answer) -> str:
         "answer/page.html",
         answer=answer,
         text=text,
-        assumed=assumed_lines(answer.findings.assumed),
+        summary=summary,
+        meaning=meaning,
+        assumed=assumed_parts(answer.findings.assumed),
         other_scores=other_scores([*findings.warnings, *findings.assumed]),
         explanation=explanation,
         kinds=kinds,
@@ -43,14 +44,14 @@ def answer_page(answer: Answer) -> str:
         decision_views=decision_views,
         format_score=format_score,
         quantity=format_quantity,
+        rounded=rounded_quantity,
+        rounded_percent=rounded_percent,
         model_labels=text.MODEL_LABELS,
         roles=ROLES,
         role_counts=Counter(column.role for column in answer.explanation.all_columns),
         most_listed=_MOST_LISTED_COLUMNS,
         related_at=RELATED_AT,
         higher_is_better=METRICS[answer.scores.metric].greater_is_better,
-        menu=_with_added_columns(answer, answer.scores.menu),
-        steps=_steps(answer),
         importance_bars=_importance_bars(answer),
         stands_in_for=_stands_in_for(answer),
         ignored=[
@@ -59,28 +60,6 @@ def answer_page(answer: Answer) -> str:
         ],
         **_class_errors(errors) if isinstance(errors, ClassErrors) else {},
     )
-
-
-def _with_added_columns(answer: Answer, points: Sequence[SizeScore]) -> list[dict[str, Any]]:
-    """Name the first columns that each size adds to the one before."""
-    ranking, described, before = answer.selection.ranking, [], 0
-    for point in points:
-        named = getattr(point, "added", None) or ranking[before : point.size][:3]
-        rest = point.size - before - len(named)
-        added = ", ".join(named) + (f"{' and ' * bool(named)}{rest:,} more" if rest else "")
-        described.append(dict(point) | {"adds": added})
-        before = point.size
-    return described
-
-
-def _steps(answer: Answer) -> list[dict[str, Any]]:
-    scores = [answer.scores.heldout["trivial"], *(point.score for point in answer.scores.curve)]
-    return [
-        point | {"change": point["score"] - before}
-        for point, before in zip(
-            _with_added_columns(answer, answer.scores.curve), scores, strict=False
-        )
-    ]
 
 
 def _importance_bars(answer: Answer) -> dict[str, dict[str, float]]:
@@ -102,7 +81,6 @@ def _stands_in_for(answer: Answer) -> dict[str, list[str]]:
 
 
 def _class_errors(errors: ClassErrors) -> dict[str, Any]:
-    classes = pd.DataFrame(errors.classes).astype(dict.fromkeys(_RATES, float))
     labels = [str(each["class"]) for each in errors.classes]
     confusions = [
         (count, labels[true], labels[predicted])
@@ -112,9 +90,6 @@ def _class_errors(errors: ClassErrors) -> dict[str, Any]:
     ]
     return {
         "labels": labels,
-        "rates": _RATES,
-        "classes": classes.to_dict("records"),
-        "macro": classes.loc[classes["rows"] > 0, _RATES].mean().to_dict(),
         "show_matrix": len(labels) <= _MOST_CLASSES_IN_MATRIX,
         "confusions": sorted(confusions, reverse=True)[:10],
     }

@@ -1,7 +1,7 @@
 """An answer as `antsift select` prints it."""
 
 from antsift.findings import Finding
-from antsift.reports.answer import explanation, text
+from antsift.reports.answer import explanation, summary, text
 from antsift.reports.card import card_lines
 from antsift.reports.findings import assumed_lines
 from antsift.reports.messages.left_out import can_be_kept, reason_kind
@@ -16,23 +16,23 @@ def terminal_lines(answer: Answer) -> list[str]:
     """Return the few lines that `antsift select` prints."""
     notes = answer.findings.remarks
     lines = [
-        f"{answer.source.table}: {counted(answer.source.rows, 'row')}; {text.task_text(answer)}",
+        f"{answer.source.table}: {counted(answer.source.rows, 'row')}",
         "",
         text.headline(answer),
         *assumed_lines(answer.findings.assumed),
         *(f"Warning: {warning}" for warning in answer.findings.headlines),
-        *explanation.drivers(answer),
-        *text.follow_up(answer),
-        *explanation.worst_segment(answer),
-        *(_column_lines(answer) + _formula_lines(answer) if answer.scores.is_useful else []),
-        *card_lines(answer),
         "",
-        f"Held-out {text.metric_text(answer)} with {text.model_label(answer)}; "
-        "each fold chose its own columns:",
-        *_menu_lines(answer),
-        *explanation.menu_remark(answer),
+        *(f"{question} {said}" for question, said in summary.summary(answer).items()),
+        *explanation.worst_segment(answer),
+        "",
+        *_size_lines(answer),
+        summary.tests_sentence(answer),
+        *(_word_lines(answer) + _formula_lines(answer) if answer.scores.is_useful else []),
+        *card_lines(answer),
         *_subgroup_lines(answer),
         "",
+        *[f"Try {text.next_try(answer)}."] * (answer.scores.verdict == "weak"),
+        f"Task: {text.task_text(answer)}.",
         *_left_out_lines(answer.findings.ignored),
         *(f"Note: {note}" for note in notes[:_NOTES_PRINTED]),
     ]
@@ -46,22 +46,19 @@ def _aligned(rows: list[list[str]]) -> list[str]:
     return [("  " + "  ".join(map(str.ljust, row, widths))).rstrip() for row in rows]
 
 
-def _column_lines(answer: Answer) -> list[str]:
-    columns, figures = explanation.by_importance(answer), explanation.importance_titles(answer)
-    rows = [["Column", *figures.values(), "Chosen in"]]
-    for column in columns[:_COLUMNS_PRINTED]:
-        cells = [explanation.importance_text(answer, getattr(column, key)) for key in figures]
-        kept = answer.selection.column(column.name)
-        folds = (
-            f"{kept.folds} of {answer.selection.folds} folds, {text.stability_word(answer, kept)}"
-        )
-        rows.append([column.name, *cells, folds])
-    more = len(columns) - _COLUMNS_PRINTED
-    lines = ["", *_aligned(rows), *[f"  and {more:,} more, listed in the report"] * (more > 0)]
-    lines += [
+def _size_lines(answer: Answer) -> list[str]:
+    guessed = text.score_text(answer, answer.scores.heldout["trivial"])
+    rows = [["Columns", "Score", "Chosen in", "Adding"], ["0", guessed, "", "(guessing)"]]
+    for row in summary.size_rows(answer, _COLUMNS_PRINTED):
+        mark = " (keep)" * (row["place"] == "chosen" and answer.scores.is_useful)
+        rows.append([row["size"] + mark, row["score"], row["chosen"], row["adds"]])
+    return _aligned(rows)
+
+
+def _word_lines(answer: Answer) -> list[str]:
+    return [
         f"{name}: {' '.join(text.words_sentences(answer, name))}" for name in answer.selection.words
     ]
-    return lines + explanation.share_sentences(answer)
 
 
 def _subgroup_lines(answer: Answer) -> list[str]:
@@ -71,19 +68,6 @@ def _subgroup_lines(answer: Answer) -> list[str]:
 
 def _formula_lines(answer: Answer) -> list[str]:
     return ["", *_aligned(explanation.formula_rows(answer))] if answer.selection.constructed else []
-
-
-def _menu_lines(answer: Answer) -> list[str]:
-    rows = []
-    for entry in answer.scores.menu:
-        is_all = entry.size == answer.source.candidates > len(answer.selection.selected)
-        interval = f"({text.interval_text(answer, entry.low, entry.high)})"
-        remark = text.comparison_text(answer, "all_features") if is_all else interval
-        rows.append(
-            [text.size_text(answer, entry.size), text.score_text(answer, entry.score), remark]
-        )
-    baseline = text.score_text(answer, answer.scores.heldout["trivial"])
-    return _aligned([*rows, ["baseline", baseline, text.comparison_text(answer, "trivial")]])
 
 
 def _left_out_lines(ignored: dict[str, Finding]) -> list[str]:

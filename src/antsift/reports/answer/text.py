@@ -1,19 +1,28 @@
 """The sentences of an answer, shared by the terminal and the page."""
 
-from antsift._utils.score_text import format_quantity, format_score, is_percentage
+import math
+
+from antsift._utils.score_text import (
+    format_score,
+    is_percentage,
+    rounded_quantity,
+    rounded_score,
+)
+from antsift.evaluation.intervals import Estimate
 from antsift.evaluation.metrics import METRICS
 from antsift.inspection import is_skewed
 from antsift.reports.answer.kinds import KINDS
-from antsift.reports.decisions import lift_text
+from antsift.reports.decisions import class_text, lift_text
 from antsift.reports.findings import qualifier
+from antsift.reports.metrics import meaning
 from antsift.reports.options import option
 from antsift.results.model_summary import RangeBand
-from antsift.results.scores import ClassErrors
-from antsift.results.selection import Answer, KeptColumn
+from antsift.results.scores import ClassErrors, Residuals
+from antsift.results.selection import Answer
 from antsift.tables.names import counted
 
 MODEL_LABELS = {
-    "auto": "the model chosen in each fold",
+    "auto": "the model chosen in each test",
     "neighbours": "5 nearest neighbours",
     "linear": "a linear model",
     "forest": "a random forest",
@@ -23,33 +32,14 @@ MODEL_LABELS = {
     "svm": "a support vector machine",
     "points": "a points score",
 }
-_NAIVE = {"last_value": "repeating the last value", "last_season": "repeating the last season"}
-_MANY_COLUMNS = 10
-_MEANINGS = {
-    "accuracy": "the share of rows predicted right",
-    "error_rate": "the share of rows predicted wrong",
-    "balanced_accuracy": "the share of each class predicted right, averaged over the classes",
-    "precision": "the share of a class's predictions that are right",
-    "recall": "the share of a class that is found",
-    "specificity": "the share of other rows that are not taken for a class",
-    "f1": "a blend of the share of a class that is found and the share of its predictions that "
-    "are right",
-    "roc_auc": "how often a row of a class is rated above one outside it: 0.5 is guessing, and 1 "
-    "is perfect",
-    "average_precision": "how many of the rows rated highest belong to the class: 1 is perfect",
-    "log_loss": "how surprised the model is by what happens: 0 is perfect",
-    "brier": "the mean squared error of the probabilities: 0 is perfect",
-    "r2": "the share of the target's variance that is predicted: 0 is guessing, and 1 is perfect",
-    "mae": "how far off a prediction is on average",
-    "mse": "the mean of the squared errors, in which large ones count most",
-    "rmse": "how far off a prediction typically is, with large errors counting most",
-    "c_index": "how often the row with the earlier event is rated riskier: 0.5 is guessing",
-    "uno_c": "Harrell's C up to the horizon, weighted for censoring: 0.5 is guessing",
-    "horizon_brier": "the mean squared error of the risks, weighted for censoring: 0 is perfect",
-    "poisson_deviance": "how badly the predicted rates fit the counts: 0 is perfect",
-    "tweedie_deviance": "how badly the predicted means fit the amounts: 0 is perfect",
-    "rps": "the error of the grades' probabilities, in which far misses count most: 0 is perfect",
+MODEL_MEANINGS = {
+    "linear": "adds up an amount for each column",
+    "forest": "averages many trees of yes-or-no questions",
+    "boosting": "adds up small trees of questions, each mending the last",
+    "kernel": "goes by the rows that are most alike",
+    "boosted_linear": "a linear model, mended by small trees of questions",
 }
+_NAIVE = {"last_value": "repeating the last value", "last_season": "repeating the last season"}
 
 
 def model_label(answer: Answer) -> str:
@@ -68,8 +58,12 @@ def _blend_label(shares: dict[str, float]) -> str:
     return f"a blend of {', '.join(first)} and {last}"
 
 
-def score_text(answer: Answer, value: float) -> str:
-    return format_score(answer.scores.metric, value)
+def score_text(answer: Answer, value: float, metric: str | None = None) -> str:
+    """Write a score, by default in the answer's metric, as exactly as its interval allows."""
+    scores = answer.scores
+    low, high = scores.score_intervals[metric] if metric else scores.intervals["selected"]
+    margin = (high - low) / 2 if answer.findings.has_interval else math.inf
+    return rounded_score(metric or scores.metric, value, margin)
 
 
 def change_text(answer: Answer, value: float, metric: str | None = None) -> str:
@@ -102,8 +96,19 @@ def metric_text(answer: Answer, name: str | None = None) -> str:
     return f"macro {metric.label}" if about is None else f"{metric.label} for {str(about)!r}"
 
 
-def interval_text(answer: Answer, low: float, high: float) -> str:
-    return f"{score_text(answer, low)} to {score_text(answer, high)}"
+def interval_text(answer: Answer, low: float, high: float, metric: str | None = None) -> str:
+    """Write a score's interval, or a dash where none can be trusted."""
+    if not answer.findings.has_interval or math.isnan(low):
+        return "–"
+    return f"{score_text(answer, low, metric)} to {score_text(answer, high, metric)}"
+
+
+def outcome_text(answer: Answer) -> str:
+    """Name what is predicted: the target, and of two classes the one that is of interest."""
+    label = answer.scores.positive_class
+    if label is None or len(answer.question.classes) != 2:
+        return repr(answer.source.target)
+    return class_text(answer.source.target, label)
 
 
 def task_text(answer: Answer) -> str:
@@ -118,94 +123,75 @@ def baseline_text(answer: Answer) -> str:
 
 
 def headline(answer: Answer) -> str:
-    """Give the answer in one sentence, with one score at most."""
-    target, kept, total = (
-        answer.source.target,
-        len(answer.selection.selected),
-        answer.source.candidates,
-    )
+    """Say how many columns to keep, and what score to expect for which rows."""
+    outcome, verdict = outcome_text(answer), answer.scores.verdict
+    kept, total = len(answer.selection.selected), answer.source.candidates
     columns = f"{kept:,} of {counted(total, 'column')}"
-    if answer.scores.verdict == "nothing":
-        return (
-            f"Nothing here predicts {target!r}: on held-out rows, neither the best-looking "
-            f"columns nor all together did measurably better than chance with "
-            f"{model_label(answer)}."
-        )
-    if answer.scores.verdict == "needs_more_columns":
-        return (
-            f"No small set of columns was found that predicts {target!r}: the {kept} chosen do "
-            f"no better than chance, though all {total} together show some signal."
-        )
-    if answer.scores.verdict == "weak":
-        return (
-            f"There is some signal about {target!r} in {columns}, but in {metric_text(answer)} "
-            f"it does not clearly beat the baseline, {baseline_text(answer)}."
-        )
+    found = {
+        "predicts": f"Keep {columns} to predict {outcome}.",
+        "weak": f"There is only a weak sign of {outcome} in {columns}.",
+        "needs_more_columns": (
+            f"No small set of columns was found that predicts {outcome}, though all {total:,} "
+            "together do better than chance."
+        ),
+        "nothing": f"Nothing here predicts {outcome} measurably better than chance.",
+    }
+    rows, guessed = _rows_promised(answer), score_text(answer, answer.scores.heldout["trivial"])
     return (
-        f"Keep {columns} to predict {target!r}, and {_rows_promised(answer)} expect "
-        f"{metric_text(answer)} of {_promise(answer)}."
+        f"{found[verdict]} {rows[0].upper()}{rows[1:]}, expect a score of {_promise(answer)}, "
+        f"where guessing scores {guessed}."
     )
 
 
 def metric_meaning(answer: Answer) -> str:
-    """Explain the answer's metric in a few words, if there are any for it."""
-    label, meaning = METRICS[answer.scores.metric].label, _MEANINGS.get(answer.scores.metric)
-    return f"{label[0].upper()}{label[1:]} is {meaning}." if meaning else ""
+    """Say what the score is, in words that need no other."""
+    return f"The score ({metric_text(answer)}) is {meaning(answer.scores.metric)}."
 
 
 def follow_up(answer: Answer) -> list[str]:
-    """Say what the predictions are good for, in the sentences that follow the headline."""
-    sentences = []
+    """Say how good the predictions are, in the target's own terms."""
     if not answer.scores.is_useful:
         return []
-    total = answer.source.candidates
-    if answer.scores.verdict == "weak":
-        sentences.append(f"Try {_next_try(answer)}.")
-    elif _MANY_COLUMNS <= total < 2 * len(answer.selection.selected) and _fewer_do_worse(answer):
-        sentences.append("That is many columns, but no small subset does as well.")
-    if _direction(answer, "all_features") == "worse":
-        better = score_text(answer, answer.scores.heldout["all_features"])
-        sentences.append(f"All columns do better, at {better}.")
-    if answer.explanation.decisions and answer.scores.scores_probabilities:
-        sentences.append(
-            lift_text(answer.explanation.decisions[0], answer.explanation.decisions[0]["class"])
-        )
-    if answer.scores.metric == "roc_auc" and not answer.question.metric_named:
-        sentences.append(_accuracy_text(answer))
-    sentences += naive_sentences(answer)
+    sentences, scores, decisions = [], answer.scores, answer.explanation.decisions
+    if decisions and scores.positive_class is not None:
+        sentences.append(lift_text(decisions[0], answer.source.target, decisions[0]["class"]))
+    if answer.question.task == "classification" and scores.metric != "accuracy":
+        sentences += _accuracy_sentences(answer)
+    if isinstance(scores.errors, Residuals) and "mae" in scores.by_metric:
+        error = score_text(answer, scores.errors.mae, "mae")
+        sentences.append(f"A prediction is off by {error} on average.")
     if answer.model.range_bands:
         sentences.append(_range_text(*answer.model.range_bands))
-    return sentences + KINDS[answer.question.task].follow_up(answer)
+    return sentences + KINDS[answer.question.task].follow_up(answer) + naive_sentences(answer)
 
 
-def _accuracy_text(answer: Answer) -> str:
+def _accuracy_sentences(answer: Answer) -> list[str]:
     errors = answer.scores.errors
-    assert isinstance(errors, ClassErrors)
-    own, guessed = errors.accuracy, errors.majority_accuracy
+    if not isinstance(errors, ClassErrors) or "accuracy" not in answer.scores.score_intervals:
+        return []
     least = answer.scores.score_intervals["accuracy"][0]
-    verb = "against the" if least > guessed else "not clearly above the"
-    return (
-        f"Accuracy is {format_score('accuracy', own)}, {verb} {format_score('accuracy', guessed)} "
-        f"of always guessing {str(answer.scores.trivial_answer)!r}."
-    )
+    verb = "against" if least > errors.majority_accuracy else "not clearly above the"
+    own = score_text(answer, errors.accuracy, "accuracy")
+    guessed = score_text(answer, errors.majority_accuracy, "accuracy")
+    commonest = max(errors.classes, key=lambda each: each["rows"])["class"]
+    return [
+        f"The prediction is right for {own} of rows, {verb} {guessed} for always guessing "
+        f"{'the commonest value' if answer.question.weight else repr(str(commonest))}."
+    ]
 
 
 def _range_text(low: RangeBand, middle: RangeBand, high: RangeBand) -> str:
-    narrow, wide = sorted([low, high], key=lambda band: band.half_width)
-    if wide.half_width <= 1.25 * narrow.half_width:
-        return f"A prediction's 90% range is about ±{format_quantity(middle.half_width)}."
-    ends = (
-        f"±{format_quantity(band.half_width)} around {format_quantity(band.prediction)}"
-        for band in (low, high)
-    )
-    return "A prediction's 90% range goes from {} to {}.".format(*ends)
+    start = "Nine times in ten, the true value is within"
+    narrow, wide = sorted([low.half_width, high.half_width])
+    if wide <= 1.25 * narrow:
+        return f"{start} {rounded_quantity(middle.half_width)} of the prediction."
+    (near, small), (far, large) = map(band_texts, (low, high))
+    return f"{start} {near} of a prediction of {small}, and within {far} of one of {large}."
 
 
-def _fewer_do_worse(answer: Answer) -> bool:
-    sign = 1 if METRICS[answer.scores.metric].greater_is_better else -1
-    small = [each for each in answer.scores.curve if each.size <= answer.source.candidates / 2]
-    worst = min(sign * end for end in answer.scores.intervals["selected"])
-    return all(sign * each.score < worst for each in small)
+def band_texts(band: RangeBand) -> tuple[str, str]:
+    """Write half of a range's width, and the prediction that it lies around."""
+    return rounded_quantity(band.half_width), rounded_quantity(band.prediction, band.half_width)
 
 
 def _rows_promised(answer: Answer) -> str:
@@ -224,13 +210,14 @@ def _rows_promised(answer: Answer) -> str:
 
 
 def _promise(answer: Answer) -> str:
+    score = score_text(answer, answer.scores.heldout["selected"])
     if not answer.findings.has_interval:
-        return f"{score_text(answer, answer.scores.heldout['selected'])} (no reliable interval)"
-    interval = interval_text(answer, *answer.scores.intervals["selected"])
-    return f"{score_text(answer, answer.scores.heldout['selected'])} (95% interval {interval})"
+        return f"roughly {score} (no reliable interval)"
+    return f"{score} (very likely {interval_text(answer, *answer.scores.intervals['selected'])})"
 
 
-def _next_try(answer: Answer) -> str:
+def next_try(answer: Answer) -> str:
+    """Say what might make a weak result a clear one."""
     errors = answer.scores.errors
     counts = [each["rows"] for each in errors.classes] if isinstance(errors, ClassErrors) else []
     if answer.scores.metric in ("accuracy", "error_rate") and is_skewed(counts):
@@ -244,8 +231,8 @@ def _next_try(answer: Answer) -> str:
     )
 
 
-def _direction(answer: Answer, name: str) -> str | None:
-    difference = answer.scores.differences[name]
+def direction(answer: Answer, difference: Estimate) -> str | None:
+    """Say whether the kept columns do clearly "better" or "worse" in a comparison."""
     if difference.low <= 0 <= difference.high:
         return None
     higher_is_better = METRICS[answer.scores.metric].greater_is_better
@@ -253,42 +240,26 @@ def _direction(answer: Answer, name: str) -> str | None:
 
 
 def comparison_text(answer: Answer, name: str) -> str:
-    """Say whether the selection differs from "all_features" or "trivial" by more than noise."""
+    """Say whether the kept columns clearly differ from "all_features" or "trivial"."""
     difference = answer.scores.differences[name]
     value, low, high = difference.value, difference.low, difference.high
     if value == low == high == 0:
-        return "the selection scores the same"
-    bounds = " to ".join(change_text(answer, bound) for bound in (low, high))
-    span = f"{change_text(answer, value)}{unit_text(answer)}; {bounds}"
-    if direction := _direction(answer, name):
-        return f"the selection is {direction} by more than noise ({span})"
-    return f"the difference is within noise ({span})"
-
-
-def stability_word(answer: Answer, column: KeptColumn) -> str:
-    """Say how reliably a kept column is chosen again from other rows."""
-    share = column.folds / answer.selection.folds
-    if column.forced:
-        return "kept on request"
-    return "firm" if share >= 0.8 else "likely" if share >= 0.5 else "shaky"
-
-
-def size_text(answer: Answer, size: int) -> str:
-    text = f"all {size:,}" if size == answer.source.candidates > 1 else counted(size, "column")
-    if size != len(answer.selection.selected):
-        return text
-    return f"{text} ({'recommended' if answer.scores.is_useful else 'chosen'})"
+        return "the same"
+    span = f"{change_text(answer, value)}{unit_text(answer)}"
+    if answer.findings.has_interval:
+        span += f"; {change_text(answer, low)} to {change_text(answer, high)}"
+    clear = direction(answer, difference)
+    return f"clearly {clear} ({span})" if clear else f"no clear difference ({span})"
 
 
 def naive_sentences(answer: Answer) -> list[str]:
     """Set the score beside the forecasts that need no model, if there are any."""
-    sign, parts = 1 if METRICS[answer.scores.metric].greater_is_better else -1, []
-    for name, naive in answer.scores.naive.items():
-        least, most = sorted(sign * end for end in (naive.difference.low, naive.difference.high))
-        verdict = "worse" if least > 0 else "better" if most < 0 else "within noise"
-        parts.append(
-            f"{_NAIVE[name]} scores {format_score(answer.scores.metric, naive.score)} ({verdict})"
-        )
+    verdicts = {"better": "worse", "worse": "better", None: "no clear difference"}
+    parts = [
+        f"{_NAIVE[name]} scores {score_text(answer, naive.score)} "
+        f"({verdicts[direction(answer, naive.difference)]})"
+        for name, naive in answer.scores.naive.items()
+    ]
     return [f"With no model, {', and '.join(parts)}."] * bool(parts)
 
 

@@ -42,8 +42,7 @@ def _no_interval(_: Finding, metric: str) -> str:
     advice = f" {option('metric', 'mae')} is steadier." if metric in ("r2", "mse", "rmse") else ""
     return (
         f"No reliable interval can be given for the {metric_label(metric)}: a few large errors "
-        "decide it, and new rows may hold larger ones. Take the intervals shown as too "
-        f"narrow.{advice}"
+        f"decide it, and new rows may hold larger ones.{advice}"
     )
 
 

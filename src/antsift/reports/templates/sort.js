@@ -23,3 +23,26 @@ for (const header of document.querySelectorAll("table.sortable th")) {
     table.tBodies[0].replaceWith(body);
   });
 }
+
+// Each figure gets a link that saves it, with the page's styles, as a file of its own.
+addEventListener("DOMContentLoaded", () => {
+  const figures = document.querySelectorAll("svg.plot:not(.narrow), svg.effect:not(.key)");
+  figures.forEach((figure, place) => {
+    const link = document.createElement("a");
+    link.className = "save";
+    link.textContent = "Save as SVG";
+    link.download = `figure-${place + 1}.svg`;
+    link.href = "#";
+    link.addEventListener("click", () => {
+      const copy = figure.cloneNode(true);
+      const style = document.createElementNS(figure.namespaceURI, "style");
+      style.textContent = document.querySelector("style").textContent;
+      copy.prepend(style);
+      copy.classList.remove("wide");
+      copy.style.fontFamily = getComputedStyle(figure).fontFamily;
+      const text = new XMLSerializer().serializeToString(copy);
+      link.href = URL.createObjectURL(new Blob([text], { type: "image/svg+xml" }));
+    });
+    (figure.closest("figure, article") ?? figure.parentNode).append(link);
+  });
+});
