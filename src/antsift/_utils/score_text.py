@@ -51,6 +51,6 @@ def rounded_score(metric: str, value: float, margin: float) -> str:
     """Write a score with no more digits than its `margin` of error supports."""
     if metric in _IN_TARGET_UNITS or abs(value) >= 100:
         return rounded_quantity(value, margin)
-    if margin < 0.01 or 0 < abs(value) < 0.01 or 0.99 < value < 1:
+    if not margin >= 0.01 or 0 < abs(value) < 0.01 or 0.99 < value < 1:
         return format_score(metric, value)
     return f"{value:z.0%}" if is_percentage(metric) else f"{value:z.2f}"

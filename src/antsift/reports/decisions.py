@@ -36,7 +36,9 @@ def decision_views(curves: Curves, label: Any, others: Sequence[Curves] = ()) ->
     """Return the tables and plots of one class, and of any `others`, which each name a "class"."""
     classes = [curves | {"class": label}, *others]
     return Markup(
-        render_page("decisions.html", percent=rounded_percent, classes=classes, figures=_figures(classes))
+        render_page(
+            "decisions.html", percent=rounded_percent, classes=classes, figures=_figures(classes)
+        )
     )
 
 

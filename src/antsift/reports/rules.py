@@ -1,17 +1,19 @@
 """One table's rule list and its held-out scores, as JSON, for the terminal and as a page."""
 
 import json
+from dataclasses import astuple
 from typing import Any
 
 import pandas as pd
 
-from antsift._utils.score_text import format_score, percent
+from antsift._utils.score_text import percent, rounded_percent, rounded_score
 from antsift.evaluation.metrics import METRICS
-from antsift.reports.decisions import decision_views, lift_text
-from antsift.reports.findings import assumed_lines, findings_json, qualifier
+from antsift.reports.decisions import class_text, decision_views, lift_text
+from antsift.reports.findings import assumed_lines, assumed_parts, findings_json, qualifier
+from antsift.reports.metrics import meaning
 from antsift.reports.options import option
 from antsift.reports.page import render_page
-from antsift.results.rules import MetricScore, StoredRules
+from antsift.results.rules import MetricScore, RuleTest, StoredRules
 from antsift.rules.stored import stored_sql
 from antsift.tables.names import counted, listing
 
@@ -31,12 +33,15 @@ def headline(result: StoredRules) -> str:
     lines, code = [*rules, rules.default], rules.classes.index(label)
     place = max(range(len(lines)), key=lambda each: lines[each].probabilities[code])
     rule, average = lines[place], rules.class_weights[:, code].sum() / rules.class_weights.sum()
+    verdicts = [verdict for verdict, _ in trust(result)]
+    is_doubted = bool(verdicts) and verdicts[place] != "Yes"
     where = rule.text + ", and no earlier rule holds" * (place > 0)
     return (
         f"{mined}. The riskiest segment is {place + 1}, where "
         f"{'no rule holds' if rule is rules.default else where}. In its "
-        f"{counted(rule.coverage, 'row')} the chance of {str(label)!r} is "
+        f"{counted(rule.coverage, 'row')} the chance of {class_text(result.target, label)} is "
         f"{percent(rule.probabilities[code])}, against {percent(average)} overall"
+        f"{', though the tests did not confirm that' * is_doubted}"
     )
 
 
@@ -47,31 +52,55 @@ def _scores(result: StoredRules) -> dict[str, MetricScore]:
     return {result.metric: chosen} | heldout.scores
 
 
-def _score_text(metric: str, score: MetricScore) -> str:
-    value, low, high = (format_score(metric, each) for each in (score.value, score.low, score.high))
-    return f"{value} (95% interval {low} to {high})"
+def _rounded(metric: str, score: MetricScore) -> list[str]:
+    """Write a score, the ends of its interval and the baseline's score."""
+    figures = (score.value, score.low, score.high, score.baseline)
+    return [rounded_score(metric, each, (score.high - score.low) / 2) for each in figures]
 
 
 def score_sentences(result: StoredRules) -> list[str]:
-    """Give the headline's score, then the list's own, and for risk segments the ranking's."""
-    scores = _scores(result)
-    shown = [result.metric, result.mined_for, *["roc_auc"] * result.rules.segments]
-    return [_score_sentence(result, name) for name in dict.fromkeys(shown) if name in scores]
+    """Say what score to expect, what it means, and what the rows at the top hold."""
+    heldout, name = result.heldout, result.metric
+    value, low, high, guessed = _rounded(name, _scores(result)[name])
+    rows = qualifier(result.findings.warnings).strip() or "on new rows"
+    sentences = [
+        f"Expect a score of {value} (very likely {low} to {high}) {rows}, where guessing scores "
+        f"{guessed}.",
+        f"The score ({METRICS[name].label}) is {meaning(name)}.",
+    ]
+    if heldout.decisions and heldout.verdict != "nothing" and METRICS[name].needs != "values":
+        sentences.append(lift_text(heldout.decisions, result.target, heldout.decisions_class))
+    return sentences
 
 
-def _score_sentence(result: StoredRules, name: str) -> str:
-    heldout, metric, score = result.heldout, METRICS[name], _scores(result)[name]
-    scored = (
-        f"Held-out {metric.label}{qualifier(result.findings.warnings)}: {_score_text(name, score)}"
-    )
-    if name != "roc_auc":
-        guess = "guessing the commonest class" if metric.needs == "values" else "giving the average"
-        lower = "" if metric.greater_is_better else "; lower is better"
-        return f"{scored}. Always {guess}: {format_score(name, score.baseline)}{lower}."
-    if heldout.verdict == "nothing":
-        return f"{scored}, which is no clear lift over chance."
-    lift = f" {lift_text(heldout.decisions, heldout.decisions_class)}" if heldout.decisions else ""
-    return f"{scored}.{lift}"
+def trust(result: StoredRules) -> list[tuple[str, str]]:
+    """Say of each rule, and last of the default, whether to trust it and why."""
+    rules, tests = result.rules, result.heldout.rule_tests
+    if not (len(rules) and tests):
+        return []
+    found = []
+    for rule, test in zip([*rules, rules.default], tests, strict=True):
+        stated = rule.precision
+        if rules.segments:
+            stated = rule.probabilities[rules.classes.index(test.label)]
+        why = f"Found again in {test.folds} of {result.heldout.folds} tests"
+        if test.share:
+            value, low, high = map(rounded_percent, astuple(test.share))
+            why += f", where {value} ({low} to {high}) were {str(test.label)!r}"
+        found.append((_verdict(result, test, stated), f"{why}."))
+    return found
+
+
+def _verdict(result: StoredRules, test: RuleTest, stated: float) -> str:
+    if not test.share or test.folds <= result.heldout.folds / 2:
+        return "Unconfirmed"
+    _, low, high = astuple(test.share)
+    if low <= test.overall <= high:
+        return "No different from average"
+    if (low > test.overall) != (stated > test.overall):
+        return "No"
+    is_overstated = stated > high if stated > test.overall else stated < low
+    return "Yes, but overstated" if is_overstated else "Yes"
 
 
 def method_sentence(result: StoredRules) -> str:
@@ -86,7 +115,7 @@ def method_sentence(result: StoredRules) -> str:
         else "The figures beside the rules count training rows, so they run higher."
     )
     return (
-        f"In each of {counted(result.heldout.folds, 'fold')} a list was mined anew and scored on "
+        f"In each of {counted(result.heldout.folds, 'test')} a list was made anew and scored on "
         f"{tested}{apart}.{weighted} {figures}"
     )
 
@@ -103,9 +132,7 @@ def warnings_about(result: StoredRules) -> list[str]:
             f"{METRICS[result.mined_for].label} did not clearly beat guessing."
         )
     elif not heldout.decides:
-        found.append(
-            "On held-out rows the rules did not clearly beat guessing. Do not rely on them."
-        )
+        found.append("In the tests, the rules did not clearly beat guessing. Do not rely on them.")
     given = {rule.label for rule in (*rules, rules.default) if rule.coverage}
     never = [label for label in rules.classes if label not in given and not rules.segments]
     guessed = _scores(result)[result.mined_for].baseline
@@ -142,25 +169,26 @@ def terminal_lines(result: StoredRules) -> list[str]:
     """Return the lines that `antsift rules` prints."""
     return [
         f"{headline(result)}.",
-        *score_sentences(result),
         *assumed_lines(result.findings.assumed),
+        *score_sentences(result),
         *(f"Warning: {warning}" for warning in warnings_about(result)),
         f"\n{result.rules.to_text(result.positive)}\n",
+        *(
+            f"Trust rule {number}? {verdict}. {why}"
+            for number, (verdict, why) in enumerate(trust(result), 1)
+        ),
         f"The first rule that matches decides. {method_sentence(result)}",
     ]
 
 
 def _score_table(result: StoredRules) -> pd.DataFrame:
-    rows = [
-        (
-            METRICS[metric].label[0].upper() + METRICS[metric].label[1:],
-            format_score(metric, score.value),
-            f"{format_score(metric, score.low)} to {format_score(metric, score.high)}",
-            format_score(metric, score.baseline),
+    rows = []
+    for metric, score in _scores(result).items():
+        value, low, high, guessed = _rounded(metric, score)
+        rows.append(
+            (f"{METRICS[metric].label}, {meaning(metric)}", value, f"{low} to {high}", guessed)
         )
-        for metric, score in _scores(result).items()
-    ]
-    return pd.DataFrame(rows, columns=["Measure", "Rules", "95% interval", "Baseline"])
+    return pd.DataFrame(rows, columns=["Measure", "Rules", "95% interval", "Guessing"])
 
 
 def rules_page(result: StoredRules) -> str:
@@ -172,7 +200,8 @@ def rules_page(result: StoredRules) -> str:
         rules=result.rules,
         headline=headline(result),
         sentences=score_sentences(result),
-        assumed=assumed_lines(result.findings.assumed),
+        assumed=assumed_parts(result.findings.assumed),
+        trust=trust(result),
         method=method_sentence(result),
         scores=_score_table(result),
         warnings=warnings_about(result),

@@ -33,6 +33,18 @@ class MetricScore(BaseModel):
     baseline: float
 
 
+class RuleTest(BaseModel):
+    """How many `folds` found a rule again, and the `share` of a class in their test rows there.
+
+    `overall` is that class's share of all test rows.
+    """
+
+    label: Label
+    folds: int
+    share: Score | None
+    overall: float
+
+
 class RuleScores(BaseModel):
     """The held-out scores of a rule learner.
 
@@ -54,6 +66,8 @@ class RuleScores(BaseModel):
     scores: dict[str, MetricScore]
     decisions: dict[str, Any] | None
     decisions_class: Label | None
+    #: For each rule, and last the default.
+    rule_tests: list[RuleTest] = []
 
     def for_list(self, rules: RuleList) -> "RuleScores":
         """Put the delivered list's thresholds in place of those of the folds' other lists."""

@@ -137,7 +137,7 @@ class Target(ABC):
         return len(self.labels)
 
     def positive_code(self, named: int | None = None) -> int | None:
-        """Return the class that is of interest: the one `named`; of two, "yes" or else the rarer."""
+        """Return the class of interest: the one `named`; of two, "yes" or else the rarer."""
         return None
 
     def class_code(self, label: object) -> int:

@@ -5,7 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from antsift._utils.score_text import format_quantity, format_score, rounded_percent, rounded_quantity
+from antsift._utils.score_text import (
+    format_quantity,
+    format_score,
+    rounded_percent,
+    rounded_quantity,
+)
 from antsift.evaluation.metrics import METRICS
 from antsift.reports import card
 from antsift.reports.answer import explanation, figures, kinds, summary, text

@@ -10,6 +10,8 @@ from antsift.tables.names import counted
 _NAMED_IN_SENTENCE, _NAMED_IF_NOT_KEPT = 6, 3
 # A shorter list does as well if it gives up no more than this much of the gain over guessing.
 _NEGLIGIBLE = 0.02
+# A score that goes less of the way from guessing to perfect is called a rough guide.
+_MODEST = 0.15
 
 
 def summary(answer: Answer) -> dict[str, str]:
@@ -17,7 +19,7 @@ def summary(answer: Answer) -> dict[str, str]:
     answers = {}
     if answer.scores.is_useful:
         answers["Which columns?"] = f"{_named(answer.selection.selected, _NAMED_IN_SENTENCE)}."
-        answers["How few?"] = " ".join([*_fewer(answer), *_more(answer)])
+        answers["How few?"] = " ".join([*_other_sizes(answer), *_all_columns(answer)])
     answers["How good?"] = " ".join([*text.follow_up(answer), text.metric_meaning(answer)])
     answers["Can it be used?"] = _use(answer)
     return {question: said for question, said in answers.items() if said}
@@ -37,34 +39,49 @@ def _points(answer: Answer) -> list[SizeScore]:
     return [by_size[size] for size in sorted(by_size)]
 
 
-def enough(answer: Answer) -> int | None:
+def _enough(answer: Answer) -> int | None:
     """Return the fewest columns, short of the kept ones, that score about as well as those."""
+    kept = answer.scores.heldout["selected"]
+    shorter = (each for each in _points(answer) if each.size < len(answer.selection.selected))
+    return next((each.size for each in shorter if _as_good(answer, each.score, kept)), None)
+
+
+def _as_good(answer: Answer, score: float, other: float) -> bool:
     sign = 1 if METRICS[answer.scores.metric].greater_is_better else -1
-    kept, guessed = answer.scores.heldout["selected"], answer.scores.heldout["trivial"]
-    for point in _points(answer):
-        is_close = sign * (kept - point.score) <= _NEGLIGIBLE * abs(kept - guessed)
-        looks_equal = text.score_text(answer, point.score) == text.score_text(answer, kept)
-        if point.size < len(answer.selection.selected) and (is_close or looks_equal):
-            return point.size
-    return None
+    gain = abs(other - answer.scores.heldout["trivial"])
+    looks_equal = text.score_text(answer, score) == text.score_text(answer, other)
+    return looks_equal or sign * (other - score) <= _NEGLIGIBLE * gain
 
 
-def _fewer(answer: Answer) -> list[str]:
-    if size := enough(answer):
-        first = "The first column" if size == 1 else f"The first {size:,}"
-        return [f"{first} alone scored about as well, though that may be partly luck."]
-    tried = _points(answer)[0].size < len(answer.selection.selected)
-    return ["Each shorter list below scored worse."] * tried
+def _other_sizes(answer: Answer) -> list[str]:
+    """Admit whatever in the list speaks against the recommended size."""
+    sign = 1 if METRICS[answer.scores.metric].greater_is_better else -1
+    points, kept, found = _points(answer), len(answer.selection.selected), []
+    best, fewest = max(points, key=lambda point: sign * point.score), _enough(answer)
+    is_beaten = not _as_good(answer, answer.scores.heldout["selected"], best.score)
+    is_beaten &= best.size < answer.source.candidates
+    if fewest and not (is_beaten and fewest == best.size):
+        found.append(f"{_first(fewest)} scored about as well")
+    if is_beaten:
+        found.append(f"{_first(best.size)} scored best, at {text.score_text(answer, best.score)}")
+    if found:
+        return [f"{', and '.join(found).capitalize()}, though that may be partly luck."]
+    return ["Each shorter list below scored worse."] * (points[0].size < kept)
 
 
-def _more(answer: Answer) -> list[str]:
+def _first(size: int) -> str:
+    return "the first column alone" if size == 1 else f"the first {size:,}"
+
+
+def _all_columns(answer: Answer) -> list[str]:
     total, scores = answer.source.candidates, answer.scores
     if total == len(answer.selection.selected):
         return []
     score = text.score_text(answer, scores.heldout["all_features"])
+    is_close = _as_good(answer, scores.heldout["selected"], scores.heldout["all_features"])
     if text.direction(answer, scores.differences["all_features"]) == "worse":
-        return [f"All {total:,} columns do clearly better, at {score}."]
-    return [f"All {total:,} columns score {score}, so the others add nothing clear."]
+        return [f"All {total:,} columns do {'slightly ' * is_close}better, at {score}."]
+    return [f"All {total:,} columns score {score}, which is not clearly better."]
 
 
 def _use(answer: Answer) -> str:
@@ -75,11 +92,14 @@ def _use(answer: Answer) -> str:
         return "Not for forecasts: one that needs no model does better."
     if scores.verdict == "weak":
         return "Only to put rows in a rough order: the score is not clearly better than guessing."
-    start = "Mind the warning first. Then yes" if answer.findings.headlines else "Yes"
-    return (
-        f"{start}, on rows like these, if that is accurate enough for you. The columns predict "
-        f"{answer.source.target!r}, but need not cause it."
-    )
+    metric, guessed = METRICS[scores.metric], scores.heldout["trivial"]
+    perfect = metric.bounds[metric.greater_is_better]
+    use = "Yes, on rows like these, if that is accurate enough for you."
+    if abs(scores.heldout["selected"] - guessed) < _MODEST * abs(perfect - guessed):
+        use = "Only as a rough guide: it is better than guessing, but not by much."
+    if answer.findings.headlines:
+        use = f"Read the warning first. If it does not apply: {use[0].lower()}{use[1:]}"
+    return f"{use} The columns predict the outcome, but need not cause it."
 
 
 def size_rows(answer: Answer, most_named: int) -> list[dict[str, str]]:
@@ -94,7 +114,6 @@ def size_rows(answer: Answer, most_named: int) -> list[dict[str, str]]:
             "size": f"{point.size:,}",
             "adds": _named(names, most, point.size - before),
             "score": text.score_text(answer, point.score),
-            "interval": text.interval_text(answer, point.low, point.high),
             "chosen": _times_chosen(answer, names) if is_kept else "",
             "cost": format_quantity(cost) if selection.cost else "",
             "place": "chosen" if point.size == len(selection.selected) else "spare" * (not is_kept),

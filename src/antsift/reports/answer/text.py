@@ -5,6 +5,7 @@ import math
 from antsift._utils.score_text import (
     format_score,
     is_percentage,
+    rounded_percent,
     rounded_quantity,
     rounded_score,
 )
@@ -18,7 +19,7 @@ from antsift.reports.metrics import meaning
 from antsift.reports.options import option
 from antsift.results.model_summary import RangeBand
 from antsift.results.scores import ClassErrors, Residuals
-from antsift.results.selection import Answer
+from antsift.results.selection import Answer, KeptColumn
 from antsift.tables.names import counted
 
 MODEL_LABELS = {
@@ -63,6 +64,9 @@ def score_text(answer: Answer, value: float, metric: str | None = None) -> str:
     scores = answer.scores
     low, high = scores.score_intervals[metric] if metric else scores.intervals["selected"]
     margin = (high - low) / 2 if answer.findings.has_interval else math.inf
+    if not metric and scores.verdict == "predicts":
+        # A gain that is clear must not be rounded away.
+        margin = min(margin, abs(scores.differences["trivial"].value) / 3)
     return rounded_score(metric or scores.metric, value, margin)
 
 
@@ -106,6 +110,8 @@ def interval_text(answer: Answer, low: float, high: float, metric: str | None = 
 def outcome_text(answer: Answer) -> str:
     """Name what is predicted: the target, and of two classes the one that is of interest."""
     label = answer.scores.positive_class
+    if answer.question.event:
+        return f"the time to {answer.question.event!r}"
     if label is None or len(answer.question.classes) != 2:
         return repr(answer.source.target)
     return class_text(answer.source.target, label)
@@ -129,7 +135,7 @@ def headline(answer: Answer) -> str:
     columns = f"{kept:,} of {counted(total, 'column')}"
     found = {
         "predicts": f"Keep {columns} to predict {outcome}.",
-        "weak": f"There is only a weak sign of {outcome} in {columns}.",
+        "weak": f"With {columns}, {outcome} can be predicted only weakly.",
         "needs_more_columns": (
             f"No small set of columns was found that predicts {outcome}, though all {total:,} "
             "together do better than chance."
@@ -137,9 +143,10 @@ def headline(answer: Answer) -> str:
         "nothing": f"Nothing here predicts {outcome} measurably better than chance.",
     }
     rows, guessed = _rows_promised(answer), score_text(answer, answer.scores.heldout["trivial"])
+    lower = "" if METRICS[answer.scores.metric].greater_is_better else " and lower is better"
     return (
         f"{found[verdict]} {rows[0].upper()}{rows[1:]}, expect a score of {_promise(answer)}, "
-        f"where guessing scores {guessed}."
+        f"where guessing scores {guessed}{lower}."
     )
 
 
@@ -157,6 +164,8 @@ def follow_up(answer: Answer) -> list[str]:
         sentences.append(lift_text(decisions[0], answer.source.target, decisions[0]["class"]))
     if answer.question.task == "classification" and scores.metric != "accuracy":
         sentences += _accuracy_sentences(answer)
+    if answer.question.task == "classification" and len(answer.question.classes) > 2:
+        sentences.append(_hardest_class(answer))
     if isinstance(scores.errors, Residuals) and "mae" in scores.by_metric:
         error = score_text(answer, scores.errors.mae, "mae")
         sentences.append(f"A prediction is off by {error} on average.")
@@ -173,11 +182,23 @@ def _accuracy_sentences(answer: Answer) -> list[str]:
     verb = "against" if least > errors.majority_accuracy else "not clearly above the"
     own = score_text(answer, errors.accuracy, "accuracy")
     guessed = score_text(answer, errors.majority_accuracy, "accuracy")
-    commonest = max(errors.classes, key=lambda each: each["rows"])["class"]
     return [
         f"The prediction is right for {own} of rows, {verb} {guessed} for always guessing "
-        f"{'the commonest value' if answer.question.weight else repr(str(commonest))}."
+        "the commonest outcome."
     ]
+
+
+def _hardest_class(answer: Answer) -> str:
+    errors = answer.scores.errors
+    assert isinstance(errors, ClassErrors)
+    tested = (each for each in errors.classes if each["rows"])
+    hardest = min(tested, key=lambda each: each["recall"])
+    if hardest["recall"] == 1:
+        return "No row was predicted wrong."
+    return (
+        f"The hardest to recognise is {str(hardest['class'])!r}: "
+        f"{rounded_percent(hardest['recall'])} of its {counted(hardest['rows'], 'row')} are found."
+    )
 
 
 def _range_text(low: RangeBand, middle: RangeBand, high: RangeBand) -> str:
@@ -212,7 +233,7 @@ def _rows_promised(answer: Answer) -> str:
 def _promise(answer: Answer) -> str:
     score = score_text(answer, answer.scores.heldout["selected"])
     if not answer.findings.has_interval:
-        return f"roughly {score} (no reliable interval)"
+        return f"roughly {score} (a few large errors leave no reliable interval)"
     return f"{score} (very likely {interval_text(answer, *answer.scores.intervals['selected'])})"
 
 
@@ -250,6 +271,14 @@ def comparison_text(answer: Answer, name: str) -> str:
         span += f"; {change_text(answer, low)} to {change_text(answer, high)}"
     clear = direction(answer, difference)
     return f"clearly {clear} ({span})" if clear else f"no clear difference ({span})"
+
+
+def stability_word(answer: Answer, column: KeptColumn) -> str:
+    """Say how reliably a kept column is chosen again from other rows."""
+    share = column.folds / answer.selection.folds
+    if column.forced:
+        return "kept on request"
+    return "firm" if share >= 0.8 else "likely" if share >= 0.5 else "shaky"
 
 
 def naive_sentences(answer: Answer) -> list[str]:

@@ -26,6 +26,7 @@ from antsift.rules.stored import sql_findings
 from antsift.tables.table import Table
 from antsift.tables.target import MAX_CLASSES, MIN_ROWS, infer_task
 from antsift.targets import Label
+from antsift.workflows.rules.segments import retest_rules
 
 PLAN_FIELDS = ("folds", "group", "time", "independent_rows", "weight", "ignore", "keep")
 LEARNER_FIELDS = ("strategy", "max_conditions", "metric", "min_gain")
@@ -76,7 +77,7 @@ def _learner(plan: Plan, options: RuleOptions) -> MeparClassifier:
 
 
 def positive_code(plan: Plan, options: RuleOptions) -> int | None:
-    """Return the class to rank rows by: the named one, or the rarer of two."""
+    """Return the class to rank rows by: the named one; of two, "yes" or else the rarer."""
     target = plan.data.target
     named = find_class(options.positive, target.labels)
     return target.positive_code(None if named is None else target.labels.index(named))
@@ -95,7 +96,7 @@ def mine_list(plan: Plan, options: RuleOptions) -> dict[str, Any]:
     return rules.renamed([data.target.labels[int(code)] for code in rules.classes]).to_dict()
 
 
-def score_rules(plan: Plan, options: RuleOptions) -> RuleScores:
+def score_rules(plan: Plan, mined: dict, options: RuleOptions) -> RuleScores:
     """Mine a list from each fold's training rows, and score it on the others."""
     data, model, positive = plan.data, _learner(plan, options), positive_code(plan, options)
     heldout, labels = plan.held_out(headline_metric(plan, options), positive), data.target.labels
@@ -138,6 +139,7 @@ def score_rules(plan: Plan, options: RuleOptions) -> RuleScores:
         scores={metric: score for metric, score in scores.items() if np.isfinite(score.value)},
         decisions=asdict(curves) if curves else None,
         decisions_class=labels[about],
+        rule_tests=retest_rules(RuleList.from_dict(mined), plan, heldout, predicted, positive),
     )
 
 

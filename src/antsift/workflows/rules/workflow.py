@@ -47,7 +47,7 @@ def run_rules(table: Table, request: Request[RuleParameters], steps: Steps) -> R
     plan = plan_rules(table, options, request.seed)
     steps.expect(3)
     mined = steps.run("mining", dict[str, Any], mine_list, plan, options)
-    heldout = steps.run("scoring", RuleScores, score_rules, plan, options)
+    heldout = steps.run("scoring", RuleScores, score_rules, plan, mined, options)
     steps.begin("checking")
     stored = describe_rules(plan, mined, heldout, options)
     provenance = provenance_of(
