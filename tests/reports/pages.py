@@ -1,8 +1,8 @@
-"""What every page must do, checked in Chromium at a phone's width and a desktop's."""
+"""What every page must do, checked in Chromium at the widths of a phone, a tablet and a desktop."""
 
 import re
 
-WIDTHS = (390, 1400)
+WIDTHS = (390, 768, 1400)
 _FIGURE = re.compile(r"(?<![\w.])\d[\d,]*(?:\.\d+%?|%)(?! interval| range)")
 _MEASURE = """() => {
   for (const section of document.querySelectorAll("details")) section.open = true;
