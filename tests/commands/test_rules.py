@@ -97,7 +97,7 @@ def test_the_same_command_again_prints_the_list_without_a_second_folder(mined):
     arguments = ("--target", "risk", "--out", folder / "out", "--folds", 3, "--workers", 1)
     printed = antsift("rules", folder / "wards.csv", *arguments)
     assert "1. if ward = east\n   then moved  [covers 127 rows, precision 100.0%]" in printed.stdout
-    assert f"Held-out accuracy: {answer['heldout']['score']:.1%}" in printed.stdout
+    assert f"a score of {answer['heldout']['score']:.1%}" in printed.stdout
     assert "Left out 'chart'" in printed.stderr
     assert [path.name for path in (folder / "out").glob("result-*")] == ["result-1"]
 
@@ -137,13 +137,12 @@ def test_risk_segments_give_their_metric_then_ranking_and_lift(segments, browser
     lift = next(row["lift"] for row in heldout["decisions"]["lift"] if row["share"] == 0.1)
     assert lift > 3
     printed = antsift("rules", *arguments, "--folds", 3, "--workers", 1).stdout.splitlines()
-    assert printed[1].startswith(f"Held-out log loss: {heldout['score']:.3f}")
-    assert printed[2].startswith(f"Held-out ROC AUC: {heldout['scores']['roc_auc']['value']:.3f}")
-    assert printed[2].endswith(f"a lift of {lift:.1f}.")
+    assert f"a score of {heldout['score']:.2f}" in printed[1]
+    assert f"{lift * heldout['decisions']['base_rate']:.0%} do" in printed[3]
     monkeypatch.setattr("antsift.reports.rules.decision_views", decision_views)
     html = load(answer["result"]).to_html()
     check_page(browser_page, html)
-    assert '<p class="lead">Held-out log loss' in html
+    assert printed[1] in html
     riskiest = max(answer["rules"], key=lambda rule: rule["probability_yes"])
     for text in (printed[0], html):
         assert f"The riskiest segment is {riskiest['rule']}, where" in text
@@ -397,4 +396,5 @@ def test_awkward_names_stay_text_in_the_page_and_the_sql(browser_page):
     browser_page.goto(Path(answer["report"]).as_uri())
     shown = browser_page.locator("table").first.inner_text()
     assert all(text in shown for text in ("<script>alert(", "O'Hara <b>", "<img src=x>"))
-    assert (browser_page.locator("script, img, b").count(), browser_page.blocked) == (0, [])
+    assert browser_page.locator("script").count() == 1  # the page's own
+    assert (browser_page.locator("img, b").count(), browser_page.blocked) == (0, [])

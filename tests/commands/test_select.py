@@ -64,7 +64,7 @@ def test_the_same_command_again_prints_the_same_result_without_a_second_folder(a
     arguments = ("--target", "Outcome", "--out", out, "--workers", 1, "--folds", 3)
     printed = antsift("select", folder / "patients.xlsx", *arguments).stdout
     assert "classification, 2 classes (inferred" in printed
-    assert f"{answer['heldout']['selected']:.1%}" in printed
+    assert f"{answer['heldout']['selected']:.0%}" in printed
     assert "'chart' (identifier). --keep" in printed
     assert len(printed.splitlines()) < 25
     assert [path.name for path in out.glob("result-*")] == ["result-1"]

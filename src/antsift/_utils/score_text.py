@@ -47,7 +47,7 @@ def rounded_percent(share: float) -> str:
     return f"{share:.0%}" if 0.02 <= share <= 0.98 or share in (0, 1) else percent(share)
 
 
-def rounded_score(metric: str, value: float, margin: float) -> str:
+def rounded_score(metric: str, value: float, margin: float = math.inf) -> str:
     """Write a score with no more digits than its `margin` of error supports."""
     if metric in _IN_TARGET_UNITS or abs(value) >= 100:
         return rounded_quantity(value, margin)

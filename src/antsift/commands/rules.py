@@ -30,7 +30,7 @@ _PATHS = {"report": "report.html", "sql": "rules.sql", "probability_sql": "proba
     "mine risk segments: rules with calibrated probabilities.",
 )
 @click.option(
-    "--positive", metavar="CLASS", help="The class to rank rows by.  [default: the rarer]"
+    "--positive", metavar="CLASS", help="The class to rank rows by.  [default: yes, or the rarer]"
 )
 @click.option("--strategy", metavar="NAME", help="covering (the default), or published.")
 @click.option(

@@ -1,6 +1,5 @@
 """Findings about a table, in words."""
 
-import math
 from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
@@ -76,7 +75,7 @@ def assumed_parts(assumed: list[Finding]) -> list[tuple[str, str]]:
         said = f"{first} Likewise for {also}." if others else str(first)
         parts.append((said, options(first.undo)))
     for other in filter(None, map(_second_score, assumed)):
-        score = rounded_score(other["metric"], other["score"], math.inf)
+        score = rounded_score(other["metric"], other["score"])
         parts.append((f"For {other['rows']}, the score is {score}.", ""))
     return parts
 

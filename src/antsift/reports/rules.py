@@ -40,7 +40,7 @@ def headline(result: StoredRules) -> str:
         f"{mined}. The riskiest segment is {place + 1}, where "
         f"{'no rule holds' if rule is rules.default else where}. In its "
         f"{counted(rule.coverage, 'row')} the chance of {class_text(result.target, label)} is "
-        f"{percent(rule.probabilities[code])}, against {percent(average)} overall"
+        f"{percent(rule.probabilities[code])}, against {rounded_percent(average)} overall"
         f"{', though the tests did not confirm that' * is_doubted}"
     )
 

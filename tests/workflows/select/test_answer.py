@@ -9,7 +9,8 @@ from sklearn.metrics import accuracy_score, f1_score, mean_absolute_error, roc_a
 from antsift.evaluation.metrics import METRICS
 from antsift.models.effort import SCORING
 from antsift.reports.answer.flat import answer_json
-from antsift.reports.answer.text import follow_up, headline
+from antsift.reports.answer.summary import summary
+from antsift.reports.answer.text import headline
 from antsift.results.options import SelectOptions
 from antsift.workflows.select import selection
 from antsift.workflows.select.folds import fit_fold
@@ -133,7 +134,7 @@ def test_noise_is_called_nothing_even_when_its_rows_are_copied():
     answer = answer_for(pd.concat([noise(100, 3)] * 3, ignore_index=True), metric="f1", folds=2)
     assert answer.source.duplicate_rows == 200
     assert answer.scores.verdict == "nothing"
-    assert headline(answer).startswith("Nothing here predicts 'y'")
+    assert headline(answer).startswith("Nothing here predicts 'y")
     assert (
         min(answer.selection.fold_sizes)
         <= len(answer.selection.selected)
@@ -220,6 +221,5 @@ def test_weights_decide_the_columns_and_the_score_and_zero_leaves_a_row_out():
 
 def test_the_answer_admits_what_a_cap_costs():
     answer = answer_for(planted(300, 2), max_features=1, folds=2)
-    assert f"All columns do better, at {answer.scores.heldout['all_features']:.1%}." in follow_up(
-        answer
-    )
+    better = f"columns do better, at {answer.scores.heldout['all_features']:.0%}."
+    assert better in summary(answer)["How few?"]

@@ -10,6 +10,7 @@ from antsift._utils.score_text import (
     format_score,
     rounded_percent,
     rounded_quantity,
+    rounded_score,
 )
 from antsift.evaluation.metrics import METRICS
 from antsift.reports import card
@@ -49,6 +50,7 @@ def answer_page(answer: Answer) -> str:
         decision_views=decision_views,
         format_score=format_score,
         quantity=format_quantity,
+        rounded_score=rounded_score,
         rounded=rounded_quantity,
         rounded_percent=rounded_percent,
         model_labels=text.MODEL_LABELS,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from antsift._utils.score_text import format_score
+from antsift._utils.score_text import rounded_score
 from antsift.findings import Finding
 from antsift.reports.options import option
 from antsift.reports.wording import Wording
@@ -27,12 +27,12 @@ def _subjects(finding: Finding, **_: Any) -> str:
 
 def _expected(second: dict[str, Any]) -> str:
     metric = second["metric"]
-    text = f"{metric_label(metric)} of {format_score(metric, second['score'])}"
+    text = f"a score of {rounded_score(metric, second['score'])}"
     if second["vague"]:
         text = f"{text}, very roughly"
     else:
-        low, high = (format_score(metric, second[end]) for end in ("low", "high"))
-        text = f"{text} (95% interval {low} to {high})"
+        low, high = (rounded_score(metric, second[end]) for end in ("low", "high"))
+        text = f"{text} (very likely {low} to {high})"
     return text if second["useful"] else f"{text}, not clearly better than guessing"
 
 
