@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 from antsift.commands.main import main
 from antsift.reports.decisions import decision_views
+from antsift.reports.findings import findings_json
 from antsift.reports.rules import warnings_about
 from antsift.rules import RuleList
 from antsift.rules.stored import stored_rules
@@ -37,7 +38,7 @@ def mined_in_python(table, target=None, **options):
     result = workflow.mine_rules(
         table, target, workers=1, progress=False, folds=3, **options
     ).stored
-    content = result.model_dump()
+    content = result.model_dump() | findings_json(result.findings)
     return content | {"warnings": warnings_about(result), "rules": result.rules}
 
 

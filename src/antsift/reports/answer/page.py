@@ -3,8 +3,6 @@
 from collections import Counter
 from typing import Any
 
-import pandas as pd
-
 from antsift._utils.score_text import (
     format_quantity,
     format_score,
@@ -59,32 +57,12 @@ def answer_page(answer: Answer) -> str:
         most_listed=_MOST_LISTED_COLUMNS,
         related_at=RELATED_AT,
         higher_is_better=METRICS[answer.scores.metric].greater_is_better,
-        importance_bars=_importance_bars(answer),
-        stands_in_for=_stands_in_for(answer),
         ignored=[
             (name, reason, option("keep", name) if can_be_kept(reason) else "")
             for name, reason in answer.findings.ignored.items()
         ],
         **_class_errors(errors) if isinstance(errors, ClassErrors) else {},
     )
-
-
-def _importance_bars(answer: Answer) -> dict[str, dict[str, float]]:
-    """Where zero, each column's share and its interval's ends lie along a bar, in per cent."""
-    shares = {
-        column.name: dict(column.shapley) for column in answer.explanation.columns if column.shapley
-    }
-    table = pd.DataFrame(shares, ["value", "low", "high"], dtype=float).T.assign(zero=0.0)
-    low, high = table.min(axis=None), table.max(axis=None)
-    return (100 * (table - low) / ((high - low) or 1)).round(1).to_dict("index")
-
-
-def _stands_in_for(answer: Answer) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for column in answer.explanation.columns:
-        for name, _ in column.stand_ins:
-            found.setdefault(name, []).append(column.name)
-    return found
 
 
 def _class_errors(errors: ClassErrors) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from antsift.reports.metrics import meaning
 from antsift.reports.options import option
 from antsift.results.model_summary import RangeBand
 from antsift.results.scores import ClassErrors, Residuals
-from antsift.results.selection import Answer, KeptColumn
+from antsift.results.selection import Answer
 from antsift.tables.names import counted
 
 MODEL_LABELS = {
@@ -271,14 +271,6 @@ def comparison_text(answer: Answer, name: str) -> str:
         span += f"; {change_text(answer, low)} to {change_text(answer, high)}"
     clear = direction(answer, difference)
     return f"clearly {clear} ({span})" if clear else f"no clear difference ({span})"
-
-
-def stability_word(answer: Answer, column: KeptColumn) -> str:
-    """Say how reliably a kept column is chosen again from other rows."""
-    share = column.folds / answer.selection.folds
-    if column.forced:
-        return "kept on request"
-    return "firm" if share >= 0.8 else "likely" if share >= 0.5 else "shaky"
 
 
 def naive_sentences(answer: Answer) -> list[str]:
