@@ -62,6 +62,8 @@ class Dataset:
     series: str | None = None
     #: Each row's series, which stays known when that column is left out.
     series_codes: Array | None = None
+    #: The time column along which a model also forecasts from each series' own past.
+    history: str | None = None
 
     def __post_init__(self) -> None:
         if self.series is not None and self.series in self.X:

@@ -1,7 +1,7 @@
 """What a model remembers of the columns that it needs, so as to read new rows alike."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -14,10 +14,12 @@ import pandas as pd
 
 from antsift._utils import frames
 from antsift.errors import InputError
+from antsift.findings import Finding
 from antsift.learning.dataset import Dataset
 from antsift.learning.rare import with_rare_pooled
 from antsift.tables.encoding import as_numbers, is_categorical
 from antsift.tables.forms import TEXT, ColumnForm, StoredColumn
+from antsift.tables.names import match_names
 from antsift.tables.new_rows import NewRows
 from antsift.tables.preprocessing import OTHER_VALUES
 from antsift.tables.profile import beyond_range, expects_new_categories, profile_column
@@ -54,16 +56,21 @@ class Inputs:
         columns = (StoredColumn(**column) for column in self.columns)
         return [(column, set(column.categories)) for column in columns]
 
-    def read(self, rows: Any) -> tuple[pd.DataFrame, list[str]]:
+    def read(
+        self, rows: Any, optional: Sequence[StoredColumn] = ()
+    ) -> tuple[pd.DataFrame, list[str]]:
         """Return `read_cells` as a frame, with the index of `rows` if that is a pandas one."""
-        cells, notes = self.read_cells(rows)
+        cells, notes = self.read_cells(rows, optional)
         return pd.DataFrame(cells, index_of(rows)), notes
 
-    def read_cells(self, rows: Any) -> tuple[Cells, list[str]]:
+    def read_cells(
+        self, rows: Any, optional: Sequence[StoredColumn] = ()
+    ) -> tuple[Cells, list[str]]:
         """Return the columns in their training types and spellings, and notes on what was assumed.
 
         `rows` is a path, a frame of any library, a dict of columns, or one or more dicts of cells.
         Most columns of a frame need no parsing, which would take milliseconds for each.
+        The `optional` columns are read too, if they are there.
         """
         given: Any = rows if isinstance(rows, str | Path) else _as_columns(rows)
         cells: dict[str, Any] = {}
@@ -72,12 +79,16 @@ class Inputs:
                 values = np.asarray(given[known.name], object if known.kind == "text" else None)
                 typed = values if known.is_free_text else _if_typed(values, known.kind, categories)
                 cells |= {} if typed is None else {known.name: typed}
-        if unsettled := [column for column in self.columns if column["name"] not in cells]:
-            new = NewRows(given, unsettled, self.conventions)
-            cells |= {name: column.to_numpy() for name, column in new.rows.items()}
-        return {name: cells[name] for name in self.names}, list(
-            map(str, new.notes)
-        ) if unsettled else []
+        unsettled = [column for column in self.columns if column["name"] not in cells]
+        if not isinstance(given, str | Path):
+            found = match_names([column.name for column in optional], [*map(str, given)])
+            optional = [column for column in optional if column.name in found]
+        if not unsettled and not optional:
+            return cells, []
+        new = NewRows(given, unsettled, self.conventions)
+        read = {**new.rows, **read_optional(new, optional)}
+        cells |= {name: column.to_numpy() for name, column in read.items()}
+        return {name: cells[name] for name in self.names} | cells, list(map(str, new.notes))
 
     @cached_property
     def names(self) -> list[str]:
@@ -109,6 +120,17 @@ def _without_rare_labels(form: ColumnForm, described: dict[str, Any]) -> ColumnF
     order, code_order = ([x for x in each if x in named] for each in (form.order, form.code_order))
     kept = {"spellings": spellings, "order": order, "code_order": code_order}
     return form.model_copy(update=kept)
+
+
+def read_optional(new: NewRows, columns: Sequence[StoredColumn]) -> dict[str, pd.Series]:
+    """Return those of the columns that the rows have. A fault in one must not cost predictions."""
+    found, read = match_names([column.name for column in columns], new.names), {}
+    for column in (column for column in columns if column.name in found):
+        try:
+            read[column.name] = new.read_as(found[column.name], column)
+        except InputError:
+            new.notes.append(Finding.of("past_unreadable", column.name))
+    return read
 
 
 def index_of(rows: Any) -> pd.Index | None:

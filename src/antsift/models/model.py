@@ -1,6 +1,6 @@
 """A fitted model, as plain data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,12 +11,14 @@ from joblib import Parallel, delayed
 from antsift.errors import InputError
 from antsift.learning.heldout import Predictions
 from antsift.learning.inputs import Cells
+from antsift.models.history import ADDED_CODES, History
 from antsift.models.instances import Neighbours, SupportVectors
 from antsift.models.portable import PortableModel, refuse_level
 from antsift.models.predictors import AnyPredictor, Encoded
 from antsift.models.ranges import RangeRule, Widening, half_widths
 from antsift.models.reasons import Background, Explainer
 from antsift.tables.encoding import as_numbers
+from antsift.tables.forms import ColumnForm, StoredColumn
 from antsift.tables.formulas import Formula
 from antsift.tables.preprocessing import Coding, Scaling
 from antsift.targets import AnyTarget, Decision
@@ -54,9 +56,50 @@ class Model(PortableModel):
     #: The predictor takes these after the codes.
     formulas: tuple[Formula, ...] = ()
     background: Background | None = None
+    history: History | None = None
+    #: How the target was written, if a history reads it from new rows.
+    target_form: ColumnForm | None = None
 
-    def encode(self, X: Cells) -> np.ndarray:
-        """Return numbers and codes; `coding.sources` has the place in `names` behind each."""
+    @cached_property
+    def layout(self) -> Coding:
+        """The `sources` and `parts` of all that `encode` gives. A past belongs to its series."""
+        if not self.history:
+            return self.coding
+        owner = self.history.series if self.history.series in self.names else self.history.time
+        sources = np.append(self.coding.sources, [self.names.index(owner)] * ADDED_CODES)
+        parts = np.append(self.coding.parts, ["number"] * ADDED_CODES)
+        return replace(self.coding, sources=sources, parts=parts)
+
+    @property
+    def optional_columns(self) -> list[StoredColumn]:
+        if not self.history:
+            return []
+        columns = [StoredColumn(name=self.target_name, kind="number", form=self.target_form)]
+        if self.history.series and self.history.series not in self.names:
+            as_written = ColumnForm(declared="text")
+            columns.append(StoredColumn(name=self.history.series, kind="text", form=as_written))
+        return columns
+
+    def encode(self, X: Cells, known: np.ndarray | None = None) -> np.ndarray:
+        """Return numbers and codes; `layout.sources` has the place in `names` behind each.
+
+        A history uses the rows' `known` targets as `History.encode` says.
+        """
+        codes = self._codes(X)
+        return np.hstack([codes, self.history.encode(X, codes, known)]) if self.history else codes
+
+    def _encode_new(self, typed: Cells) -> np.ndarray:
+        """Encode a user's rows, each of which knows only the targets of earlier times."""
+        if not self.history:
+            return self.encode(typed)
+        if self.target_name not in typed:
+            return self.encode(typed, np.full(len(typed[self.history.time]), np.nan))
+        target = self.target.with_rows(as_numbers(typed[self.target_name]), typed)
+        with np.errstate(divide="ignore", invalid="ignore"):  # an exposure of 0 tells nothing
+            known = target.matrix[:, 0]
+        return self.encode(typed, known)
+
+    def _codes(self, X: Cells) -> np.ndarray:
         if isinstance(X, pd.DataFrame):
             return self.coding(X[self.names])
         sources = enumerate(self.coding.sources.tolist())
@@ -64,6 +107,12 @@ class Model(PortableModel):
 
     def outputs(self, codes: np.ndarray) -> np.ndarray:
         """Return each class's probability, or the quantity, for encoded rows."""
+        if not self.history:
+            return self._column_outputs(codes)
+        codes, added = np.hsplit(codes, [-ADDED_CODES])
+        return self.history.blended(self._column_outputs(codes), codes, added)
+
+    def _column_outputs(self, codes: np.ndarray) -> np.ndarray:
         if self.formulas:
             added = (each(codes[:, self.places_of(each)].T) for each in self.formulas)
             codes = np.column_stack([codes, *added])
@@ -87,7 +136,8 @@ class Model(PortableModel):
         return self.predictions(self.outputs(self.encode(X)))
 
     def _columns(self, typed: Cells, level: float | None) -> dict[str, Any]:
-        found = self.predict_typed(typed)
+        codes = self._encode_new(typed)
+        found = self.predictions(self.outputs(codes))
         columns = self.target.for_new_rows(typed).columns(found.values, found.probabilities)
         if not self.ranges:
             refuse_level(level)
@@ -95,6 +145,8 @@ class Model(PortableModel):
 
         ahead = self.widening
         factors = ahead(as_numbers(typed[ahead.time])) if ahead else 1.0
+        if self.history:
+            factors = factors * np.where(np.isnan(codes[:, -1]), self.history.unseen_factor, 1)
 
         def reach(at: np.ndarray) -> np.ndarray:
             return factors * np.max([half_widths(rule, at, level) for rule in self.ranges], axis=0)
@@ -111,12 +163,12 @@ class Model(PortableModel):
     @cached_property
     def _explainer(self) -> Explainer:
         assert self.background
-        return Explainer.of(self.explained_outputs, self.coding.sources, self.background)
+        return Explainer.of(self.explained_outputs, self.layout.sources, self.background)
 
     def explain_typed(self, typed: pd.DataFrame, positive: Any = None) -> pd.DataFrame:
         if self.background is None:
             return super().explain_typed(typed, positive)
-        codes, target = self.encode(typed), self.target.traced
+        codes, target = self._encode_new(typed), self.target.traced
         code = self.background.positive if positive is None else target.class_code(positive)
         if not len(codes):
             return pd.DataFrame(index=typed.index, columns=self.names, dtype=float)

@@ -16,6 +16,7 @@ from antsift.learning.inputs import Cells, Inputs, index_of
 from antsift.storage import records
 from antsift.storage.files import atomic_path
 from antsift.storage.migrations import has_format_3_identifier, upgrade_model
+from antsift.tables.forms import StoredColumn
 
 MOST_BYTES = 2**29
 
@@ -41,6 +42,11 @@ class PortableModel(ABC):
     def __repr__(self) -> str:
         return f"<antsift model {self.identifier} of {', '.join(self.inputs.names)}>"
 
+    @property
+    def optional_columns(self) -> list[StoredColumn]:
+        """The columns that it uses if new rows have them."""
+        return []
+
     def predict(self, X: Any, *, level: float | None = None) -> pd.DataFrame:
         """Predict new rows.
 
@@ -48,7 +54,8 @@ class PortableModel(ABC):
         ----------
         X : frame, dict, list of dicts, or path
             A pandas, polars or Arrow frame, a dict of columns, or a dict of cells for each row.
-            Columns are found by name, and read as the training table's were.
+            Columns are found by name, and read as the training table's were. A model that
+            forecasts from a series' past uses any targets here, each for later rows only.
         level : float, optional
             The share of rows that a quantity's range should cover; 0.9 by default.
 
@@ -59,7 +66,7 @@ class PortableModel(ABC):
             unseen category or a value out of range. ``attrs["unfamiliar"]`` counts such rows by
             column, and ``attrs["notes"]`` says what was assumed in reading.
         """
-        cells, notes = self.inputs.read_cells(X)
+        cells, notes = self.inputs.read_cells(X, self.optional_columns)
         predicted = self.added_columns(cells, level, index_of(X))
         predicted.attrs["notes"] = notes
         return predicted
@@ -98,7 +105,7 @@ class PortableModel(ABC):
             ``attrs["average"]``, the mean over the training rows. ``attrs["class"]`` is the class;
             where each row has its own, that is None and the average is a dict by class.
         """
-        return self.explain_typed(self.inputs.read(X)[0], positive)
+        return self.explain_typed(self.inputs.read(X, self.optional_columns)[0], positive)
 
     def explain_typed(self, typed: pd.DataFrame, positive: Any = None) -> pd.DataFrame:
         """Do as `explain`, for rows that have been read."""

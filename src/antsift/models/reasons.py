@@ -40,9 +40,16 @@ class Background:
 
     @classmethod
     def of(
-        cls, outputs: Outputs, coding: Coding, data: Dataset, positive: int | None, seed: int
+        cls,
+        outputs: Outputs,
+        coding: Coding,
+        data: Dataset,
+        positive: int | None,
+        seed: int,
+        codes: np.ndarray | None = None,
     ) -> Self:
-        codes, weights = coding(data.X), data.row_weights
+        """`codes` are the encoded rows, where the `coding` alone does not give them."""
+        codes, weights = coding(data.X) if codes is None else codes, data.row_weights
         rng, width = np.random.default_rng(seed), data.X.shape[1]
         positive = data.target.traced.positive_code(positive)
         some = rng.permutation(len(codes))[:_ROWS_AVERAGED]
@@ -105,7 +112,7 @@ class Explainer:
         return replace(best, offsets=_spread(gap, usual.std(axis=0)) - usual.mean(axis=0))
 
     def __call__(self, codes: np.ndarray) -> np.ndarray:
-        pieces = min(len(codes), 1 + codes.size * (self.sources[-1] + 1) // _CELLS_AT_ONCE)
+        pieces = min(len(codes), 1 + codes.size * (self.sources.max() + 1) // _CELLS_AT_ONCE)
         found = [
             _from_references(self.outputs, self.sources, self.references, piece)
             for piece in np.array_split(codes, pieces)
@@ -126,7 +133,7 @@ def largest_reasons(effects: pd.DataFrame, count: int) -> pd.DataFrame:
 def _from_references(
     outputs: Outputs, sources: np.ndarray, references: np.ndarray, rows: np.ndarray
 ) -> np.ndarray:
-    alone = sources == np.arange(sources[-1] + 1)[:, None]
+    alone = sources == np.arange(sources.max() + 1)[:, None]
     whole, found = outputs(rows), []
     # Coming first, a column's effect depends on its value only, and values repeat.
     distinct = [

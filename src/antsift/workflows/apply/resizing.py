@@ -51,7 +51,8 @@ def refit(stored: StoredSelection, data: Dataset, like: Model | None) -> Model:
     """Fit the columns of `stored` on `data`. The model reads new rows as the one it is `like`."""
     answer, settings, names = stored.answer, stored.question, stored.inputs.names
     formulas = tuple(Formula((*f.columns,), (*f.operators,)) for f in answer.selection.constructed)
-    transformed = Transforms(tuple(answer.selection.codes), answer.selection.trend)(data)
+    history = settings.time if like and like.history else None
+    transformed = Transforms(tuple(answer.selection.codes), answer.selection.trend, history)(data)
     training = replace(
         transformed.with_columns(data.X.columns.get_indexer(names)), formulas=formulas
     )

@@ -8,6 +8,7 @@ import pandas as pd
 
 from antsift.errors import InputError
 from antsift.findings import Finding
+from antsift.learning.inputs import read_optional
 from antsift.models.model import Model
 from antsift.models.portable import PortableModel
 from antsift.models.reasons import largest_reasons
@@ -50,14 +51,15 @@ def apply_result(
     copied |= set(match_names(filter(None, roles), new.names).values())
     table = new.copy_of([name for name in new.names if all_columns or name in copied])
 
-    predicted, figures = model.added_columns(new.rows, level), []
+    rows = new.rows.assign(**read_optional(new, model.optional_columns))
+    predicted, figures = model.added_columns(rows, level), []
     if stored and cut is not None and threshold is not None:
         predicted = cut_at(predicted, stored.expectation.classes, cut, threshold)
         flagged = int((predicted["prediction"] == cut).sum())
         figures.append(Finding.of("threshold", value=threshold, positive=cut, rows=flagged))
     added = predicted
     if reasons:
-        effects = model.explain_typed(new.rows, positive)
+        effects = model.explain_typed(rows, positive)
         added = predicted.join(largest_reasons(effects, reasons))
         figures.append(Finding.of("reasons", about=effects.attrs))
     while table.columns.isin(added.columns).any():

@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from antsift.findings import Finding
 from antsift.learning.heldout import Predictions
+from antsift.models.model import Model
 from antsift.workflows.select.planning import SelectionPlan
 
 
@@ -39,3 +41,22 @@ def _carried(plan: SelectionPlan, rows: pd.DataFrame, keys: list[str]) -> np.nda
         last = by_time.groupby(keys).last().rename("last")
         found.append(rows.iloc[test].join(last, on=keys)["last"])
     return np.concatenate(found)
+
+
+def forecast_notes(plan: SelectionPlan, model: Model) -> list[Finding]:
+    """Say how far ahead the folds predicted, and whether the model uses each series' past."""
+    data, time = plan.data, plan.settings.time
+    if data.times is None or time not in data.X:
+        return []
+    ahead = np.concatenate(
+        [data.times[test] - data.times[train[-1]] for train, test in plan.splits]
+    )
+    span = {"least": float(ahead.min()), "most": float(ahead.max())}
+    notes = [
+        Finding.of("distance_ahead", str(time), in_days=data.X[time].dtype.kind == "M", **span)
+    ]
+    if model.history:
+        is_stored = bool(len(model.history.past.times))
+        about = {"target": data.target.name, "series": data.series, "is_stored": is_stored}
+        notes.append(Finding.of("past_carried", str(time), **about))
+    return notes

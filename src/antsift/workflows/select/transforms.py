@@ -1,4 +1,4 @@
-"""How a fit takes its columns, as learnt from its training rows: codes, words and a trend."""
+"""How a fit takes its columns, as learnt from its training rows: codes, words, trend and past."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -6,14 +6,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from antsift.evaluation.splits import Split
 from antsift.learning.dataset import Dataset, Trend
 from antsift.learning.splitter import can_learn
+from antsift.models.changes import Changes
 from antsift.models.effort import SKETCH
+from antsift.models.model import Model
 from antsift.models.training import without_lines
 from antsift.results.options import Settings
 from antsift.selection.codes import find_codes
+from antsift.tables.preprocessing import Coding
 
-_ROWS_TRIED = 3_000
+_ROWS_TRIED, _FEWEST_SERIES_TRIED = 3_000, 30
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,10 @@ class Transforms:
 
     codes: tuple[str, ...] = ()
     trend: Trend | None = None
+    #: The time column, if the model also forecasts from each series' own past.
+    history: str | None = None
+    #: The columns whose changes explain the target's, which a search of levels could miss.
+    drivers: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, data: Dataset, settings: Settings, most_columns: int | None) -> "Transforms":
@@ -35,7 +43,17 @@ class Transforms:
         needed = {*settings.keep, *data.trend_free, data.series} & {*data.X}
         if not has_time or len(needed) > (most_columns or np.inf):
             return trendless
-        return replace(trendless, trend=_best_trend(trendless, data, settings))
+        trial = _Trial.of(data, settings)
+        if not trial.folds or data.X.shape[1] > len(trial.data):
+            return trendless
+        trending = replace(trendless, trend=_best_trend(trendless, trial))
+        with_past = replace(trending, history=data.trend_free[0])
+        if not (data.target.has_range and _past_helps(with_past, trial)):
+            return trending
+        # A column that has a price is not taken without the search's word.
+        room = 0 if settings.costs else (most_columns or data.X.shape[1]) - len(needed)
+        drivers = [name for name in _drivers(with_past(data)) if name not in needed]
+        return replace(with_past, drivers=tuple(drivers[:room]))
 
     def __call__(self, data: Dataset) -> Dataset:
         """Return the rows as a learner should take them."""
@@ -44,6 +62,7 @@ class Transforms:
             for name in codes:
                 X[name] = X[name].map("{:.15g}".format, na_action="ignore").astype("category")
             data = replace(data, X=X)
+        data = replace(data, history=self.history)
         return replace(data, trend=self.trend, trend_free=()) if self.trend else data
 
     def for_search(self, data: Dataset) -> Dataset:
@@ -52,13 +71,13 @@ class Transforms:
         X = data.X.copy(deep=False)
         for name in data.free_text:
             X[name] = pd.Categorical(_grades(data.learn_words(name)[1]))
-        return replace(data, X=X, trend=None, schema=replace(data.schema, forms={}))
+        return replace(data, X=X, trend=None, history=None, schema=replace(data.schema, forms={}))
 
     def required(self, data: Dataset) -> list[str]:
-        """Return the columns without which the trend cannot be carried."""
-        if not self.trend:
-            return []
-        return [name for name in (self.trend.time, data.series) if name and name in data.X]
+        """Return the columns without which the trend or the past cannot be carried."""
+        time = self.trend.time if self.trend else self.history
+        names = (time, data.series, *self.drivers) if time else ()
+        return [name for name in names if name and name in data.X]
 
 
 def _grades(scores: np.ndarray) -> np.ndarray:
@@ -70,28 +89,68 @@ def _grades(scores: np.ndarray) -> np.ndarray:
     return edges.searchsorted(scores[:, 0])
 
 
-def _best_trend(trendless: Transforms, data: Dataset, settings: Settings) -> Trend | None:
+@dataclass(frozen=True)
+class _Trial:
+    """The latest rows of some whole series, and their last forward folds."""
+
+    data: Dataset
+    folds: list[Split]
+    settings: Settings
+
+    @classmethod
+    def of(cls, data: Dataset, settings: Settings) -> "_Trial":
+        rows = np.arange(len(data))
+        if data.series_codes is not None:
+            most = (data.series_codes.max() + 1) // _FEWEST_SERIES_TRIED
+            rows = rows[data.series_codes % max(1, min(len(data) // _ROWS_TRIED, most)) == 0]
+        data = data.take(rows[-_ROWS_TRIED:])
+        folds = data.folds(5, settings.seed)[-3:]
+        return cls(data, [(a, b) for a, b in folds if can_learn(data.target.take(a))], settings)
+
+    def fits(self, transforms: Transforms) -> list[tuple[Model, Dataset]]:
+        """Return each fold's model and its later rows."""
+        learner = replace(self.settings.learner(SKETCH, "auto"), metric="")
+        transformed = transforms(self.data)
+        return [(learner.fit(transformed.take(a)), self.data.take(b)) for a, b in self.folds]
+
+
+def _loss(model: Model, later: Dataset, known: np.ndarray | None = None) -> float:
+    X = later.X
+    if later.series and later.series not in X:  # people, whom only their own rows can tell apart
+        X = X.assign(**{later.series: later.series_codes})
+    return later.row_weights @ later.target.losses(model.outputs(model.encode(X, known)))
+
+
+def _beats(own: np.ndarray, other: np.ndarray, share: float = 0.98) -> bool:
+    return bool(np.mean(own < other) > 0.5 and own.sum() < share * other.sum())
+
+
+def _best_trend(trendless: Transforms, trial: _Trial) -> Trend | None:
     """Return the trend that predicts the latest periods best, if it wins most of them."""
-    (time,), data = data.trend_free, data.take(np.arange(len(data))[-_ROWS_TRIED:])
-    kinds: list[Any] = data.target.trends
-    folds = [(a, b) for a, b in data.folds(5, settings.seed)[-3:] if can_learn(data.target.take(a))]
-    if not folds or data.X.shape[1] > len(data):
-        return None
-    learner = replace(settings.learner(SKETCH, "auto"), metric="")
+    (time,) = trial.data.trend_free
+    kinds: list[Any] = trial.data.target.trends
 
-    def losses(transforms: Transforms) -> np.ndarray:
-        transformed, found = transforms(data), []
-        for train, test in folds:
-            model, later = learner.fit(transformed.take(train)), data.take(test)
-            outputs = model.outputs(model.encode(later.X))
-            found.append(later.row_weights @ later.target.losses(outputs))
-        return np.array(found)
+    def losses(trend: Trend | None) -> np.ndarray:
+        return np.array([_loss(*fit) for fit in trial.fits(replace(trendless, trend=trend))])
 
-    def beats(own: np.ndarray, other: np.ndarray) -> bool:
-        return bool(np.mean(own < other) > 0.5 and own.sum() < 0.98 * other.sum())
-
-    tried = {kind: losses(replace(trendless, trend=Trend(kind, time))) for kind in kinds}
+    tried = {kind: losses(Trend(kind, time)) for kind in kinds}
     # A model's penalty flattens the slope that it learns, so a line takes any tie with the level.
     best: Any = min(kinds[1:] or kinds, key=lambda kind: tried[kind].sum())
-    best = "level" if beats(tried["level"], tried[best]) else best
-    return Trend(best, time) if beats(tried[best], losses(trendless)) else None
+    best = "level" if _beats(tried["level"], tried[best]) else best
+    return Trend(best, time) if _beats(tried[best], losses(None)) else None
+
+
+def _past_helps(with_past: Transforms, trial: _Trial) -> bool:
+    """Tell whether the past helps through the latest periods, or clearly for one step ahead."""
+    fits = trial.fits(with_past)
+    without = np.array([_loss(replace(model, history=None), later) for model, later in fits])
+    throughout = np.array([_loss(model, later) for model, later in fits])
+    stepwise = np.array([_loss(model, later, later.target.matrix[:, 0]) for model, later in fits])
+    return _beats(throughout, without) or _beats(stepwise, without, 0.9)
+
+
+def _drivers(data: Dataset) -> list[str]:
+    data = replace(data, X=data.X.drop(columns=data.free_text))
+    coding = Coding.of(data.X)
+    places = Changes.of(data, coding, coding(data.X)).drivers()
+    return data.X.columns[coding.sources[places]].unique().tolist()
