@@ -101,8 +101,8 @@ def test_exposure_scales_counts_whose_ranges_are_whole(results):
     ends = predicted[["prediction_low", "prediction_high"]].to_numpy()
     assert not (ends % 1).any() and not np.signbit(ends).any()
     assert 0.87 < new["claims"].between(*ends.T).mean() < 0.98
-    assert "rate ratio" in result.to_dict()["columns"][0]["effect_sentence"]
-    assert "Lift and rate ratios" in result.to_html()
+    assert all(row["low"] < row["value"] < row["high"] for row in result.to_dict()["ratios"])
+    assert 'id="rates"' in result.to_html() and 'id="ratios"' in result.to_html()
     with pytest.raises(InputError) as refusal:
         result.predict(new.assign(years=-1.0))
     assert refusal.value.finding.code == "amount_negative"

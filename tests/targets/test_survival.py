@@ -13,6 +13,7 @@ from antsift.commands.main import main
 from antsift.errors import InputError
 from antsift.findings import Finding
 from antsift.targets import Survival, TargetOptions
+from antsift.workflows.select.rates import observed_risk
 from tests.targets.cohorts import cohort
 
 CASES = Path(__file__).parents[1] / "fixtures" / "cases"
@@ -95,8 +96,9 @@ def test_the_default_horizon_waits_for_events():
 
 def test_a_group_in_which_all_had_the_event_has_a_known_risk():
     target = read("died", DIED)
-    assert target.take(slice(12)).known_risk(np.ones(12), 30) == 1
-    assert target.take(slice(13)).known_risk(np.ones(13), 30) is None
+    rows = (np.ones(len(target)), np.arange(len(target)))
+    assert observed_risk(target, *rows, np.arange(12), 30).value == 1
+    assert observed_risk(target, *rows, np.arange(13), 30) is None
 
 
 def run(*arguments):

@@ -1,6 +1,7 @@
 """A points score: a few conditions with round thresholds, each worth some whole points.
 
-It is stored as trees of one split each, whose sum is the total.
+It is stored as trees of one split each, whose sum is the total. A column's lines add up to the
+points of its bands.
 """
 
 from dataclasses import dataclass, replace
@@ -14,10 +15,12 @@ from antsift.models.predictors import Predictor
 from antsift.models.training import MOST_SLOW_ROWS, Fit, Training, largest
 from antsift.models.trees import Trees
 from antsift.tables.preprocessing import MOST_CODES
-from antsift.targets.links import Affine
+from antsift.targets.links import Affine, Step, Steps
 
 MOST_CONDITIONS = 8
 _CANDIDATES = 600
+# The rows that a band, or a pool of totals, needs in a table of ordinary size.
+_ENOUGH_ROWS = 30
 _QUANTILES = np.r_[0.005, 0.03, np.linspace(0.08, 0.92, 13), 0.97, 0.995]
 
 
@@ -26,7 +29,7 @@ class Line:
     """A line of the card: a test of one place among the codes, which a missing value fails."""
 
     place: int
-    test: Literal["<=", ">=", "=", "missing"]
+    test: Literal["<", ">=", "=", "missing"]
     value: float = 0.0
     points: int = 0
 
@@ -34,8 +37,24 @@ class Line:
         column = codes[:, self.place]
         if self.test == "missing":
             return np.isnan(column)
-        compare = {"<=": np.less_equal, ">=": np.greater_equal, "=": np.equal}[self.test]
+        compare = {"<": np.less, ">=": np.greater_equal, "=": np.equal}[self.test]
         return compare(column, self.value)
+
+
+@dataclass(frozen=True)
+class Stairs(Step):
+    """A step function of the outputs' whole sum, which rises just after each of its `edges`.
+
+    `rises` has a row for each edge, and a column for each output.
+    """
+
+    edges: tuple[float, ...]
+    rises: tuple[tuple[float, ...], ...]
+
+    def __call__(self, outputs: np.ndarray) -> np.ndarray:
+        rises = np.array(self.rises)
+        beyond = outputs @ np.ones(rises.shape[::-1]) - np.array(self.edges)
+        return np.minimum(np.maximum(beyond, 0.0), 1.0) @ rises
 
 
 def fit_points(training: Training, most: int, positive: int | None) -> Fit:
@@ -66,35 +85,116 @@ def _card(training: Training, rows: np.ndarray, most: int, positive: int | None)
     # In order of merit, so that the order of the columns makes no difference.
     tried = largest(merits, _CANDIDATES)
     tried = tried[np.argsort(-merits[tried], kind="stable")]
-    rng = np.random.default_rng(training.seed)
-    chosen = tried[choose_conditions(met[:, tried], outcomes, most, rng)] if lines else tried
-    points, (slope, intercept) = whole_points(met[:, chosen], outcomes)
+    lines, met = [lines[each] for each in tried], met[:, tried]
 
-    card = []
-    for line, worth in zip((lines[each] for each in chosen), points.tolist(), strict=True):
-        if worth < 0 and (opposite := _opposite(line, codes)):
-            line, worth, intercept = opposite, -worth, intercept + slope * worth
-        card += [replace(line, points=worth)] * bool(worth)
-    card.sort(key=lambda line: -abs(line.points))
-    scoring = Affine(float(slope), tuple(float(intercept) * (np.arange(width) == output)))
-    return _as_trees(card, output, width).then(scoring, *target.link)
+    rng, rivals = np.random.default_rng(training.seed), _rivals(lines, codes)
+    chosen = choose_conditions(met, outcomes, most, rng, rivals) if lines else []
+    while chosen and _smallest_band([lines[i] for i in chosen], codes) < fewest_rows(len(rows)):
+        chosen.pop()
+    points = whole_points(met[:, chosen], outcomes).tolist()
+    scored = [replace(lines[each], points=n) for each, n in zip(chosen, points, strict=True) if n]
+
+    places = dict.fromkeys(line.place for line in scored)
+    card = [line for place in places for line in _column_lines(scored, place, codes)]
+    scoring = _scoring(total_of(card, codes), outcomes, np.arange(width) == output)
+    return _as_trees(card, output, width).then(*scoring, *target.link)
+
+
+def fewest_rows(rows: int) -> int:
+    """Return how many of so many rows a band must hold."""
+    return max(int(np.clip(rows // 20, 10, _ENOUGH_ROWS)), rows // 200)
+
+
+def total_of(lines: list[Line], codes: np.ndarray) -> np.ndarray:
+    return sum((line.points * line(codes) for line in lines), np.zeros(len(codes), dtype=int))
+
+
+def _rivals(lines: list[Line], codes: np.ndarray) -> np.ndarray:
+    """Mark the pairs of thresholds that have too few rows between them."""
+    places = np.array([line.place for line in lines])
+    is_cut = np.array([line.test in ("<", ">=") for line in lines], dtype=bool)
+    below = np.array([np.count_nonzero(codes[:, line.place] < line.value) for line in lines])
+    between = np.abs(below[:, None] - below)
+    is_same_cut = np.equal.outer(*[[line.value for line in lines]] * 2)
+    is_thin = (between < fewest_rows(len(codes))) & ~is_same_cut
+    return is_thin & (places[:, None] == places) & is_cut[:, None] & is_cut
+
+
+def _smallest_band(lines: list[Line], codes: np.ndarray) -> int:
+    """Count the rows in the smallest band of known values that the lines make."""
+    smallest = len(codes)
+    for place in {line.place for line in lines}:
+        bands = sum(line(codes) << bit for bit, line in enumerate(lines) if line.place == place)
+        sizes = np.bincount(np.asarray(bands)[~np.isnan(codes[:, place])])
+        smallest = min(smallest, sizes[sizes > 0].min())
+    return smallest
+
+
+def _column_lines(scored: list[Line], place: int, codes: np.ndarray) -> list[Line]:
+    """Return one column's lines without "<", and with points for a missing value.
+
+    A missing value never gets the fewest. Unless enough rows show what it is worth, it gets the
+    column's average, and if possible not the most either.
+    """
+    own = [line for line in scored if line.place == place]
+    # "Under 7" is "7 or more" with the other sign, once all the column's points are shifted.
+    lines = [
+        replace(line, test=">=", points=-line.points) if line.test == "<" else line
+        for line in own
+        if line.test != "missing"
+    ]
+    gaps = np.isnan(codes[:, place])
+    known = total_of(lines, codes)[~gaps]
+    least, most = known.min(), known.max()
+    if gaps.sum() >= fewest_rows(len(codes)):
+        shift = sum(line.points for line in own if line.test == "<")
+        worth = total_of(own, codes)[gaps][0] - shift
+    else:
+        worth = min(round(known.mean()), most - 1)
+    if least == most and worth <= least:
+        return []
+    return [*lines, Line(place, "missing", points=int(max(worth, least + 1)))]
+
+
+def _scoring(totals: np.ndarray, outcomes: Outcomes, is_output: np.ndarray) -> Steps:
+    """Return the way from a total to a score. Sparse totals are pooled, and share their mean's."""
+    distinct, sizes = np.unique(totals, return_counts=True)
+    fewest = min(fewest_rows(len(totals)), _ENOUGH_ROWS)
+    edges, pooled, left = [], 0, len(totals)
+    for total, size in zip(distinct.tolist(), sizes.tolist(), strict=True):
+        pooled, left = pooled + size, left - size
+        if min(pooled, left) >= fewest:
+            edges.append(total)
+            pooled = 0
+    pools = np.searchsorted(edges, totals)
+    means = np.bincount(pools, outcomes.trials * totals) / np.bincount(pools, outcomes.trials)
+    slope, intercept = outcomes.regress(means[pools, None])[0]
+    rises = np.outer(np.diff(means) if edges else [0.0], is_output)
+    stairs = Stairs(tuple(edges or [0]), tuple(map(tuple, rises.tolist())))
+    offsets = (intercept + slope * means[0]) * is_output
+    return stairs, Affine(max(float(slope), 1e-3), tuple(offsets.tolist()))
 
 
 def candidate_lines(codes: np.ndarray, parts: np.ndarray, sources: np.ndarray) -> list[Line]:
+    """Return the lines that enough rows meet, and enough rows with a value do not."""
     lines: list[Line] = []
-    # A date has several parts, and belongs on no card.
+    fewest = fewest_rows(len(codes))
+    # A date with several parts belongs on no card.
     for place in np.flatnonzero(np.bincount(sources)[sources] == 1).tolist():
         column = codes[:, place]
         known = column[~np.isnan(column)]
+        if parts[place] not in ("category", "number") or len(known) < fewest:
+            continue
+        has_gaps = len(column) - len(known) >= fewest
         if parts[place] == "category":
-            lines += [Line(place, "=", code) for code in np.unique(known[known < MOST_CODES])]
-        elif parts[place] == "number" and len(known):
+            own = [Line(place, "=", code) for code in np.unique(known[known < MOST_CODES])]
+        else:
             thresholds = _round_thresholds(known)
-            lines += [Line(place, ">=", each) for each in thresholds]
-            if len(known) < len(column):
-                lines += [Line(place, "missing"), *(Line(place, "<=", each) for each in thresholds)]
-    fewest = max(3, len(codes) // 200)
-    return [line for line in lines if fewest <= line(codes).sum() <= len(codes) - fewest]
+            own = [Line(place, ">=", each) for each in thresholds]
+            own += [Line(place, "<", each) for each in thresholds if has_gaps]
+        lines += [line for line in own if fewest <= line(codes).sum() <= len(known) - fewest]
+        lines += [Line(place, "missing")] * has_gaps
+    return lines
 
 
 def _round_thresholds(values: np.ndarray) -> list[float]:
@@ -116,20 +216,6 @@ def _round_thresholds(values: np.ndarray) -> list[float]:
         found |= {float(f"{each:.12g}") + 0.0 for each in rounded[taken]}
     is_whole = not (distinct % 1).any()
     return sorted({float(np.ceil(each)) if is_whole else each for each in found})
-
-
-def _opposite(line: Line, codes: np.ndarray) -> Line | None:
-    """Return the line that just the other rows meet, if there is a simple one."""
-    column = codes[:, line.place]
-    others = column[~line(codes)]
-    if np.isnan(column).any():
-        return None
-    if line.test == "=":
-        is_one_category = np.ptp(others) == 0 and others[0] < MOST_CODES
-        return replace(line, value=others[0]) if is_one_category else None
-    if not (column % 1).any():
-        return replace(line, test="<=", value=line.value - 1)
-    return None if line.value in column else replace(line, test="<=")
 
 
 def _as_trees(card: list[Line], output: int, width: int) -> Trees:
@@ -160,13 +246,12 @@ def lines_of(card: Predictor) -> list[Line]:
     (trees,) = card.leaves()
     assert isinstance(trees, Trees)
     lines = []
-    for node, (first, second) in enumerate(trees.values.reshape(-1, 2).astype(int).tolist()):
-        line = Line(int(trees.feature[node]), "<=", float(trees.threshold[node]), first + second)
+    for node, points in enumerate(trees.values.reshape(-1, 2).sum(axis=1).astype(int).tolist()):
+        place, threshold = int(trees.feature[node]), float(trees.threshold[node])
         if trees.category_set[node] >= 0:
-            line = replace(line, test="=")
-        elif second:
-            line = replace(line, test=">=", value=float(np.nextafter(line.value, np.inf)) + 0.0)
-        elif trees.missing_left[node]:
-            line = replace(line, test="missing", value=0.0)
-        lines.append(line)
+            lines.append(Line(place, "=", threshold, points))
+        elif np.isfinite(threshold):
+            lines.append(Line(place, ">=", float(np.nextafter(threshold, np.inf)) + 0.0, points))
+        else:
+            lines.append(Line(place, "missing", points=points))
     return lines

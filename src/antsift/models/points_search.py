@@ -49,14 +49,20 @@ class Outcomes:
 
 
 def choose_conditions(
-    met: np.ndarray, outcomes: Outcomes, most: int, rng: np.random.Generator
+    met: np.ndarray,
+    outcomes: Outcomes,
+    most: int,
+    rng: np.random.Generator,
+    rivals: np.ndarray | None = None,
 ) -> list[int]:
     """Return up to `most` columns of `met`, whose entries tell which rows meet each condition.
 
     An ant keeps some of the best set so far, and adds conditions in proportion to their pheromone
     and to the deviance that each would remove, as judged by least squares around the best fit. Each
-    condition must remove more deviance than the luckiest of so many would by chance.
+    condition must remove more deviance than the luckiest of so many would by chance. No two are
+    chosen that `rivals` marks.
     """
+    rivals = np.zeros((met.shape[1],) * 2, dtype=bool) if rivals is None else rivals
     price, pheromone = 2 * np.log(met.shape[1] + 1) - 2, np.ones(met.shape[1])
     costs: dict[tuple[int, ...], float] = {}
     best: tuple[int, ...] = ()
@@ -68,7 +74,8 @@ def choose_conditions(
             kept = [int(each) for each in best if rng.random() < 0.7]
             # The first ant is greedy, and the later ones ever less so.
             noise = rng.gumbel(size=len(pheromone)) * ant / _ANTS / 2
-            route = _walk(gram, moments, kept, most, np.log(pheromone) / 4 + noise, price / 2)
+            lean = np.log(pheromone) / 4 + noise
+            route = _walk(gram, moments, rivals, kept, most, lean, price / 2)
             for length in range(max(1, len(kept), len(route) - 2), len(route) + 1):
                 if (chosen := tuple(sorted(route[:length]))) not in costs:
                     patterns, merged = outcomes.by_pattern(met[:, chosen])
@@ -97,6 +104,7 @@ def _least_squares(met: np.ndarray, outcomes: Outcomes, best: list[int]) -> tupl
 def _walk(
     gram: np.ndarray,
     moments: np.ndarray,
+    rivals: np.ndarray,
     kept: list[int],
     most: int,
     lean: np.ndarray,
@@ -108,6 +116,7 @@ def _walk(
     while len(route) < min(most, len(moments)):
         gains = moments**2 / np.maximum(squares, 1e-9)
         gains[route] = 0
+        gains[rivals[route].any(axis=0)] = 0
         if len(route) < len(kept):
             chosen = kept[len(route)]
         elif route and gains.max() < least:
@@ -121,20 +130,19 @@ def _walk(
     return route
 
 
-def whole_points(met: np.ndarray, outcomes: Outcomes) -> tuple[np.ndarray, np.ndarray]:
-    """Return each condition's points, and the slope and intercept from their total to the score."""
+def whole_points(met: np.ndarray, outcomes: Outcomes) -> np.ndarray:
+    """Return each condition's points."""
     patterns, merged = outcomes.by_pattern(met)
     slopes = merged.regress(patterns)[0][:-1]
 
-    def fitted(points: np.ndarray) -> tuple[np.ndarray, float]:
+    def cost(points: np.ndarray) -> float:
         size = float(points @ points)
-        line, deviance = merged.regress((patterns @ points)[:, None], size + 1e-9)
-        return line, deviance + size * 1e-3  # of equal cards, the one with smaller points
+        deviance = merged.regress((patterns @ points)[:, None], size + 1e-9)[1]
+        return deviance + size * 1e-3  # of equal cards, the one with smaller points
 
     unit = slopes / (np.abs(slopes).max(initial=0) or 1.0)
     tried = [np.rint(unit * top) for top in np.arange(1, MOST_POINTS + 0.5, 0.2)]
-    points = min(np.unique(tried, axis=0), key=lambda each: fitted(each)[1])
+    points = min(np.unique(tried, axis=0), key=cost)
     steps = np.vstack([np.zeros(len(points)), np.eye(len(points)), -np.eye(len(points))])
     near = (each for each in points + steps if np.abs(each).max(initial=0) <= MOST_POINTS)
-    points = min(near, key=lambda each: fitted(each)[1])
-    return points.astype(int), fitted(points)[0]
+    return min(near, key=cost).astype(int)

@@ -59,7 +59,7 @@ def _figures(classes: list[Curves]) -> list[tuple[Any, str]]:
     label = plot_text(classes[0]["class"], 14)
     about = f" ({label})" if len(classes) == 1 else ""
     bins = [each for curves in classes for each in curves["calibration"]]
-    top = min(1.0, 1.15 * max(max(each["predicted"], each["observed"]) for each in bins))
+    top = min(1.0, 1.15 * max(max(b["predicted"], b.get("high", b["observed"])) for b in bins))
     roc = _panel("false alarms, of the other rows", f"found{about}")
     precision = _panel(f"found{about}", "flags that are right")
     calibration = _panel(f"predicted chance{about}", "how often it happened", top)
@@ -75,6 +75,10 @@ def _figures(classes: list[Curves]) -> list[tuple[Any, str]]:
         precision.step(recalls, curve["precision"][:1] + curve["precision"], color=colour)
         points = [(each["predicted"], each["observed"]) for each in curves["calibration"]]
         calibration.plot(*zip(*points, strict=True), "o-", color=colour, ms=4, clip_on=False)
+        if bars := [
+            (b["predicted"], b["low"], b["high"]) for b in curves["calibration"] if "low" in b
+        ]:
+            calibration.vlines(*zip(*bars, strict=True), color=colour, linewidth=1)
     if len(classes) > 1:
         names = list(map(plot_text, told_apart([curves["class"] for curves in classes], 16)))
         roc.legend(lines, names, loc="lower right", frameon=False, fontsize=9)
@@ -93,4 +97,9 @@ def _figures(classes: list[Curves]) -> list[tuple[Any, str]]:
         by_threshold: "The same two figures, by the chance from which rows are flagged.",
         calibration: "Calibration: on the dashed line, probabilities mean what they say.",
     }
+    if slope := classes[0].get("calibration_slope"):
+        captions[calibration] += (
+            " Bars are 95% intervals. The slope for {label} is {value:z.2f} ({low:z.2f} to "
+            "{high:z.2f}): 1 is right, and under 1 is too sure."
+        ).format(label=repr(str(classes[0]["class"])), **slope)
     return [(axes.figure, caption) for axes, caption in captions.items()]

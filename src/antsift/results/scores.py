@@ -105,11 +105,13 @@ class Lift(BaseModel):
 
 
 class Risk(BaseModel):
-    """The risk of the event in some rows."""
+    """The risk of the event in some rows. `low` and `high` bound the observed one."""
 
     rows: int
     predicted: float
     observed: float
+    low: float | None = None
+    high: float | None = None
 
 
 class Horizon(BaseModel):
@@ -130,15 +132,23 @@ class RiskGroup(BaseModel):
     rows: int
     events: int
     risks: list[float | None]
+    intervals: list[Score | None] = []
+    #: The least predicted risk by the first horizon.
+    cut_off: float | None = None
 
 
 class RiskGroups(BaseModel):
-    """`points` has each group's Kaplan–Meier curve: its "times", and the share "event_free"."""
+    """`points` has each group's Kaplan–Meier curve.
+
+    At its "times", the share "event_free" lies from "low" to "high". At the round "ticks", so many
+    rows are "at_risk".
+    """
 
     events: int
     horizons: list[Horizon]
     risk_groups: list[RiskGroup]
     points: list[dict[str, list[float]]]
+    calibration_slope: Score | None = None
 
 
 Errors = ClassErrors | Residuals | Lift | RiskGroups

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import optimize
 
 from antsift.errors import InputError
-from antsift.evaluation.censored import is_followed_to, kaplan_meier
+from antsift.evaluation.censored import kaplan_meier
 from antsift.findings import Finding
 from antsift.storage.records import Array
 from antsift.targets.base import Decision, Predicted, Scale, Target
@@ -186,12 +186,6 @@ class Survival(Rates):
     def risks(self, weights: np.ndarray, at: Any) -> np.ndarray:
         """Return Kaplan and Meier's risk of the event by some times."""
         return 1 - kaplan_meier(self.values, self.events, weights, at)
-
-    def known_risk(self, weights: np.ndarray, horizon: float) -> float | None:
-        """Return the risk by a horizon, unless follow-up stops short of it."""
-        if not is_followed_to(self.values, self.events, horizon):
-            return None
-        return float(self.risks(weights, horizon))
 
     def baselines(self, weights: np.ndarray, positive: int | None) -> list[Predicted]:
         return [(np.ones(len(self)), np.tile(self.risks(weights, self.horizons), (len(self), 1)))]

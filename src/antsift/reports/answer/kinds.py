@@ -2,18 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import cycle, pairwise
 from typing import Any
 
+import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from antsift._utils.score_text import format_quantity, format_score
+from antsift._utils.score_text import format_quantity
 from antsift.evaluation.metrics import METRICS
 from antsift.reports.page import COLOURS, new_panel, plot_text
+from antsift.results.scores import Score
 from antsift.results.selection import Answer
 from antsift.tables.names import counted
 
 _GROUP_NAMES = {1: ["all"], 2: ["lower", "higher"], 3: ["low", "middle", "high"]}
+_RATIO_NAMES = {"survival": "hazard ratio", "count": "rate ratio"}
+# Lines and marks differ in shape as well as colour, so that they can be told apart in grey.
+_LINES, _MARKERS = ("-", "--", ":", "-."), "os^Dv"
 
 
 @dataclass(frozen=True)
@@ -47,45 +54,44 @@ def per_exposure(answer: Answer) -> str:
     return f" per unit of {answer.question.exposure!r}" if answer.question.exposure else ""
 
 
+def risk_with_interval(risk: Score | None) -> str:
+    if risk is None:
+        return "–"
+    if risk.low is None or risk.high is None:
+        return f"{risk.value:.0%}"
+    digits = int(np.clip(-np.log10(risk.high - risk.low + 1e-9) - 0.3, 0, 3))
+    value, low, high = (f"{each:.{digits}%}" for each in (risk.value, risk.low, risk.high))
+    return f"{value} ({low[:-1]} to {high[:-1]})"
+
+
 def _count_sentences(answer: Answer) -> list[str]:
-    explained = next(
-        score for name, score in answer.scores.by_metric.items() if name.endswith("d2")
-    )
     lowest, highest = _errors(answer).lift[0], _errors(answer).lift[-1]
     least, most = (format_quantity(part.observed) for part in (lowest, highest))
     of = "the exposure" if answer.question.exposure else "rows"
     return [
-        f"The model explains {explained:z.1%} of the deviance. The {highest.share:.0%} of {of} "
-        f"with the highest predictions had {most}{per_exposure(answer)} on average, and the lowest "
-        f"{lowest.share:.0%} had {least}."
-    ]
+        f"The {highest.share:.0%} of {of} with the highest predictions had {most}"
+        f"{per_exposure(answer)} on average, and the lowest {lowest.share:.0%} had {least}."
+    ] * (lowest is not highest)
 
 
 def _grade_sentences(answer: Answer) -> list[str]:
     error, right = answer.scores.by_metric["grade_error"], answer.scores.by_metric["accuracy"]
     return [
-        f"The predicted grade is off by {error:.2f} on average, and is exactly right for "
-        f"{right:.1%} of rows."
+        f"The prediction is off by {error:.2f} of a grade on average, and is exactly right for "
+        f"{right:.0%} of rows."
     ]
 
 
 def _survival_sentences(answer: Answer) -> list[str]:
     first, groups = _errors(answer).horizons[0], _errors(answer).risk_groups
-    uno, brier, constant = (
-        format_score("c_index", score)
-        for score in (answer.scores.by_metric["uno_c"], first.brier, first.baseline_brier)
-    )
-    sentences = [
-        f"Up to {answer.source.target} {first.horizon:,.15g}, Uno's C is {uno}, and the Brier "
-        f"score is {brier}, against {constant} for one risk for all."
+    low, high = groups[0], groups[-1]
+    if low is high or None in (low.risks[0], high.risks[0]):
+        return []
+    return [
+        f"By {answer.source.target} {first.horizon:,.15g}, the event had come to "
+        f"{high.risks[0]:.0%} of the {high.rows:,} rows with the highest predicted risk, against "
+        f"{low.risks[0]:.0%} of the {low.rows:,} with the lowest."
     ]
-    low, high = groups[0].risks[0], groups[-1].risks[0]
-    if len(groups) > 1 and None not in (low, high):
-        sentences.append(
-            f"By then {high:.0%} of the high-risk group had the event, and {low:.0%} of the "
-            "low-risk group."
-        )
-    return sentences
 
 
 KINDS = {
@@ -131,6 +137,43 @@ def group_names(answer: Answer) -> list[str]:
     return _GROUP_NAMES[len(_errors(answer).risk_groups)]
 
 
+def group_table(answer: Answer) -> list[list[str]]:
+    """Give a header, then each risk group with its cut-offs and its observed risks."""
+    groups, horizons = _errors(answer).risk_groups, _errors(answer).horizons
+    times = [f"{each.horizon:,.15g}" for each in horizons]
+    cuts = [f"{100 * each.cut_off:.3g}%" for each in groups[1:] if each.cut_off is not None]
+    spans = ["–"] * len(groups)
+    if cuts:
+        between = [f"{low} to {high}" for low, high in pairwise(cuts)]
+        spans = [f"under {cuts[0]}", *between, f"{cuts[-1]} or more"]
+    header = ["Group", f"Predicted risk by {times[0]}", "Rows", "Events"]
+    table = [header + [f"Observed by {time} (95% interval)" for time in times]]
+    for name, span, group in zip(group_names(answer), spans, groups, strict=True):
+        risks = group.intervals or [None if each is None else Score(each) for each in group.risks]
+        counts = [f"{group.rows:,}", f"{group.events:,}"]
+        table.append([name, span, *counts, *map(risk_with_interval, risks)])
+    return table
+
+
+def ratio_table(answer: Answer) -> list[list[str]]:
+    """Give a header, then each ratio with its interval."""
+    table = [["Column", "For", ratio_name(answer).capitalize(), "95% interval"]]
+    for row in answer.model.ratios:
+        step = f"each {row['per']:,.15g} more" if "per" in row else None
+        low, high = row.get("low", 0), row.get("high", 0)
+        # Enough digits to tell the ends apart, and a small ratio from 0.
+        digits = int(np.clip(1.7 - np.log10(min(high - low, 10 * low) + 1e-9), 2, 6)) if high else 3
+        value = f"{row['value']:,.{digits}f}" + " †" * row.get("penalised", False)
+        interval = f"{low:,.{digits}f} to {high:,.{digits}f}" if high else "–"
+        about = step or f"{row['level']}, against {row['against']}"
+        table.append([row["column"], about, value, interval])
+    return table
+
+
+def ratio_name(answer: Answer) -> str:
+    return _RATIO_NAMES.get(answer.question.task, "odds ratio")
+
+
 def lift_figure(answer: Answer) -> Figure:
     """Plot the observed and the predicted rate, by predicted rate."""
     figure, axes = new_panel(3.0)
@@ -155,34 +198,58 @@ def lift_figure(answer: Answer) -> Figure:
 
 
 def survival_figure(answer: Answer) -> Figure:
-    """Plot each risk group's Kaplan–Meier curve."""
-    figure, axes = new_panel(3.1)
-    colours = [COLOURS[0], *[COLOURS[-1]] * (len(_errors(answer).points) > 2), COLOURS[1]]
-    for name, curve, colour in zip(
-        group_names(answer), _errors(answer).points, colours, strict=False
-    ):
-        axes.step(curve["times"], curve["event_free"], where="post", c=colour, label=f"{name} risk")
+    """Plot each risk group's Kaplan–Meier curve with its band, above its numbers at risk."""
+    figure, axes = new_panel(3.9)
+    curves, names = _errors(answer).points, group_names(answer)
+    colours = [COLOURS[0], *["black"] * (len(curves) > 2), COLOURS[1]]
+    for name, curve, colour, line in zip(names, curves, colours, _LINES, strict=False):
+        times = curve["times"]
+        axes.step(times, curve["event_free"], line, where="post", c=colour, label=f"{name} risk")
+        if "low" in curve:
+            band = (times, curve["low"], curve["high"])
+            axes.fill_between(*band, step="post", color=colour, alpha=0.14, linewidth=0)
     for each in _errors(answer).horizons:
-        axes.axvline(each.horizon, color="black", ls=":", linewidth=1)
+        axes.axvline(each.horizon, color=COLOURS[-1], linewidth=0.6)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.set(
-        xlabel=plot_text(answer.source.target, 24), ylabel="still without the event", xlim=(0, None)
-    )
-    axes.legend(edgecolor="none", fontsize=9)
+    axes.set(xlabel=plot_text(answer.source.target, 24), ylabel="still without the event")
+    axes.set(xlim=(0, None), ylim=(max(0, axes.get_ylim()[0]), None))
+    axes.legend(edgecolor="none", fontsize=9, loc="lower left")
+    if "ticks" in curves[0]:
+        _write_numbers_at_risk(axes, names, curves)
     return figure
 
 
+def _write_numbers_at_risk(axes: Axes, names: list[str], curves: list[dict[str, Any]]) -> None:
+    ticks = curves[0]["ticks"]
+    axes.set_xticks(ticks, [f"{tick:,.15g}" for tick in ticks])
+
+    def write(text: str, time: float, line: int, shift: int = 0, **style: Any) -> None:
+        offset = (shift, -44 - 12 * line)
+        anchor = ("data", "axes fraction")
+        axes.annotate(text, (time, 0), offset, anchor, "offset points", fontsize=9, **style)
+
+    write("Number at risk", 0, 0, -52, weight="bold")
+    for line, (name, curve) in enumerate(zip(names, curves, strict=True), start=1):
+        write(name, 0, line, -52)
+        for tick, rows in zip(ticks, curve["at_risk"], strict=True):
+            write(f"{rows:,.0f}", tick, line, ha="center")
+
+
 def calibration_figure(answer: Answer) -> Figure:
-    """Plot the observed risk by each horizon against the predicted one."""
-    figure, axes = new_panel(3.1)
-    for each in _errors(answer).horizons:
+    """Plot the observed risk by each horizon, with its interval, against the predicted one."""
+    figure, axes = new_panel(3.9)
+    styles = zip(_errors(answer).horizons, cycle(_MARKERS), cycle(COLOURS), strict=False)
+    for each, marker, colour in styles:
         predicted = [risk.predicted for risk in each.calibration]
         observed = [risk.observed for risk in each.calibration]
-        axes.plot(predicted, observed, "o-", markersize=4, label=f"by {each.horizon:,.15g}")
+        axes.plot(predicted, observed, marker, c=colour, ms=5, label=f"by {each.horizon:,.15g}")
+        bars = [(r.predicted, r.low, r.high) for r in each.calibration if r.low is not None]
+        if bars:
+            axes.vlines(*zip(*bars, strict=True), color=colour, linewidth=1)
     top = min(1.0, max(axes.get_xlim()[1], axes.get_ylim()[1]))
     axes.plot([0, top], [0, top], color="black", ls="--", linewidth=1)
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axis.set_major_formatter(PercentFormatter(1))
     axes.set(xlabel="predicted risk", ylabel="observed risk")
-    axes.legend(edgecolor="none", fontsize=9)
+    axes.legend(edgecolor="none", fontsize=9, loc="upper left")
     return figure

@@ -1,26 +1,32 @@
-"""The card of `--model points`: its conditions in the user's terms, and the risk of each total."""
+"""The card of `--model points`: its bands in the user's terms, and the risk of each total."""
 
-from dataclasses import replace
-from itertools import product
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from antsift.errors import InputError
+from antsift.evaluation.observed import observed_share
 from antsift.learning.dataset import Dataset
+from antsift.learning.rare import coarsened
 from antsift.models.effort import FINAL, SKETCH
 from antsift.models.model import Model
-from antsift.models.points import Line, card_of_all_rows, lines_of
-from antsift.models.predictors import Mix, Predictor
+from antsift.models.points import Line, card_of_all_rows, lines_of, total_of
 from antsift.models.training import Training
-from antsift.models.trees import Trees
+from antsift.reports.card import band_text
 from antsift.results.model_summary import CardLine
 from antsift.results.options import Settings
-from antsift.rules.columns import CATEGORY, Column, describe_columns
-from antsift.rules.expressions import Condition
-from antsift.rules.formatting import TextFormatter
-from antsift.targets.links import through
+from antsift.results.scores import Score
+from antsift.rules.columns import CATEGORY, NUMBER, describe_columns
+from antsift.tables.encoding import as_numbers
+from antsift.tables.preprocessing import MOST_CODES, OTHER_VALUES
+from antsift.targets import Survival
+from antsift.workflows.select.rates import observed_risk
 
+#: A `CardLine`'s test and value, and which rows are in the band.
+Band = tuple[str, Any, np.ndarray]
 _TWO_CLASSES = ("classification", 2)
 
 
@@ -44,58 +50,107 @@ def columns_on_card(data: Dataset, settings: Settings, among: list[int]) -> list
         among = used
 
 
-def card_conditions(model: Model, data: Dataset) -> list[CardLine]:
-    """Return the card's conditions, with their points."""
-    columns = describe_columns(data.X[model.names])
-    return [_in_words(line, model, columns) for line in lines_of(model.predictor)]
-
-
-def risk_by_total(model: Model, data: Dataset) -> list[dict[str, Any]]:
-    """Return each possible total, with its training rows and its risks."""
+def card_bands(model: Model, data: Dataset) -> tuple[list[CardLine], np.ndarray]:
+    """Return each column's bands, of which the lowest has 0 points, and each row's total."""
     lines, codes = lines_of(model.predictor), model.encode(data.X)
-    totals = sum((line.points * line(codes) for line in lines), np.zeros(len(codes), dtype=int))
-    possible = _possible_totals(lines)
-    found = model.predictions(through(model.decision.steps, _outputs(model.predictor, possible)))
-    given = model.target.columns(found.values, found.probabilities)
-    if labels := model.target.labels:
-        (trees,) = model.predictor.leaves()
-        about = labels[trees.first_output[0] if isinstance(trees, Trees) and lines else -1]
-        given = {f"probability_{about}": given[f"probability_{about}"]}
-    risks = {name: column.tolist() for name, column in given.items() if name != "risk"}
-    return [
-        {"total": total, "rows": int((totals == total).sum())}
-        | {name: column[place] for name, column in risks.items()}
-        for place, total in enumerate(possible)
-    ]
-
-
-def _possible_totals(lines: list[Line]) -> list[int]:
-    """A column's lines are tried at each of their own values, beside those, and on a gap."""
-    by_place = []
-    for place in {line.place for line in lines}:
+    columns = describe_columns(data.X[model.names])
+    items, totals = [], np.zeros(len(codes), dtype=int)
+    for place in dict.fromkeys(line.place for line in lines):
         own = [line for line in lines if line.place == place]
-        values = np.array([line.value for line in own])
-        values = np.r_[values, np.nextafter(values, np.inf), np.nextafter(values, -np.inf), np.nan]
-        codes = np.broadcast_to(values[:, None], (len(values), place + 1))
-        by_place.append({*np.sum([line.points * line(codes) for line in own], axis=0).tolist()})
-    return sorted({sum(points) for points in product(*by_place)})
+        source, cells = int(model.coding.sources[place]), codes[:, place]
+        column, gaps = columns[source], np.isnan(cells)
+        points = total_of(own, codes)
+        least = points[~gaps].min()
+        totals += points - least
+
+        bands, known = _number_bands(own, cells), None
+        if column.kind == CATEGORY:
+            names = model.coding.categories.get(source, [False, True])
+            bands = _category_bands(names, cells, points)
+            # Unless rare categories were pooled, the model takes a new one for missing.
+            known = None if OTHER_VALUES in names else names
+        item = [
+            (test, value, points[rows][0], rows, np.unique(cells[rows]))
+            for test, value, rows in bands
+        ]
+        gap_points = sum(line.points for line in own if line.test == "missing")
+        item.append(("missing", known, gap_points, gaps, np.empty(0)))
+        items.append(
+            [
+                CardLine(
+                    condition=band_text(column, test, value, held.tolist()),
+                    points=worth - least,
+                    column=column.name,
+                    kind=column.kind,
+                    test=test,
+                    value=value,
+                    rows=rows.sum(),
+                )
+                for test, value, worth, rows, held in item
+            ]
+        )
+    items.sort(key=lambda item: -max(line.points for line in item))
+    return [line for item in items for line in item], totals
 
 
-def _outputs(predictor: Predictor, totals: list[int]) -> np.ndarray:
-    if isinstance(predictor, Mix):
-        return through(predictor.steps, _outputs(predictor.members[0], totals))
-    assert isinstance(predictor, Trees)
-    return np.outer(totals, np.isin(np.arange(predictor.n_outputs), predictor.first_output))
+def _number_bands(lines: list[Line], cells: np.ndarray) -> Iterator[Band]:
+    cuts = sorted({line.value for line in lines if line.test == ">="})
+    for low, high in pairwise([-np.inf, *cuts, np.inf]):
+        limits = [each if np.isfinite(each) else None for each in (low, high)]
+        yield "between", limits, (cells >= low) & (cells < high)
 
 
-def _in_words(line: Line, model: Model, columns: tuple[Column, ...]) -> CardLine:
-    source = int(model.coding.sources[line.place])
-    column, test = columns[source], line.test
-    value: Any = None if test == "missing" else line.value
-    if test == "=":
-        value = model.coding.categories[source][int(line.value)]
-    elif column.kind == CATEGORY and test != "missing":  # true or false
-        test, value = "=", test == ">="
-    text = TextFormatter([column]).expression(Condition(0, test, value))
-    about = {"column": column.name, "kind": column.kind, "test": test, "value": value}
-    return CardLine(condition=text, points=line.points, **about)
+def _category_bands(names: list[Any], cells: np.ndarray, points: np.ndarray) -> Iterator[Band]:
+    """Categories with equal points share a band, and the one with rare ones is "all the others"."""
+    is_known = ~np.isnan(cells)
+    for worth in np.unique(points[is_known]):
+        rows = is_known & (points == worth)
+        is_rest = MOST_CODES in cells[rows]
+        listed = np.unique(cells[is_known & ~rows if is_rest else rows])
+        yield "not in" if is_rest else "in", [names[int(code)] for code in listed], rows
+
+
+def valid_ranges(bands: list[CardLine], data: Dataset) -> dict[str, list[float]]:
+    """Return the least and the greatest value of each number, rounded so as to point to no row."""
+    numbers = {
+        band.column: as_numbers(data.X[band.column]) for band in bands if band.kind == NUMBER
+    }
+    return {
+        name: coarsened(np.r_[np.nanmin(values), np.nanmax(values)]).tolist()
+        for name, values in numbers.items()
+    }
+
+
+def risk_by_total(
+    model: Model, data: Dataset, totals: np.ndarray, positive: int | None
+) -> list[dict[str, Any]]:
+    """Return the totals that rows had, in the model's own pools, with the risks of each pool."""
+    target, weights, units = data.target, data.row_weights, data.group_codes
+    distinct, examples, places = np.unique(totals, return_index=True, return_inverse=True)
+    predicted = model.predict_typed(data.X.iloc[examples])
+    given = model.target.columns(predicted.values, predicted.probabilities)
+    if isinstance(target, Survival):
+        names, events = target.risk_columns, target.events
+    else:
+        names, events = [f"probability_{target.labels[positive or 0]}"], target.values == positive
+    risks = np.column_stack([given[name] for name in names])
+    pools = np.r_[0, (np.abs(np.diff(risks, axis=0)) > 1e-12).any(axis=1).cumsum()]
+
+    def observed(rows: np.ndarray) -> list[Score | None]:
+        if isinstance(target, Survival):
+            return [observed_risk(target, weights, units, rows, each) for each in target.horizons]
+        return [Score(*observed_share(events[rows], weights[rows], units[rows]))]
+
+    def describe(pool: int) -> dict[str, Any]:
+        own, rows = distinct[pools == pool].tolist(), np.flatnonzero(pools[places] == pool)
+        seen = [asdict(each) if each else None for each in observed(rows)]
+        return {
+            "total": own[0],
+            "highest_total": own[-1],
+            "rows": len(rows),
+            "events": int(events[rows].sum()),
+            **dict(zip(names, risks[pools == pool][0].tolist(), strict=True)),
+            "observed": dict(zip(names, seen, strict=True)),
+        }
+
+    return [describe(pool) for pool in range(pools[-1] + 1)]

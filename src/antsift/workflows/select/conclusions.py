@@ -8,6 +8,7 @@ import numpy as np
 
 from antsift.checks.rescoring import check_tails, run_checks, with_undone_score
 from antsift.findings import Finding
+from antsift.inspection.ratios import column_ratios
 from antsift.learning.dataset import Dataset
 from antsift.learning.heldout import HeldOut, Predictions
 from antsift.models.blend import CANDIDATES
@@ -18,7 +19,7 @@ from antsift.results.model_summary import ModelSummary, RangeBand
 from antsift.results.scores import Scores
 from antsift.results.selection import Answer, Constructed, KeptColumn, Selection, Source
 from antsift.tables.formulas import Formula
-from antsift.workflows.select.card import card_conditions, risk_by_total
+from antsift.workflows.select.card import card_bands, risk_by_total, valid_ranges
 from antsift.workflows.select.explanation import explain
 from antsift.workflows.select.folds import (
     ALL,
@@ -29,7 +30,6 @@ from antsift.workflows.select.folds import (
     without_key,
 )
 from antsift.workflows.select.planning import SelectionPlan
-from antsift.workflows.select.rates import linear_ratios
 from antsift.workflows.select.scoring import Pooled, score_selection
 from antsift.workflows.select.selection import Choice, Choices
 
@@ -134,16 +134,20 @@ def _telling_words(data: Dataset, name: str) -> dict[str, list[str]]:
 def _summarise_model(
     plan: SelectionPlan, final: Choice, folds: list[FoldFit], model: Model, predicted: Predictions
 ) -> ModelSummary:
+    target, data = plan.data.target, final.transforms(plan.data).with_columns(final.kept)
     is_card, ratios = plan.settings.model == "points", []
-    if plan.data.target.ratio and not is_card:
-        ratios = linear_ratios(final.transforms(plan.data), plan.settings.learner(), model)
+    positive = target.positive_code(plan.settings.positive_code)
+    if (target.ratio or target.n_classes == 2) and not is_card:
+        ratios = column_ratios(data, positive)
+    bands, totals = card_bands(model, data) if is_card else ([], np.empty(0))
     return ModelSummary(
         model_weights={name: _mean_share(folds, name) for name in CANDIDATES},
         log_target=plan.settings.model == "auto" and _mean_share(folds, "log") > 0.5,
         range_bands=_range_bands(model, predicted),
         ratios=ratios,
-        points=card_conditions(model, plan.data) if is_card else [],
-        risk_by_total=risk_by_total(model, plan.data) if is_card else [],
+        points=bands,
+        risk_by_total=risk_by_total(model, data, totals, positive) if is_card else [],
+        valid_ranges=valid_ranges(bands, data),
     )
 
 
