@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
@@ -53,7 +54,7 @@ class LinearFeedback(ModelFeedback):
     columns get double precision and far weaker penalties.
     """
 
-    SETTINGS = (1.0, 0.01, 0.1, 5.0)
+    SETTINGS: ClassVar[tuple[float, ...]] = (1.0, 0.01, 0.1, 5.0)
     MOST_COLUMNS = 8192
 
     def __init__(self, problem: Problem, pool: np.ndarray) -> None:
@@ -66,7 +67,7 @@ class LinearFeedback(ModelFeedback):
         self._jitter = 1e-6
         if are_collinear(self._X[:, problem.widths[self._owners] == 1]):
             self._X, self._jitter = self._X.astype(np.float64), 1e-12
-            self.SETTINGS = (*self.SETTINGS, *_FINE_SETTINGS)
+            self.SETTINGS = (*self.SETTINGS, *_FINE_SETTINGS)  # type: ignore[misc]
 
     @classmethod
     def affordable(cls, problem: Problem, ranked: np.ndarray) -> int:
