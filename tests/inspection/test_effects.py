@@ -148,3 +148,11 @@ def test_the_sentence_begins_with_what_was_observed(X):
     model = Formula(lambda X: (X["plan"] == "life") * 2 + (X["plan"] == "monthly")).fit(X, y)
     sentence = column_effects(model, X, y, columns=["plan"])["plan"].sentence
     assert re.findall(r"\d+", sentence) == ["70", "30", "2", "0"]
+
+
+@pytest.mark.parametrize("value", [np.nan, 1.0])
+def test_a_column_that_never_varies_has_a_level_effect(X, value):
+    X = X[["a", "b"]].assign(same=value)
+    effect = column_effects(Formula(lambda X: X["a"]).fit(X, None), X, X["a"])["same"]
+    (point,) = effect.points or [effect.missing]
+    assert (point.share, effect.linked) == (1, [])

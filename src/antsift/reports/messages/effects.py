@@ -30,7 +30,7 @@ _STRETCHES = {
 
 def _effect(finding: Finding, target: str, shape: str, kind: str, **facts: Any) -> str:
     name, *linked = finding.columns
-    if shape == "untraced":
+    if shape == "untraced" or not facts["labels"]:
         return f"The values of {name} have too few rows each to be shown."
 
     # Three digits will do, unless the figures differ only beyond them.
