@@ -17,7 +17,7 @@ def loss_gains(
 
     `owners` has a number for each of the model's columns. Those that share one are revealed as one.
     """
-    present, places = np.unique(owners[model.coding.sources], return_inverse=True)
+    present, places = np.unique(owners[model.layout.sources], return_inverse=True)
     codes, chances = model.encode(new.X), others.row_weights / len(others)
     turns = rng.random((len(codes), len(present))).argsort(axis=1)
     donors = model.encode(others.X.iloc[rng.choice(len(others), 2 * len(codes), p=chances)])
