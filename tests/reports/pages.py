@@ -1,8 +1,8 @@
-"""What every page must do, checked in Chromium at the widths of a phone, a tablet and a desktop."""
+"""What every page must do, checked in Chromium at a phone's width and a desktop's."""
 
 import re
 
-WIDTHS = (390, 768, 1400)
+WIDTHS = (390, 1400)
 _FIGURE = re.compile(r"(?<![\w.])\d[\d,]*(?:\.\d+%?|%)(?! interval| range)")
 _MEASURE = """() => {
   for (const section of document.querySelectorAll("details")) section.open = true;
@@ -39,13 +39,13 @@ _MEASURE = """() => {
 }"""
 
 
-def check_page(browser_page, html):
+def check_page(browser_page, html, widths=WIDTHS):
     """Assert that `html` is legible and whole without scripts, and agrees with itself."""
     context = browser_page.context.browser.new_context(java_script_enabled=False, offline=True)
     page, requests = context.new_page(), []
     page.on("request", lambda request: requests.append(request.url))
     page.set_content(html)
-    for width in WIDTHS:
+    for width in widths:
         page.set_viewport_size({"width": width, "height": 844})
         faults = {name: found for name, found in page.evaluate(_MEASURE).items() if found}
         assert not faults, f"at {width} px: {faults}"

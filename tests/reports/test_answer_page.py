@@ -52,7 +52,7 @@ def test_every_kind_of_answer_fits_every_width_and_agrees_with_itself(
     nothing = changed(released, "scores", verdict="nothing")
     for answer in (answer_of("churn"), answer_of("species"), warned, released, nothing):
         html = answer_page(answer)
-        check_page(browser_page, html)
+        check_page(browser_page, html, widths=(390, 768, 1400))
         browser_page.set_content(html)
         assert headline(answer) in browser_page.text_content("#answer")
         score = browser_page.text_content("#ranking .chosen .score")
