@@ -6,7 +6,10 @@ from typing import Any
 import numpy as np
 
 from antsift.errors import InputError
+from antsift.evaluation.observed import observed_share
+from antsift.inspection.ratios import calibration_slope
 from antsift.learning.validation import check_weights
+from antsift.targets import as_target
 
 _TOP_SHARES = (0.01, 0.05, 0.1, 0.2, 0.3, 0.5, 1.0)
 _FEWEST_AT_TOP = 10
@@ -33,7 +36,11 @@ class DecisionCurves:
         `lift`, which is the precision over the base rate. Rows that tie at the edge count in
         proportion, though the threshold flags them all.
     calibration : list of dict
-        For rows in bins of about equal size: the mean `predicted`, the `observed` rate, and `rows`.
+        For rows in bins of about equal size: the mean `predicted`, the `observed` rate with its
+        95% interval from `low` to `high`, and `rows`.
+    calibration_slope : dict or None
+        The `value`, `low` and `high` of the outcome's slope on the predicted log odds. It is 1 for
+        true probabilities, and less for ones that are too extreme.
     """
 
     base_rate: float
@@ -41,6 +48,7 @@ class DecisionCurves:
     thresholds: list[dict[str, float]]
     lift: list[dict[str, float]]
     calibration: list[dict[str, float]]
+    calibration_slope: dict[str, float] | None = None
 
 
 def is_skewed(shares: Any) -> bool:
@@ -59,7 +67,7 @@ def is_skewed(shares: Any) -> bool:
 
 
 def decision_curves(
-    is_positive: Any, probability: Any, sample_weight: Any = None
+    is_positive: Any, probability: Any, sample_weight: Any = None, groups: Any = None
 ) -> DecisionCurves:
     """Work out ROC, precision-recall, lift and calibration from held-out probabilities.
 
@@ -68,6 +76,8 @@ def decision_curves(
     is_positive : array-like of bool, of shape (n_rows,)
     probability : array-like of shape (n_rows,)
     sample_weight : array-like of shape (n_rows,), optional
+    groups : array-like of shape (n_rows,), optional
+        Equal for rows that are not independent, which widens the intervals.
 
     Returns
     -------
@@ -84,9 +94,12 @@ def decision_curves(
         raise InputError("Give one probability, from 0 to 1, for each entry of is_positive.")
     weights = check_weights(sample_weight, len(hits))
     weights = np.ones(len(hits)) if weights is None else weights
-    hits, chances, weights = (
-        each[weights > 0] for each in (hits, chances, weights / weights.sum())
-    )
+    named = np.arange(len(hits)) if groups is None else groups
+    units = np.unique(named, return_inverse=True)[1]
+    if units.shape != hits.shape:
+        raise InputError("Give one group for each entry of is_positive.")
+    used, weights = weights > 0, weights / weights.sum()
+    hits, chances, units, weights = hits[used], chances[used], units[used], weights[used]
     if hits.all() or not hits.any():
         raise InputError("is_positive must hold both True and False.")
     negated, level = np.unique(-chances, return_inverse=True)
@@ -119,16 +132,15 @@ def decision_curves(
             lift.append(_rounded(share=share, **at, threshold=edge * (share < 1)))
     n_bins = int(np.clip(len(hits) // _ROWS_IN_CALIBRATION_BIN, 3, 10))
     bins = ((flagged - np.bincount(level, weights) / 2) * n_bins).astype(int)[level]
-    calibration = [
-        _rounded(
-            predicted=np.average(chances[rows], weights=weights[rows]),
-            observed=np.average(hits[rows], weights=weights[rows]),
-        )
-        | {"rows": int(rows.sum())}
-        for rows in (bins == each for each in np.unique(bins)[::-1])
-    ]
+    calibration = []
+    for rows in (bins == each for each in np.unique(bins)[::-1]):
+        observed, low, high = observed_share(hits[rows], weights[rows], units[rows])
+        predicted = np.average(chances[rows], weights=weights[rows])
+        shares = _rounded(predicted=predicted, observed=observed, low=low, high=high)
+        calibration.append(shares | {"rows": int(rows.sum())})
+    slope = calibration_slope(chances, as_target(hits * 1), weights, units)
     points = {name: values[shown].round(6).tolist() for name, values in curve.items()}
-    return DecisionCurves(round(float(rate), 12), points, thresholds, lift, calibration)
+    return DecisionCurves(round(float(rate), 12), points, thresholds, lift, calibration, slope)
 
 
 def _rounded(**values: Any) -> dict[str, float]:

@@ -230,9 +230,10 @@ def _decisions(plan: SelectionPlan, scores: Scores, selected: Predictions) -> li
         # The first is in the headline, so it must have had enough rows to be learnt.
         codes += sorted(largest.tolist(), key=lambda code: counts[code] < _FEWEST_TO_LEAD)
     weights, chances = plan.heldout.row_weights, selected.probabilities.round(4).clip(0, 1)
+    groups = plan.data.group_codes[plan.heldout.rows]
     return [
         {"class": plan.data.target.labels[code]}
-        | asdict(decision_curves(truth == code, chances[:, code], weights))
+        | asdict(decision_curves(truth == code, chances[:, code], weights, groups))
         for code in dict.fromkeys(codes)
         if 0 < counts[code] < len(truth)
     ]
