@@ -141,9 +141,10 @@ def range_coverage(path: Path, target: str, rows: int) -> dict[str, Any]:
         "rows": rows,
         "coverage": covered.mean(),
         "worst_fifth": covered.groupby(fifths).mean().min(),
-        "r2_heldout": answer["heldout"]["selected"],
-        "r2_low": low,
-        "r2_high": high,
+        "metric": answer["metric"],
+        "heldout": answer["heldout"]["selected"],
+        "low": low,
+        "high": high,
         "r2_fresh": r2(truth, predicted["prediction"]),
     }
 

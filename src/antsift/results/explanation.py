@@ -158,5 +158,3 @@ class Explanation(BaseModel):
     decisions: list[dict[str, Any]]
     subgroups: dict[str, list[Subgroup]]
     worst_segment: WorstSegment | None
-    #: The class that `Mistakes` call missed.
-    sought_class: Any = None

@@ -74,3 +74,10 @@ def test_only_a_column_that_adds_nothing_is_covered_and_by_the_column_that_is_wh
     answer = answer_for(X.assign(y=y > 0 if as_classes else y), **options)
     found = {each.name: each.covered_by for each in answer.explanation.all_columns}
     assert (found["grey hair"], found["pressure"], found["both"]) == ("age", None, None)
+
+
+def test_the_columns_of_one_role_follow_the_ranking():
+    answer = answer_json(answer_of("churn"))
+    for role in ("kept", "no evidence"):
+        listed = [row["name"] for row in answer["all_columns"] if row["role"] == role]
+        assert listed == [name for name in answer["ranking"] if name in listed]

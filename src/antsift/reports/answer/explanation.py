@@ -10,7 +10,8 @@ import numpy as np
 
 from antsift._utils.score_text import format_quantity, format_score, percent
 from antsift.reports.answer import text
-from antsift.results.explanation import ColumnExplanation, Interval, Mistakes, Share, Subgroup
+from antsift.reports.decisions import class_text
+from antsift.results.explanation import ColumnExplanation, Mistakes, Subgroup
 from antsift.results.scores import Score
 from antsift.results.selection import Answer
 
@@ -94,8 +95,7 @@ def worst_segment(answer: Answer) -> list[str]:
 
 def sought_text(answer: Answer) -> str:
     """Name the class that can be missed."""
-    label = answer.explanation.sought_class
-    return f"{answer.source.target} = {answer.scores.positive_class if label is None else label}"
+    return class_text(answer.source.target, answer.scores.positive_class)
 
 
 def _count(mistakes: Mistakes) -> str:
@@ -224,75 +224,3 @@ def formula_rows(answer: Answer) -> list[list[str]]:
             adds = f"{value}{text.unit_text(answer, metric)} ({low} to {high})"
         rows.append([each.formula, f"{each.folds} of {answer.selection.folds} tests", adds])
     return [["Formula", "Found in", f"Change in {text.metric_text(answer, metric)}"], *rows]
-
-
-# OLD
-def by_importance(answer: Answer) -> list[ColumnExplanation]:
-    """Return the kept columns in the one order in which they are shown."""
-    return sorted(
-        answer.explanation.columns,
-        key=lambda column: -column.shapley.fraction if column.shapley else 0,
-    )
-
-
-def importance_titles(answer: Answer) -> dict[str, str]:
-    """Return the title of each measure that the columns have."""
-    metric = text.metric_text(answer) + text.unit_text(answer)
-    titles = {"shapley": f"Share of the lead in {metric}", "importance": "Lost without it"}
-    return {
-        key: title for key, title in titles.items() if getattr(answer.explanation.columns[0], key)
-    }
-
-
-def _share_text(answer: Answer, figure: Share) -> str:
-    return importance_text(answer, figure).replace(": ", " of the lead, or ")
-
-
-def importance_text(answer: Answer, figure: Interval | None) -> str:
-    if figure is None:
-        return "not measured"
-    value, low, high = (
-        text.loss_text(answer, each) for each in (figure.value, figure.low, figure.high)
-    )
-    share = f"{figure.fraction:z.0%}: " if isinstance(figure, Share) else ""
-    return f"{share.replace('-', '−')}{value} ({low} to {high})"
-
-
-def drivers(answer: Answer) -> list[str]:
-    """Name the few columns that have most of the credit."""
-    shares = {c.name: c.shapley.fraction for c in by_importance(answer)[:3] if c.shapley}
-    if not shares or not answer.scores.is_useful:
-        return []
-    first, *others = ((name, share) for name, share in shares.items())
-    named = [f"{first[0]} ({first[1]:.0%} of the credit)"]
-    named += [f"{name} ({share:.0%})" for name, share in others if share >= first[1] / 10]
-    return [f"Predictions of {answer.source.target!r} rest most on {_joined(named)}."]
-
-
-def share_sentences(answer: Answer) -> list[str]:
-    """Say which columns overlap, and what share the list does not show."""
-    sentences, explanation = [], answer.explanation
-    lost = {c.name: c.importance.value if c.importance else 0 for c in explanation.columns}
-    for each in (each for each in explanation.overlaps[:3] if each.low > 0):
-        # Two that matter by their difference or ratio are alike too.
-        needed = sum(lost[name] for name in each.columns) > each.value
-        how = (
-            "are much alike, yet each is needed" if needed else "overlap, and cover for each other"
-        )
-        together = _share_text(answer, each)
-        sentences.append(f"{_joined(each.columns)} {how}. Together they have {together}.")
-    rest = explanation.explained and explanation.explained.other_columns
-    if rest and abs(rest.fraction) >= 0.005:
-        sentences.append(f"Columns that only some folds kept have {_share_text(answer, rest)}.")
-    return sentences
-
-
-def menu_remark(answer: Answer) -> list[str]:
-    """Say why the sizes on offer take the columns in another order, if they do."""
-    ordered = [column.name for column in by_importance(answer)]
-    if not answer.scores.is_useful or ordered == answer.selection.selected:
-        return []
-    return [
-        "The sizes take the columns in the search's order, which favours what a column adds to "
-        "the others. The order by share can differ, since columns that overlap divide their credit."
-    ]

@@ -96,11 +96,10 @@ def explain(
         interaction=interaction if scores.is_useful else None,
         explained=method,
         q_values=q.sort_values(kind="stable").to_dict(),
-        all_columns=_all_columns(plan, columns, q, alone, covered_by),
+        all_columns=_all_columns(plan, final.order, columns, q, alone, covered_by),
         decisions=decisions,
         subgroups=subgroups(plan, predicted, positive),
         worst_segment=worst_segment(plan, predicted, positive, final) if scores.is_useful else None,
-        sought_class=None if positive is None else plan.data.target.labels[positive],
     )
 
 
@@ -196,6 +195,7 @@ def _effects(
 
 def _all_columns(
     plan: SelectionPlan,
+    ranking: list[int],
     columns: list[ColumnExplanation],
     q: pd.Series,
     alone: pd.Series,
@@ -207,7 +207,8 @@ def _all_columns(
     table.loc[[name for column in columns for name, _ in column.stand_ins], "role"] = stand_in
     table.loc[[column.name for column in columns], "role"] = kept
     table["covered_by"] = covered_by.reindex(table.index).where(table["role"] == related)
-    table = table.iloc[np.lexsort((-alone, table["role"].map(ROLES.index)))]
+    places = pd.Series(range(len(ranking)), table.index[ranking]).reindex(table.index)
+    table = table.iloc[np.lexsort((-alone, places, table["role"].map(ROLES.index)))]
     table = table.astype(object).where(table.notna(), None)
     shares = plan.origin.missing_shares
     unused = [
