@@ -57,10 +57,11 @@ def backward_search(X: pd.DataFrame, y: np.ndarray) -> np.ndarray:
     return np.array([*kept, *dropped[::-1]])
 
 
-def estimator(fold: Fold) -> dict[str, Any]:
+def estimator(fold: Fold, **options: Any) -> dict[str, Any]:
     """Fit the selection and the model of `antsift select`, without its outer folds."""
     kind = AntSiftClassifier if fold.n_classes else AntSiftRegressor
-    model, seconds = cpu_seconds(lambda: kind(random_state=0, n_jobs=1).fit(*fold.training))
+    unfitted = kind(random_state=0, n_jobs=1, **options)
+    model, seconds = cpu_seconds(lambda: unfitted.fit(*fold.training))
     return {
         "skill": fold.skill(outputs_of(model, fold.X.iloc[fold.test], fold.n_classes)),
         "share": model.support_.mean(),

@@ -1,8 +1,8 @@
-"""The tables, their folds, the skill score, and the two models that judge a set of columns."""
+"""The tables, their folds, the skill score, and the models that judge a set of columns."""
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,12 @@ import lightgbm
 import numpy as np
 import pandas as pd
 from scipy.io import loadmat
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegressionCV, RidgeCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from antsift.evaluation.splits import shuffled_folds
 from antsift.tables.preprocessing import ScaledEncoder
@@ -74,20 +79,29 @@ class Fold:
         return float(100 * (1 - errors[0] / errors[1]))
 
 
+def folds_of(
+    name: str, X: pd.DataFrame, target: pd.Series, n_folds: int, *, has_classes: bool
+) -> Iterator[Fold]:
+    """Yield the first of three folds of a table, cut at random to `MOST_ROWS`."""
+    if len(X) > MOST_ROWS:
+        X = X.sample(MOST_ROWS, random_state=0)
+        target = target.loc[X.index]
+    X = X.reset_index(drop=True)
+    X = X.astype({column: "category" for column in X if X[column].dtype.kind not in "biufM"})
+    y = encode_labels(target)[0] if has_classes else target.to_numpy(float)
+    for number, (train, test) in enumerate(shuffled_folds(y, 3, seed=0)[:n_folds]):
+        # Shuffled for every method, so that none gains or loses by a sorted file.
+        yield Fold(name, number, X, y, np.random.default_rng(number).permutation(train), test)
+
+
 def modern_folds(data: Path, *, small: bool = False) -> Iterator[Fold]:
     """Yield the first two of three folds of each table; if `small`, with 200 training rows."""
     tasks = pd.read_csv(data / "modern" / "index.csv", index_col="name")["task"]
     for name, task in tasks.items():
-        frame = pd.read_parquet(data / "modern" / f"{name}.parquet")
-        if len(frame) > MOST_ROWS:
-            frame = frame.sample(MOST_ROWS, random_state=0)
-        X, target = frame.iloc[:, :-1].reset_index(drop=True), frame.iloc[:, -1]
-        X = X.astype({column: "category" for column in X if X[column].dtype.kind not in "biufM"})
-        y = target.to_numpy(float) if task == "regression" else encode_labels(target)[0]
-        for number, (train, test) in enumerate(shuffled_folds(y, 3, seed=0)[:2]):
-            # Shuffled for every method, so that none gains or loses by a sorted file.
-            train = np.random.default_rng(number).permutation(train)
-            yield Fold(str(name), number, X, y, train[: SMALL_ROWS if small else None], test)
+        frame = pd.read_parquet(data / "modern" / f"{name}.parquet").reset_index(drop=True)
+        X, target = frame.iloc[:, :-1], frame.iloc[:, -1]
+        for fold in folds_of(str(name), X, target, 2, has_classes=task != "regression"):
+            yield replace(fold, train=fold.train[:SMALL_ROWS]) if small else fold
 
 
 def wide_folds(data: Path) -> Iterator[Fold]:
@@ -152,6 +166,29 @@ def linear_skill(fold: Fold, columns: np.ndarray) -> float:
     with warnings.catch_warnings(action="ignore"):
         model.fit(X[fold.train], y)
     return fold.skill(outputs_of(model, X[fold.test], fold.n_classes))
+
+
+def ridge_skill(fold: Fold, columns: np.ndarray) -> float:
+    """Score `RidgeCV` on standardised and one-hot columns, with penalties from 1e-8 to 1e4."""
+    X = for_lightgbm(fold.X.iloc[:, np.sort(columns)])
+    encoder = make_column_transformer(
+        (OneHotEncoder(handle_unknown="ignore"), X.select_dtypes("category").columns),
+        remainder=make_pipeline(SimpleImputer(strategy="median"), StandardScaler()),
+        sparse_threshold=0,
+    )
+    model = make_pipeline(encoder, RidgeCV(np.logspace(-8, 4, 25)))
+    model.fit(X.iloc[fold.train], fold.y[fold.train])
+    return fold.skill(model.predict(X.iloc[fold.test]))
+
+
+def forest_skill(fold: Fold, columns: np.ndarray) -> float:
+    """Score a random forest of 60 trees, with three rows a leaf and a third of the columns."""
+    X = for_lightgbm(fold.X.iloc[:, np.sort(columns)])
+    X = X.assign(**{name: X[name].cat.codes for name in X.select_dtypes("category")})
+    kind = RandomForestClassifier if fold.n_classes else RandomForestRegressor
+    model = kind(60, min_samples_leaf=3, max_features=1 / 3, random_state=0)
+    model.fit(X.iloc[fold.train], fold.y[fold.train])
+    return fold.skill(outputs_of(model, X.iloc[fold.test], fold.n_classes))
 
 
 def catboost_skill(fold: Fold, columns: np.ndarray) -> float:
