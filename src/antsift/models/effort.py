@@ -36,5 +36,7 @@ FINAL = Effort(
 )
 # The selection and all columns, in each outer fold.
 SCORING = Effort(folds=3, validated_rows=750, trees=12, landmarks=400)
+# Whether a list of columns predicts as all do.
+AGREEMENT = Effort(folds=5, validated_rows=80, trees=0, landmarks=150)
 # Other numbers of columns.
 SKETCH = Effort(folds=2, validated_rows=40, trees=0, landmarks=150)

@@ -21,8 +21,6 @@ _DENSE_UP_TO = 64
 _NEARLY = 0.15
 # A standard error beyond this counts against dropping features.
 _SMALL_DOUBT = 0.01
-# Two routes agree if they share more than this of their chosen features.
-_AGREEMENT = 2 / 3
 
 
 def counts_to_try(least: int, most: int, growth: float) -> np.ndarray:
@@ -87,21 +85,6 @@ class Sweep:
                 "criterion": criterion(np.array(counts), losses, np.array(charges), tolerance),
             }
         )
-
-
-def longest_if_unsettled(table: pd.DataFrame, routes: list[np.ndarray]) -> pd.DataFrame:
-    """Make the last count the one to keep, if the routes disagree and it scores nearly as well.
-
-    With far more columns than rows, a short list that changes with the rows won its place by luck.
-    """
-    best = table["criterion"].argmin()
-    chosen = np.concatenate([route[: table["n_features"][best]] for route in routes])
-    shared = np.mean(np.bincount(chosen)[chosen] - 1) / max(len(routes) - 1, 1)
-    lead, last_lead = 1 - table["loss"].to_numpy()[[best, -1]]
-    if shared > _AGREEMENT or last_lead < max((1 - _NEARLY) * lead, _NEARLY):
-        return table
-    floors = table["criterion"].iloc[-1] + 1e-9 * (table.index < len(table) - 1)
-    return table.assign(criterion=np.maximum(table["criterion"], floors))
 
 
 def _score_prefixes(

@@ -67,8 +67,9 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
         `"grey_wolf"` and `"nsga2"` are published rivals. To change a constant, pass for
         instance ``GuidedColony(iterations=30)``.
     n_features_to_select : "auto", int or float, default="auto"
-        A count, a share of the columns, or the fewest that `tolerance` allows. The subset of a
-        given size is searched for, and need not be part of a larger one.
+        A count, a share of the columns, or the fewest that `tolerance` allows and whose predictions
+        agree with those from all columns. The subset of a given size is searched for, and need not
+        be part of a larger one.
     tolerance : "auto" or float, default="auto"
         The share of the best score's lead over guessing that may be given up for fewer features.
         `"auto"` gives up 0.005 of R² or of the Brier skill score, and at most 5% of the lead.
@@ -334,6 +335,10 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
         """Return each run's columns, and the rows of `fit_dataset` that it saw and held out."""
         return [*zip(map(np.flatnonzero, self.run_supports_), self._run_splits, strict=False)]
 
+    def most_worth_trying(self) -> int:
+        """Return up to how many columns of `order_` another model should try, for agreement."""
+        return int(self.sweep_["n_features"].max() if self._may_grow else self.support_.sum())
+
     def set_params(self, **params: Any) -> Self:
         """Set parameters; those like ``strategy__iterations`` go to a copy of the strategy."""
         nested = {key: params.pop(key) for key in list(params) if key.startswith("strategy__")}
@@ -391,6 +396,7 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
         self.stability_ = diagnostics.stability(self.run_supports_)
         self.n_iterations_ = np.array([len(run["losses"]) for run in runs])
         self.sweep_, self.feedback_ = subset.sweep, subset.feedback
+        self._may_grow = subset.may_grow
 
     def _stand_ins(self, problem: Problem, heuristic: Arrays, subset: Selection) -> dict[Any, Any]:
         relevance = heuristic.get("relevance", -np.argsort(subset.order))

@@ -4,17 +4,20 @@ A selection is `Problem.of`, then the strategy's `heuristic`, `run` and `frequen
 `choose_subset`.
 """
 
+import time
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel
+from joblib import Parallel, delayed
 from sklearn.utils import check_random_state
 
-from antsift.selection._count import Sweep, Tolerance, counts_to_try, longest_if_unsettled
+from antsift.selection._count import Sweep, Tolerance, counts_to_try
 from antsift.selection._elimination import rerank
 from antsift.selection._subset_search import SMALL_SUBSET, SubsetSearch
+from antsift.selection.agreement import agree, are_mostly_noise, beats
+from antsift.selection.feedback.base import ModelFeedback
 from antsift.selection.feedback.families import RANKING_FAMILIES, family_for, feedback_for
 from antsift.selection.guided import GuidedColony
 from antsift.selection.problem import MAX_ROWS, N_FOLDS, Arrays, Problem, Strategy, sample_of
@@ -27,13 +30,18 @@ _CHARGE = 0.002
 
 @dataclass(frozen=True)
 class Selection:
-    """Every feature in `order`, the `n_kept` ones first, and what they were chosen by."""
+    """Every feature in `order`, the `n_kept` ones first, and what they were chosen by.
+
+    If the count `may_grow`, it rests on agreeing with the longest list, and a model other than the
+    feedback may need more features to agree.
+    """
 
     order: np.ndarray
     n_kept: int
     sweep: pd.DataFrame
     feedback: str
     runs: list[Arrays]
+    may_grow: bool = False
 
 
 def seed_of(random_state: Any) -> int:
@@ -64,9 +72,12 @@ def choose_subset(
     order = order[np.lexsort((useless[order], ~problem.constraints.required[order]))]
     heuristic = {"ranked": order[: max(1, np.sum(~useless))]} | heuristic
     candidates = _Candidates(problem, heuristic, runs, order)
+    is_guided = isinstance(strategy, GuidedColony)
     sweep = candidates.sweep(tolerance, n_jobs)
-    best_count = int(sweep["n_features"][sweep["criterion"].argmin()])
-    n_kept = len(candidates.listed) if problem.wanted_size else best_count
+    least = candidates.least_count(sweep, tolerance, n_jobs) if is_guided else None
+    if least is not None:
+        sweep.loc[sweep["n_features"] < least, "criterion"] = sweep["criterion"].max() + 1e-9
+    n_kept = len(candidates.listed) if problem.wanted_size else _best_count(sweep)
     kept = candidates.listed[:n_kept]
     if isinstance(strategy, GuidedColony) and candidates.is_scored[kept].all():
         kept, order = candidates.best_subset(strategy, n_kept)
@@ -77,7 +88,11 @@ def choose_subset(
     # Users count columns, of which a group has several.
     n_columns = np.cumsum(problem.constraints.sizes[candidates.listed])
     sweep["n_features"] = n_columns[sweep["n_features"] - 1]
-    return Selection(order, n_kept, sweep, candidates.family, runs)
+    return Selection(order, n_kept, sweep, candidates.family, runs, may_grow=least is not None)
+
+
+def _best_count(sweep: pd.DataFrame) -> int:
+    return int(sweep["n_features"][sweep["criterion"].argmin()])
 
 
 class _Candidates:
@@ -105,11 +120,53 @@ class _Candidates:
         workers = Parallel(n_jobs, prefer="processes" if refits else "threads")
         splits = problem.run_splits(len(self.routes))
         sweep = Sweep(scorer, self.routes, splits, self.charges, workers)
-        table = sweep.run(self._counts(), tolerance, problem.deadline)
-        is_very_wide = problem.n_features > 2 * len(problem.data)
-        if is_very_wide and tolerance == "auto" and not self.charges.any():
-            return longest_if_unsettled(table, self.routes)
-        return table
+        return sweep.run(self._counts(), tolerance, problem.deadline)
+
+    def least_count(
+        self, sweep: pd.DataFrame, tolerance: Tolerance, n_jobs: int | None
+    ) -> int | None:
+        """Return the first count, from the sweep's best on, that agrees with the longest list.
+
+        Return None if the sweep's best stands anyway. No column is bought on a mere doubt, and
+        neighbours, which weigh all columns alike, are no standard on the longest list.
+        """
+        problem, best, most = self.problem, _best_count(sweep), int(sweep["n_features"].max())
+        is_settled = problem.wanted_size or self.charges.any() or best == most
+        if is_settled or self.family not in RANKING_FAMILIES or time.monotonic() > problem.deadline:
+            return None
+        rows = np.concatenate([test for _, test in problem.run_splits(len(self.routes))])
+        truth, weights = problem.targets[rows], problem.row_weights[rows]
+        share = 0.0 if tolerance == "auto" else tolerance
+
+        def errors(predicted: np.ndarray) -> np.ndarray:
+            return (predicted - truth) * np.sqrt(weights[:, None])
+
+        guess = errors(np.average(truth, axis=0, weights=weights))
+        predicted = self._held_out(best, n_jobs)
+        short, longest = errors(predicted), errors(self._held_out(most, n_jobs))
+        if beats(short, longest, clearly=True):
+            return None
+        agrees = agree(short, longest, guess, share)
+        dropped = self.order[best : max(most, len(self.heuristic["ranked"]))]
+        is_harmless = agrees or beats(short, longest)
+        if is_harmless and are_mostly_noise(problem, dropped, rows, predicted):
+            return None
+        if agrees:
+            return best
+        for count in sweep["n_features"][sweep["n_features"].between(best, most, "neither")]:
+            if agree(errors(self._held_out(count, n_jobs)), longest, guess, share):
+                return count
+        return most
+
+    def _held_out(self, count: int, n_jobs: int | None) -> np.ndarray:
+        """Return what each route's first features predict for the rows that it did not see."""
+        assert isinstance(self.feedback, ModelFeedback)
+        splits = self.problem.run_splits(len(self.routes))
+        by_route = Parallel(n_jobs, prefer="threads")(
+            delayed(self.feedback.predict)(route[:count], split)
+            for route, split in zip(self.routes, splits, strict=True)
+        )
+        return np.concatenate(by_route)
 
     def best_subset(self, colony: GuidedColony, n_kept: int) -> tuple[np.ndarray, np.ndarray]:
         """Return the best `n_kept` features found, and the list after one more elimination."""

@@ -1,5 +1,6 @@
 """The selector's choice on each fold's training rows, and the list to recommend."""
 
+import math
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,11 +13,14 @@ from antsift.evaluation.metrics import MetricScorer
 from antsift.findings import Finding
 from antsift.learning.dataset import Dataset
 from antsift.learning.splitter import can_learn
+from antsift.models.effort import AGREEMENT
 from antsift.models.learner import Learner
 from antsift.models.model import Model
 from antsift.results.options import Settings
 from antsift.selection import AntColonySelector
+from antsift.selection.agreement import agree
 from antsift.selection.formula_search import find_formulas
+from antsift.selection.problem import sample_of
 from antsift.tables.formulas import Formula
 from antsift.workflows.select.card import columns_on_card
 from antsift.workflows.select.planning import SelectionPlan
@@ -26,6 +30,8 @@ from antsift.workflows.select.transforms import Transforms
 Run = tuple[list[int], list[int], list[int]]
 
 _FEEDBACK = {"svm": "neighbours", "forest": "trees", "boosting": "trees", "points": "auto"}
+_GROWTH = 1.5
+_MOST_COMPARED_ROWS = 5_000
 
 
 @dataclass(frozen=True)
@@ -135,10 +141,16 @@ def select_columns(
         formulas = find_formulas(searched.with_columns(order), len(kept), settings.seed, room=room)
         needed = [name for formula in formulas for name in formula.columns]
         kept = _joined(kept, searched.X.columns.get_indexer(needed))
+    order, n_kept = _joined(kept, order), len(kept)
+    # With more columns than rows, the runs calibrate the model, and have the selector's size.
+    if not is_wide and settings.model != "points":
+        rows = replace(transforms(data), formulas=formulas)
+        n_kept = _enough_columns(rows, settings, order[: selector.most_worth_trying()], n_kept)
+    kept = order[:n_kept]
     best = selector.sweep_.iloc[selector.sweep_["score"].argmax()]
     score = float(best["score"])
     return Choice(
-        order=_joined(kept, order).tolist(),
+        order=order.tolist(),
         kept=kept.tolist(),
         frequencies=selector.frequencies_[kept].tolist(),
         best_size=int(best["n_features"]),
@@ -148,6 +160,26 @@ def select_columns(
         runs=_usable_runs(selector, searched) if is_wide and settings.model != "points" else (),
         transforms=transforms,
     )
+
+
+def _enough_columns(data: Dataset, settings: Settings, longest: np.ndarray, count: int) -> int:
+    """Raise a count until the model predicts from that start of a list as it does from it all."""
+    if count >= len(longest):
+        return count
+    rows = sample_of(data.target, _MOST_COMPARED_ROWS, np.random.default_rng(settings.seed))
+    data, learner = data.take(np.sort(rows)), settings.learner(AGREEMENT)
+    training, from_all = learner.out_of_fold(data.with_columns(np.sort(longest)))
+    target, weights = training.validation
+    mean = np.average(training.target.matrix, axis=0, weights=training.exposed)
+    while count < len(longest):
+        _, from_start = learner.out_of_fold(data.with_columns(np.sort(longest[:count])))
+        outputs = np.stack(np.broadcast_arrays(from_start, from_all, mean), axis=-1)
+        errors = target.errors(outputs) * np.sqrt(weights[:, None, None])
+        short, whole, guess = np.moveaxis(errors, -1, 0)
+        if agree(short, whole, guess, settings.tolerance or 0.0):
+            return count
+        count = math.ceil(_GROWTH * count)
+    return len(longest)
 
 
 def _selector(
