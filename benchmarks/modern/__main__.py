@@ -1,5 +1,6 @@
 """Measure selection on modern, small and wide tables, and write a row for each table."""
 
+import os
 from functools import partial
 from pathlib import Path
 
@@ -19,6 +20,7 @@ PARTS = {
     "sizes": ("modern", suites.fixed_sizes),
     "ablation": ("modern", suites.ablation),
     "catboost": ("modern", suites.against_catboost),
+    "autogluon": ("modern", suites.against_autogluon),
     "small": ("small", suites.against_plain_models),
     "small_counts": ("small", suites.small_counts),
     "wide": ("wide", suites.against_linear),
@@ -55,7 +57,8 @@ def summary(means: pd.DataFrame) -> pd.DataFrame:
 def main(data: Path, parts: tuple[str, ...], progress: Path) -> None:
     """DATA holds the folders modern and wide."""
     AntSiftClassifier().fit(*load_wine(return_X_y=True))  # Compiled before any clock starts.
-    for part in parts or PARTS:
+    has_autogluon = "AUTOGLUON_PYTHON" in os.environ
+    for part in parts or [each for each in PARTS if each != "autogluon" or has_autogluon]:
         tables, measure = PARTS[part]
         means = by_table(
             pd.DataFrame(

@@ -1,5 +1,8 @@
 """The tables, their folds, the skill score, and the models that judge a set of columns."""
 
+import os
+import subprocess
+import tempfile
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -205,3 +208,16 @@ def catboost_skill(fold: Fold, columns: np.ndarray) -> float:
         verbose=False,
     ).fit(X.iloc[fold.train], fold.y[fold.train])
     return fold.skill(outputs_of(model, X.iloc[fold.test], fold.n_classes))
+
+
+def autogluon_skill(fold: Fold, columns: np.ndarray) -> float:
+    """Score AutoGluon, run by the interpreter that the variable AUTOGLUON_PYTHON names."""
+    X = for_lightgbm(fold.X.iloc[:, np.sort(columns)])
+    problem = {0: "regression", 2: "binary"}.get(fold.n_classes, "multiclass")
+    script = Path(__file__).with_name("autogluon_peer.py")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        X.assign(y=fold.y).iloc[fold.train].to_parquet(folder / "train.parquet")
+        X.iloc[fold.test].to_parquet(folder / "test.parquet")
+        subprocess.run([os.environ["AUTOGLUON_PYTHON"], "-I", script, folder, problem], check=True)
+        return fold.skill(np.load(folder / "predicted.npy"))

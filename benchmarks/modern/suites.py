@@ -10,7 +10,9 @@ from antsift.selection import GuidedColony
 from benchmarks.modern import ours, peers
 from benchmarks.modern.progress import Progress
 from benchmarks.modern.protocol import (
+    KEPT_ASIDE,
     UNTARGETED,
+    autogluon_skill,
     boosting_skill,
     catboost_skill,
     linear_skill,
@@ -58,6 +60,14 @@ def against_catboost(progress: Progress) -> Iterator[Row]:
         skill, seconds = progress.once("CatBoost", timed)
         row = {"skill": skill, "share": 1.0, "seconds": seconds}
         yield {"method": "CatBoost, all columns", "size": "own"} | row
+        yield _estimator_row(progress)
+
+
+def against_autogluon(progress: Progress) -> Iterator[Row]:
+    """Set them beside AutoGluon on all columns, on the first fold of the tables kept aside."""
+    fold, everything = progress.fold, np.arange(progress.fold.X.shape[1])
+    if fold.table in KEPT_ASIDE - UNTARGETED and fold.number == 0:
+        yield _subset_row(progress, "AutoGluon, all columns", everything, autogluon_skill)
         yield _estimator_row(progress)
 
 

@@ -19,15 +19,13 @@ def noisy_readings(seed, rows=ROWS):
 
 
 def test_the_selector_loses_little_on_a_small_table():
-    new, losses = noisy_readings(99, 2000), []
+    (new_X, new_y), losses = noisy_readings(99, 2000), []
+    ridge = RidgeCV(np.logspace(0, 3, 7))
     for seed in range(8):
         X, y = noisy_readings(seed)
-        kept = AntColonySelector(random_state=0).fit(X, y).support_
+        kept = X.columns[AntColonySelector(random_state=0).fit(X, y).support_]
         on_kept, on_all = (
-            RidgeCV(np.logspace(0, 3, 7))
-            .fit(X.loc[:, columns], y)
-            .score(new[0].loc[:, columns], new[1])
-            for columns in (kept, X.columns)
+            ridge.fit(X[columns], y).score(new_X[columns], new_y) for columns in (kept, X.columns)
         )
         losses.append(on_all - on_kept)
     assert np.mean(losses) < 0.02 and max(losses) < 0.05
