@@ -16,10 +16,12 @@ from antsift.tables.matrices import ordinal_matrix
 from antsift.targets import Target
 
 MIN_TESTED_ROWS = 10
+# A panel stays one if a few series start late: up to this share of its rows could test new groups.
+_NEWCOMERS = 0.05
 
 
 def groups_are_series(X: pd.DataFrame, options: PlanOptions) -> bool:
-    """Tell whether the groups all run through the times, so that no later row is of a new one."""
+    """Tell whether the groups run through the times, so that few later rows are of new ones."""
     if not (options.time_is_candidate and options.time and options.group):
         return False
     if X[options.group].dtype.kind in "mM":
@@ -28,7 +30,7 @@ def groups_are_series(X: pd.DataFrame, options: PlanOptions) -> bool:
     order = in_time_order(times)
     groups = X[options.group].factorize()[0][order]
     splits = forward_folds(groups, times[order], options.folds)
-    return sum(len(test) for _, test in splits) < MIN_TESTED_ROWS
+    return sum(len(test) for _, test in splits) < max(MIN_TESTED_ROWS, _NEWCOMERS * len(order))
 
 
 def choose_rows(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -10,6 +11,7 @@ from antsift.evaluation.splits import Split
 from antsift.learning.dataset import Dataset
 from antsift.models import blend
 from antsift.models.effort import FINAL, Effort
+from antsift.models.history import Backtest
 from antsift.models.instances import KernelName, fit_neighbours, fit_svm
 from antsift.models.model import Model
 from antsift.models.points import MOST_CONDITIONS, fit_points
@@ -17,6 +19,7 @@ from antsift.models.predictors import Encoded
 from antsift.models.reasons import Background
 from antsift.models.training import Fit, Training
 from antsift.models.trend import Trending
+from antsift.targets.links import through
 
 ModelName = Literal["auto", "neighbours", "svm", "linear", "forest", "boosting", "points"]
 Reselected = tuple[Dataset, Split]
@@ -54,10 +57,12 @@ class Learner:
         mixes = {each: {blend.best_of(training, members, each): 1.0} for each in alone}
         if name == "auto":
             mixes[name] = blend.choose_shares(training, members, prefer_linear=not reselected)
+        backtest = Backtest.of(data, training.coding, training.X.codes, self.seed)
+        model = partial(self._model, data, training, backtest)
         if name in _INSTANCES:
-            return {name: self._model(data, training, members[name, ""], {})}
+            return {name: model(members[name, ""], {})}
         return {
-            each: self._model(data, training, blend.calibrated_mix(training, members, mix), mix)
+            each: model(blend.calibrated_mix(training, members, mix), mix)
             for each, mix in mixes.items()
         }
 
@@ -111,7 +116,9 @@ class Learner:
         balanced = self.metric == "balanced_accuracy"
         return blend.back(training, scale, fit_svm(on_scale, self.kernel or "rbf", balanced))
 
-    def _model(self, data: Dataset, training: Training, fit: Fit, mix: dict) -> Model:
+    def _model(
+        self, data: Dataset, training: Training, backtest: Backtest | None, fit: Fit, mix: dict
+    ) -> Model:
         # A support vector machine has been given balanced class weights instead.
         metric = "" if (self.name, self.metric) == ("svm", "balanced_accuracy") else self.metric
         if lines := training.lines:
@@ -131,7 +138,11 @@ class Learner:
             decision=data.target.decision(metric, self.positive, *validation),
             members=[(*member, share) for member, share in mix.items()],
         )
+        if backtest:
+            outputs = through(model.decision.steps, fit.out_of_fold)
+            history = backtest.beside(data, training.validated, outputs)
+            model = replace(model, history=history, target_form=data.schema.form(data.target.name))
         if replace(self.effort, threads=1) != FINAL:
             return model
-        known = (model.explained_outputs, model.coding, data, self.positive, self.seed)
-        return replace(model, background=Background.of(*known))
+        known = (model.explained_outputs, model.layout, data, self.positive, self.seed)
+        return replace(model, background=Background.of(*known, model.encode(data.X)))

@@ -45,6 +45,8 @@ _AT_MOST, _MEMBER = 0, 6  # TreeEnsemble's modes
 def to_onnx(model: Model) -> bytes:
     """Return a graph with an input for each column, and outputs named as `apply` names them."""
     model.check_exportable()
+    if model.history and len(model.history.past.times):
+        raise InputError.of("onnx_history")
     columns = [StoredColumn(**column) for column in model.inputs.columns]
     prefix = "antsift/"
     while any(name.startswith(prefix) for name in model.inputs.names):

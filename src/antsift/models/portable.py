@@ -96,7 +96,7 @@ class PortableModel(ABC):
         X : frame, dict, list of dicts, or path
         positive : class, optional
             Whose probability to explain. By default the positive class, which of two is the
-            rarer; of more, each row's predicted class.
+            one that means yes, or else the rarer; of more, each row's predicted class.
 
         Returns
         -------
