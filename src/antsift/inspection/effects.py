@@ -126,7 +126,8 @@ def column_effects(
     columns : sequence of column names or positions, optional
         By default, all.
     target_class : label, optional
-        By default the rarer of two classes, or of more the one that the column moves most.
+        Of two classes, by default the one that means yes, or else the rarer. Of more, the one
+        that the column moves most.
     sample_weight : array-like of shape (n_rows,), optional
     n_rows : int, default=200
         How many rows the predictions are averaged over.
