@@ -29,6 +29,7 @@ from antsift.workflows.select.folds import (
     select_and_predict,
     without_key,
 )
+from antsift.workflows.select.naive import forecast_notes
 from antsift.workflows.select.planning import SelectionPlan
 from antsift.workflows.select.scoring import Pooled, score_selection
 from antsift.workflows.select.selection import Choice, Choices
@@ -44,6 +45,7 @@ def draw_conclusions(
     summary = _summarise_model(plan, final, folds, model, pooled[SELECTED])
     checked = _check_data(plan, model, scores, pooled[SELECTED])
     notes = [*_better_model(plan, scores, summary), *_how_columns_are_taken(plan, selection)]
+    notes += forecast_notes(plan, model)
     return Answer(
         source=_describe_source(plan),
         question=plan.settings,
