@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from scipy.special import expit
 
 from antsift.evaluation.observed import observed_risks, observed_share
+from antsift.inspection import decision_curves
 from antsift.inspection.ratios import column_ratios
 from antsift.learning.dataset import Dataset
 from antsift.learning.heldout import HeldOut, Predictions
@@ -107,6 +109,16 @@ def test_an_observed_share_has_wilsons_interval_for_its_groups(hits):
     units = np.arange(40).repeat(3)
     found = observed_share(units < hits, np.ones(120), units)
     assert found[1:] == pytest.approx(sm.stats.proportion_confint(hits, 40, method="wilson"))
+
+
+@pytest.mark.parametrize("slope", [1.0, 0.5])
+def test_the_calibration_of_classes_finds_the_planted_slope(slope):
+    rng = np.random.default_rng(0)
+    scores = rng.normal(-1, 1.5, 5000)
+    curves = decision_curves(rng.random(5000) < expit(slope * scores), expit(scores))
+    assert curves.calibration_slope["value"] == pytest.approx(slope, abs=0.07)
+    held = [each["low"] < each["predicted"] < each["high"] for each in curves.calibration]
+    assert (sum(held) >= 8) == (slope == 1)
 
 
 @pytest.mark.parametrize("slope", [1.0, 0.5])

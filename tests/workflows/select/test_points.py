@@ -12,6 +12,9 @@ from antsift.learning.dataset import Dataset
 from antsift.models.learner import Learner
 from antsift.models.onnx import to_onnx
 from antsift.models.points_search import MOST_POINTS, Outcomes, choose_conditions, whole_points
+from antsift.reports.answer.page import answer_page
+from antsift.reports.card import card_sql
+from antsift.results.model_summary import CardLine
 from antsift.targets import as_target
 from antsift.workflows.export import export
 from antsift.workflows.select.card import card_bands, risk_by_total
@@ -144,6 +147,43 @@ def test_the_sql_gives_the_models_risk(result, tmp_path):
     risks = result.predict(new)["probability_died"].tolist()
     for found in everywhere((tmp_path / "card.sql").read_text(), tmp_path / "new.csv").values():
         assert [*map(float, found)] == pytest.approx(risks)
+
+
+@pytest.mark.slow
+def test_flags_dates_and_rare_categories_score_alike_everywhere(tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"smokes": rng.random(600) < 0.4, "site": rng.choice([*"xyz"], 600)})
+    table["seen"] = pd.Timestamp("2020-01-06") + pd.to_timedelta(rng.integers(0, 40, 600), "W")
+    table.loc[:3, "site"] = [*"abcd"]
+    is_late = table["seen"] > "2020-06-01"
+    score = 2.5 * table["smokes"] - 2.5 * (table["site"] == "x") + 2.5 * is_late - 2
+    labelled = table.assign(ill=rng.random(600) < expit(score))
+    result = antsift.select(labelled, "ill", independent_rows=True, **QUICK)
+    assert {line["column"] for line in result.to_dict()["points"]} == {*table}
+
+    new = table[:150].assign(site=rng.choice([*"xya", "new"], 150))
+    new.mask(rng.random(new.shape) < 0.2).to_csv(tmp_path / "new.csv", index=False)
+    export(result, tmp_path / "card.sql")
+    risks = result.predict(pd.read_csv(tmp_path / "new.csv"))["probability_True"].tolist()
+    for found in everywhere((tmp_path / "card.sql").read_text(), tmp_path / "new.csv").values():
+        assert [*map(float, found)] == pytest.approx(risks)
+
+
+def test_a_card_of_format_3_keeps_its_own_rules(result, tmp_path):
+    about = {"condition": "", "column": "age", "kind": "number"}
+    lines = [
+        CardLine(**about, test=">=", value=65.0, points=2),
+        CardLine(**about, test="<=", value=30.0, points=-1),
+    ]
+    risks = {-1: 0.1, 0: 0.2, 2: 0.6}
+    totals = [{"total": at, "rows": 9, "probability_died": risk} for at, risk in risks.items()]
+    stored, new = result.stored.model_copy(deep=True), with_gaps(1, 50)
+    stored.answer.model.points, stored.answer.model.risk_by_total = lines, totals
+    new.to_csv(tmp_path / "new.csv", index=False)
+    expected = (2 * (new["age"] >= 65) - (new["age"] <= 30)).map(risks).tolist()
+    for found in everywhere(card_sql(stored), tmp_path / "new.csv").values():
+        assert [*map(float, found)] == pytest.approx(expected)
+    assert 'id="card"' in answer_page(stored.answer)
 
 
 def test_onnx_gives_the_models_risk(result):
