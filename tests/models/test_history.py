@@ -212,8 +212,9 @@ def test_select_delivers_a_forecast_that_beats_the_last_value(tmp_path):
     assert total.to_numpy() == pytest.approx(forecast(model, new).to_numpy())
 
     new.to_csv(tmp_path / "new.csv", index=False)
-    applied = apply_result(result, tmp_path / "new.csv").table["prediction"]
-    assert applied.to_numpy() == pytest.approx(forecast(model, new).to_numpy())
+    applied = apply_result(result, tmp_path / "new.csv")
+    assert "past_used" in [note.code for note in applied.notes]
+    assert applied.table["prediction"].to_numpy() == pytest.approx(forecast(model, new).to_numpy())
 
 
 @pytest.mark.slow

@@ -33,6 +33,10 @@ def _distance_ahead(finding: Finding, least: float, most: float, in_days: bool) 
 WORDING: dict[str, Any] = {
     "past_carried": _past_carried,
     "distance_ahead": _distance_ahead,
+    "past_used": (
+        "Each value of {column!r} in these rows helped to predict later rows, never its own. That "
+        "is easier than what the result was scored on; without the column, the two are alike."
+    ),
     "past_unreadable": (
         "{column!r} cannot be read as in training, so the new rows' own targets did not help to "
         "predict later rows."

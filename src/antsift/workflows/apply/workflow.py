@@ -66,6 +66,8 @@ def apply_result(
         added = added.add_prefix("antsift_")
 
     scores, unscored = score_new_rows(stored, kind, new, predicted, cut) if stored else ([], [])
+    if model.target_name in rows and rows[model.target_name].notna().any():
+        new.notes.append(Finding.of("past_used", model.target_name))
     return Applied(
         target=model.target_name,
         table=table.join(added),
