@@ -119,8 +119,6 @@ def _selection_3_to_4(content: Json) -> None:
     subgroups = [subgroup for each in answer["subgroups"].values() for subgroup in each]
     for part in [*answer["constructed"], *subgroups]:
         _add_missing(part, metric=answer["metric"])
-    for column in answer["all_columns"]:
-        column["covered_by"] = None  # it was the most similar kept column, untested
     content["findings"] = _findings(answer)
     answer |= answer.pop("leading", None) or {}
 
