@@ -215,7 +215,7 @@ def _labelled_table(content: Markup, name: str | None = None) -> Markup:
 
 def _with_contents(sections: Markup) -> Markup:
     """Put a list of links to the escaped sections' headings before them."""
-    links = []
+    links: list[str] = []
 
     def link(heading: re.Match[str]) -> str:
         anchor = heading[1] or f"section-{len(links) + 1}"

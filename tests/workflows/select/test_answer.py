@@ -147,7 +147,7 @@ def test_noise_is_called_nothing_even_when_its_rows_are_copied():
 def test_a_group_column_stops_patients_being_recognised():
     visits = pd.concat([noise(60, 3).assign(patient=range(60))] * 4, ignore_index=True)
     visits.iloc[:, :3] += np.random.default_rng(1).normal(0, 0.05, (240, 3))
-    assert answer_for(visits, group="patient", folds=2).heldout["selected"] < 0.72
+    assert answer_for(visits, group="patient", folds=2).scores.heldout["selected"] < 0.72
 
 
 @pytest.mark.slow
@@ -170,7 +170,7 @@ def test_signal_that_accuracy_cannot_show_is_not_called_nothing():
     frame["y"] = np.random.default_rng(1).random(1200) < np.where(frame.x0 > 0.8, 0.3, 0.02)
     answer = answer_for(frame, folds=2)
     assert (answer.scores.metric, answer.scores.verdict) == ("roc_auc", "predicts")
-    assert answer_for(frame, folds=2, metric="accuracy").verdict == "weak"
+    assert answer_for(frame, folds=2, metric="accuracy").scores.verdict == "weak"
     assert answer.scores.positive_class is True
 
 

@@ -171,6 +171,7 @@ def follow_up(answer: Answer) -> list[str]:
         sentences.append(f"A prediction is off by {error} on average.")
     if answer.model.range_bands:
         sentences.append(_range_text(*answer.model.range_bands))
+    sentences += [str(note) for note in answer.findings.notes if note.code == "distance_ahead"]
     return sentences + KINDS[answer.question.task].follow_up(answer) + naive_sentences(answer)
 
 
@@ -234,7 +235,8 @@ def _promise(answer: Answer) -> str:
     score = score_text(answer, answer.scores.heldout["selected"])
     if not answer.findings.has_interval:
         return f"roughly {score} (a few large errors leave no reliable interval)"
-    return f"{score} (very likely {interval_text(answer, *answer.scores.intervals['selected'])})"
+    low, high = answer.scores.intervals["selected"]
+    return f"{score} (very likely {interval_text(answer, low, high)})"
 
 
 def next_try(answer: Answer) -> str:
