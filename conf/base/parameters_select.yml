@@ -16,6 +16,7 @@ select:
   kernel: null        # for svm: rbf (the default), linear, poly or sigmoid
   metric: null        # by the kind of target; for classes accuracy, or roc_auc if they are skewed
   positive: null      # the class that precision, recall, specificity, f1 and roc_auc are about
+  miss_cost: null     # what a missed positive costs, in false alarms; the model decides by it
   task: auto          # or classification, regression, count, ordinal
   event: null         # the target is a follow-up time, and this column says if the event ended it
   horizon: []         # times by which to give the event's risk; on the command line, 12+60

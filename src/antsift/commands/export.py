@@ -16,7 +16,14 @@ from antsift.commands.options import say
     type=click.Path(path_type=Path),
     help="A new .antsift or .onnx file; for rules, .antsift or .sql.",
 )
-def command(result: Path, out: Path) -> None:
+@click.option(
+    "--threshold",
+    type=float,
+    metavar="P",
+    help="The file predicts the positive class wherever its probability is at least P.",
+)
+@click.option("--positive", metavar="CLASS", help="The class that --threshold is for.")
+def command(result: Path, out: Path, threshold: float | None, positive: str | None) -> None:
     """Write the model of the result in DIR as one file that holds no training row.
 
     `antsift.load_model` and `antsift apply` take a .antsift file. An .onnx file includes the
@@ -25,6 +32,7 @@ def command(result: Path, out: Path) -> None:
     from antsift.workflows.export import export
     from antsift.workflows.result import load
 
-    loaded = load(result)
-    export(loaded, out)
-    say(f"Model {loaded.model.identifier}: {out} ({out.stat().st_size / 1024:,.0f} KiB)")
+    model = export(load(result), out, threshold, positive)
+    say(f"Model {model.identifier}: {out} ({out.stat().st_size / 1024:,.0f} KiB)")
+    if cut := model.threshold:
+        say(f"It predicts {str(cut.label)!r} from a probability of {cut.probability:.3g} up.")

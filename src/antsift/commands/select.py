@@ -64,6 +64,12 @@ from antsift.storage.folders import REPORT_FILE
     help="The class that the metric is about, or that marks the --event.",
 )
 @click.option(
+    "--miss-cost",
+    type=float,
+    metavar="C",
+    help="A missed positive costs C false alarms. The model decides accordingly.",
+)
+@click.option(
     "--task",
     metavar="NAME",
     help="classification, regression, count or ordinal.  [default: inferred]",

@@ -20,6 +20,7 @@ from antsift.models.reasons import Background
 from antsift.models.training import Fit, Training
 from antsift.models.trend import Trending
 from antsift.targets.links import through
+from antsift.targets.threshold import Threshold
 
 ModelName = Literal["auto", "neighbours", "svm", "linear", "forest", "boosting", "points"]
 Reselected = tuple[Dataset, Split]
@@ -37,6 +38,7 @@ class Learner:
     seed: int = 0
     effort: Effort = FINAL
     most_conditions: int = MOST_CONDITIONS
+    threshold: Threshold | None = None
 
     def fit(self, data: Dataset) -> Model:
         return self.fit_each(data, candidates=False)[self.name]
@@ -136,6 +138,7 @@ class Learner:
             scaling=training.X.scaling,
             predictor=fit.predictor,
             decision=data.target.decision(metric, self.positive, *validation),
+            threshold=self.threshold,
             members=[(*member, share) for member, share in mix.items()],
         )
         if backtest:

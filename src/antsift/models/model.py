@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -23,6 +25,7 @@ from antsift.tables.formulas import Formula
 from antsift.tables.preprocessing import Coding, Scaling
 from antsift.targets import AnyTarget, Decision
 from antsift.targets.links import through
+from antsift.targets.threshold import Threshold
 
 _ROWS_AT_ONCE = 1_024
 
@@ -59,6 +62,8 @@ class Model(PortableModel):
     history: History | None = None
     #: How the target was written, if a history reads it from new rows.
     target_form: ColumnForm | None = None
+    #: If there is one, it picks the class instead of the `decision`.
+    threshold: Threshold | None = None
 
     @cached_property
     def layout(self) -> Coding:
@@ -129,7 +134,18 @@ class Model(PortableModel):
 
     def predictions(self, outputs: np.ndarray) -> Predictions:
         """Return outputs as what metrics score."""
+        if self.threshold:
+            return Predictions(self.threshold.decide(outputs), outputs)
         return Predictions(*self.target.predict(outputs, self.decision))
+
+    def at_threshold(self, threshold: float, positive: Any = None) -> Self:
+        classes = self.target.labels
+        if positive is None and self.threshold:
+            positive = self.threshold.label
+        if positive is None and classes and self.background:
+            code = self.background.positive
+            positive = None if code is None else classes[code]
+        return replace(self, threshold=Threshold.of(threshold, positive, classes))
 
     def predict_typed(self, X: Cells) -> Predictions:
         """Predict rows whose columns have the types and spellings of the training rows."""
@@ -189,6 +205,16 @@ class Model(PortableModel):
     def share_of(self, name: str) -> float:
         """Return the share in the blend of a candidate, or of all that learnt on a named scale."""
         return sum(share for *member, share in self.members if name in member)
+
+    def translated(self, path: Path) -> bytes:
+        if path.suffix.lower() != ".onnx":
+            raise InputError.of("export_wrong_suffix", name=path.name, suffix=".onnx")
+        self.check_exportable()
+        if find_spec("onnx") is None:
+            raise InputError.of("export_needs_onnx")
+        from antsift.models.onnx import to_onnx
+
+        return to_onnx(self)
 
     def check_exportable(self) -> None:
         for kind, name in ((Neighbours, "neighbours"), (SupportVectors, "svm")):

@@ -235,6 +235,9 @@ def _widening(graph: Graph, model: Model) -> Any:
 def _outputs(model: Model, outputs: Value) -> dict[str, tuple]:
     """Return each output's value and type, and its width if it has several columns."""
     match target := model.target:
+        case Classes() if model.threshold:
+            merits = model.threshold.merits(outputs, target.n_classes)
+            return _class_outputs(target, outputs, merits)
         case Grades() if not model.decision.emphasis:
             # The median is the first grade at which the probabilities add up to a half.
             at_most = outputs @ np.tri(target.n_classes).T

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
+import numpy as np
+
 from antsift.reports.answer.kinds import risk_with_interval
 from antsift.reports.answer.text import metric_text, score_text
 from antsift.reports.decisions import class_text
@@ -18,6 +20,7 @@ from antsift.rules.file_sql import FileSqlFormatter
 from antsift.rules.formatting import TextFormatter, number_text, probability_text
 from antsift.rules.stored import SQL_SCOPE
 from antsift.tables.names import printable
+from antsift.targets.threshold import Threshold
 
 _MICROSECONDS_A_DAY = 86_400e6
 
@@ -140,8 +143,11 @@ def _sql_test(sql: FileSqlFormatter, at: int, line: CardLine, item: list[CardLin
     return " AND ".join(f"({each})" for each in [sql.is_missing(at, negated=True), *limits])
 
 
-def card_sql(stored: StoredSelection) -> str:
-    """Return one expression that gives each row's risk, by the first horizon if there are any."""
+def card_sql(stored: StoredSelection, threshold: Threshold | None = None) -> str:
+    """Return one expression that gives each row's risk, or with a `threshold` its class.
+
+    The risk is that by the first horizon, if there are any.
+    """
     answer = stored.answer
     columns = [*dict.fromkeys(Column(line.column, line.kind) for line in answer.model.points)]
     sql = FileSqlFormatter(columns, stored.model_dump(include={"columns", "conventions"}))
@@ -157,13 +163,19 @@ def card_sql(stored: StoredSelection) -> str:
     (name, title), *_ = risk_titles(answer).items()
     # A total that no row had goes with the next higher one, as in the model.
     pools = answer.model.risk_by_total
+    outcomes = [repr(pool[name]) for pool in pools]
+    if threshold:
+        classes, title = answer.question.classes, f"The predicted {answer.source.target!r}"
+        is_named = [name == f"probability_{label}" for label in classes]
+        chances = np.array([np.where(is_named, pool[name], 1 - pool[name]) for pool in pools])
+        outcomes = [sql.value(classes[code]) for code in threshold.decide(chances)]
     risks, total = "", min(0, pools[0]["total"])
-    for pool in pools:
+    for pool, outcome in zip(pools, outcomes, strict=True):
         above = pool.get("highest_total", pool["total"]) + 1
-        risks += "".join(f"\n    WHEN {each} THEN {pool[name]!r}" for each in range(total, above))
+        risks += "".join(f"\n    WHEN {each} THEN {outcome}" for each in range(total, above))
         total = above
     added = "\n    + ".join(parts) or "0"
-    branch = f"WHEN 1 = 1 THEN CASE (\n    {added}\n  ){risks}\n    ELSE {pools[-1][name]!r}\n  END"
+    branch = f"WHEN 1 = 1 THEN CASE (\n    {added}\n  ){risks}\n    ELSE {outcomes[-1]}\n  END"
     source = TextFormatter([]).value(answer.source.table)
     purpose = f"{title}, from the total of the points, for rows like those of {source}."
     return sql.script([f"{purpose} {SQL_SCOPE}"], [branch], 0)

@@ -14,6 +14,7 @@ from antsift.models.points import MOST_CONDITIONS
 from antsift.tables.names import match_name
 from antsift.tables.target import Task
 from antsift.targets import Label
+from antsift.targets.threshold import Threshold
 
 
 class SelectOptions(RoleOptions):
@@ -28,6 +29,7 @@ class SelectOptions(RoleOptions):
     task: Literal["auto", Task] = "auto"
     strategy: Literal["guided", "cosine"] = "guided"
     no_construct: bool = False
+    miss_cost: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     folds: int = Field(default=5, ge=2, le=20)
 
     time_is_candidate: ClassVar[bool] = True
@@ -53,10 +55,18 @@ class Settings(SelectOptions, PlanOptions):
     def positive_code(self) -> int | None:
         return None if self.positive is None else self.classes.index(self.positive)
 
+    @property
+    def threshold(self) -> Threshold | None:
+        """The probability from which a miss is expected to cost more than a false alarm."""
+        if self.miss_cost is None:
+            return None
+        return Threshold.of(1 / (1 + self.miss_cost), self.positive, self.classes)
+
     def learner(self, effort: Effort = FINAL, name: Any = None) -> Learner:
         """Return the learner that was asked for, or the one called `name`."""
         about = (self.metric, self.positive_code, self.kernel, self.seed, effort)
-        return Learner(name or self.model, *about, self.max_conditions or MOST_CONDITIONS)
+        conditions = self.max_conditions or MOST_CONDITIONS
+        return Learner(name or self.model, *about, conditions, self.threshold)
 
 
 def find_class(named: Label | None, classes: list[Label]) -> Label | None:

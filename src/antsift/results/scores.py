@@ -77,6 +77,20 @@ class ClassErrors(BaseModel):
     roc: dict[str, Any] | None
 
 
+class DecisionCost(BaseModel):
+    """What calls cost a held-out row, in false alarms: the model's, and calling all or none.
+
+    `flagged` is the share of rows that the model called.
+    """
+
+    miss_cost: float
+    threshold: float
+    flagged: float
+    model: float
+    everyone: float
+    no_one: float
+
+
 class Residuals(BaseModel):
     """A quantity's errors. `points` has the "actual" and "predicted" values of some rows."""
 
@@ -187,6 +201,7 @@ class Scores(BaseModel):
 
     errors: Errors
     range: RangeSummary | None
+    decision_cost: DecisionCost | None = None
 
     @property
     def is_useful(self) -> bool:

@@ -1,5 +1,6 @@
 """A stored result of `antsift rules`, used on new rows and as SQL."""
 
+from dataclasses import asdict
 from itertools import pairwise
 from typing import Any
 
@@ -12,6 +13,7 @@ from antsift.rules.expressions import AT_LEAST
 from antsift.rules.file_sql import FileSqlFormatter
 from antsift.rules.formatting import TextFormatter
 from antsift.rules.rule_list import RuleList
+from antsift.targets.threshold import Threshold
 
 SQL_SCOPE = (
     "Use it as SELECT <this expression> FROM your_table, in SQLite or DuckDB, with the columns "
@@ -35,9 +37,19 @@ def predict_rules(rules: RuleList, rows: pd.DataFrame) -> pd.DataFrame:
     chances = {f"probability_{label}": _rounded(rules.values(label)) for label in rules.classes}
     lines = pd.DataFrame(chances)
     lines.insert(0, "rule", lines.index + 1)
-    lines.insert(0, "probability", lines[list(chances)].max(axis=1))
+    own = [chances[f"probability_{label}"][at] for at, label in enumerate(rules.values())]
+    lines.insert(0, "probability", own)
     lines.insert(0, "prediction", rules.values())
     return lines.iloc[rules.apply(rows)].set_axis(rows.index)
+
+
+def list_at_threshold(rule_list: dict[str, Any], threshold: Threshold) -> dict[str, Any]:
+    """Return a stored list in which each rule gives the class that a threshold calls for."""
+    rules = RuleList.from_dict(rule_list)
+    chances = np.column_stack([_rounded(rules.values(label)) for label in rules.classes])
+    lines = zip([*rule_list["rules"], rule_list["default"]], threshold.decide(chances), strict=True)
+    *first, default = (line | {"then": rules.classes[code]} for line, code in lines)
+    return rule_list | {"rules": first, "default": default, "threshold": asdict(threshold)}
 
 
 def threshold_table(rules: RuleList, label: Any) -> list[dict[str, float]]:
@@ -86,8 +98,9 @@ def stored_sql(content: dict[str, Any], probability_of: Any = None) -> str:
         outcomes = _rounded(outcomes)
         what = f"the probability that {what} = {words.value(probability_of)}"
     kinds = {rules.columns[position].kind for position in sql.stored}
+    source = words.value(content["source"]) if "source" in content else "the training table"
     paragraphs = [
-        f"Gives {what} for rows like those of {words.value(content['source'])}. {SQL_SCOPE}",
+        f"Gives {what} for rows like those of {source}. {SQL_SCOPE}",
         *(text for kind, text in _SQL_KINDS.items() if kind in kinds),
     ]
     branches = [

@@ -1,6 +1,6 @@
 """How a workflow is called: its parameters, and from Python its keywords, threads and progress."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -19,6 +19,7 @@ from antsift.workflows.rules.steps import RuleOptions
 from antsift.workflows.steps import ShowProgress
 
 Options = TypeVar("Options", bound=LoadingOptions)
+Columns = str | Sequence[str] | None
 
 
 class SelectParameters(LoadingOptions, SelectOptions):
@@ -75,14 +76,22 @@ def running(seed: int, workers: int) -> Iterator[None]:
         yield
 
 
+def options_among(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Return those of a call's arguments that say how to read the table and what to ask of it."""
+    others = ("table", "target", "seed", "workers", "progress")
+    return {name: value for name, value in arguments.items() if name not in others}
+
+
 def python_request(
     table: Any, target: Any, kind: type[Options], keywords: dict[str, Any], seed: int = 0
 ) -> Request[Options]:
     """Check the keywords of a call, which are the command's options spelt with underscores."""
     options = {name: value for name, value in keywords.items() if value is not None}
     encoding = options.pop("encoding", None)
-    if "no_header" in options:
-        options["header"] = not options.pop("no_header")
+    if options.pop("no_header", False):
+        options["header"] = False
+    if not options.pop("construct", True):
+        options["no_construct"] = True
     if "cost" in options:
         options["costs"] = options.pop("cost")
     for name, field in kind.model_fields.items():

@@ -1,43 +1,37 @@
 """A result's model as a file for other programs."""
 
-from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from antsift.errors import InputError
-from antsift.models.model import Model
 from antsift.reports.card import card_sql
 from antsift.results.rules import StoredRules
 from antsift.results.stored import StoredSelection
+from antsift.rules.stored import stored_sql
 from antsift.storage.files import atomic_path
 from antsift.workflows.result import Result
 
 
-def export(result: Result, out: Path) -> None:
-    """Write the kind of file that the suffix of `out` names."""
+def export(result: Result, out: Path, threshold: float | None = None, positive: Any = None) -> Any:
+    """Write the kind of file that the suffix of `out` names, and return the model that it holds."""
     if out.exists():
         raise InputError.of("export_exists", path=str(out))
+    if threshold is None and positive is not None:
+        raise InputError.of("positive_without_threshold")
     suffix, stored = out.suffix.lower(), result.stored
+    model: Any = result.model
+    if threshold is not None:
+        model = model.at_threshold(threshold, stored.positive if positive is None else positive)
+        model = model.identified()
     if suffix == ".antsift":
-        result.model.save(out)
-        return
+        model.save(out)
+        return model
     if suffix == ".sql" and isinstance(stored, StoredRules):
-        content = stored.sql_files()["rules.sql"].encode()
+        content = stored_sql(stored.model_dump() | {"rule_list": model.rule_list}).encode()
     elif suffix == ".sql" and isinstance(stored, StoredSelection) and stored.answer.model.points:
-        content = card_sql(stored).encode()
-    elif suffix == ".onnx" and not isinstance(stored, StoredRules):
-        content = _as_onnx(result)
+        content = card_sql(stored, model.threshold).encode()
     else:
-        other = ".sql" if isinstance(stored, StoredRules) else ".onnx"
-        raise InputError.of("export_wrong_suffix", name=out.name, suffix=other)
+        content = model.translated(out)
     with atomic_path(out) as partial:
         partial.write_bytes(content)
-
-
-def _as_onnx(result: Result) -> bytes:
-    result.model.check_exportable()
-    if find_spec("onnx") is None:
-        raise InputError.of("export_needs_onnx")
-    from antsift.models.onnx import to_onnx
-
-    assert isinstance(result.model, Model)
-    return to_onnx(result.model)
+    return model

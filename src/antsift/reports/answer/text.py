@@ -12,6 +12,7 @@ from antsift._utils.score_text import (
 from antsift.evaluation.intervals import Estimate
 from antsift.evaluation.metrics import METRICS
 from antsift.inspection import is_skewed
+from antsift.reports.answer.deciding import decision_sentences
 from antsift.reports.answer.kinds import KINDS
 from antsift.reports.decisions import class_text, lift_text
 from antsift.reports.findings import qualifier
@@ -158,11 +159,13 @@ def metric_meaning(answer: Answer) -> str:
 def follow_up(answer: Answer) -> list[str]:
     """Say how good the predictions are, in the target's own terms."""
     if not answer.scores.is_useful:
-        return []
+        return decision_sentences(answer) if answer.scores.decision_cost else []
     sentences, scores, decisions = [], answer.scores, answer.explanation.decisions
     if decisions and scores.positive_class is not None:
         sentences.append(lift_text(decisions[0], answer.source.target, decisions[0]["class"]))
-    if answer.question.task == "classification" and scores.metric != "accuracy":
+    if calls := decision_sentences(answer):
+        sentences += calls
+    elif answer.question.task == "classification" and scores.metric != "accuracy":
         sentences += _accuracy_sentences(answer)
     if answer.question.task == "classification" and len(answer.question.classes) > 2:
         sentences.append(_hardest_class(answer))

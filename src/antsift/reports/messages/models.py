@@ -41,6 +41,8 @@ WORDING = {
         "selection by an earlier antsift needs antsift select to be run again."
     ),
     "model_file_exists": "{path} exists already, and is never overwritten. Name another file.",
+    "threshold_out_of_range": "{--threshold} must be a number from 0 to 1, not {given}.",
+    "positive_without_threshold": "{--positive} names the class of a {--threshold}. Add one.",
     "model_holds_rows": (
         "A model of {--model:{model}} is made of training rows, so it is not exported. Select "
         "again with {--model:auto}."

@@ -101,6 +101,9 @@ WORDING: Wording = {
     "horizon_without_event": "{--horizon} is for the time to an event. Add {--event}, or drop it.",
     "svm_for_task": "A support vector machine does not learn a {task} target. Drop {--model}.",
     "conditions_without_points": "Only a points score has conditions. Add {--model:points}.",
+    "miss_cost_without_classes": (
+        "{--miss-cost} is for a target of classes, and this one has none. Drop it."
+    ),
     "kernel_without_svm": "Only a support vector machine has a kernel. Add {--model:svm}.",
     "keeps_too_many": (
         "{kept} columns must be kept, but {--max-features} is {most}. Raise it, or keep fewer."

@@ -101,7 +101,8 @@ def _settle_task(
     by_type = infer_task(table.y)
     check_target(table.y, by_type, table.label)
     # These options are for classes or an ordinary quantity, and so say what the target is.
-    if options.metric or options.positive is not None or options.model in ("svm", "points"):
+    is_about_class = options.positive is not None or options.miss_cost
+    if options.metric or is_about_class or options.model in ("svm", "points"):
         return by_type, options, []
     X = _candidates(table, options)
     if flag := find_event_flag(X.drop(columns=options.keep), table.y):
@@ -141,6 +142,10 @@ def _settle(
 def _check_model_options(target: Target, task: Task, options: SelectOptions) -> None:
     if options.model == "svm" and target.ratio:
         raise InputError.of("svm_for_task", task=task)
+    if options.miss_cost and not target.has_classes:
+        raise InputError.of("miss_cost_without_classes")
+    if options.miss_cost and options.positive is None and target.n_classes > 2:
+        raise InputError.of("threshold_without_class", classes=list(map(str, target.labels)))
     if options.max_conditions and options.model != "points":
         raise InputError.of("conditions_without_points")
     if options.kernel and options.model != "svm":
@@ -150,9 +155,11 @@ def _check_model_options(target: Target, task: Task, options: SelectOptions) -> 
 
 
 def _default_metric(table: Table, target: Target, options: SelectOptions) -> str:
-    """Accuracy says little where guessing the commonest class is usually right."""
+    """Accuracy says little where guessing the commonest class is usually right, or costs differ."""
     if target.default_metric != "accuracy":
         return target.default_metric
+    if options.miss_cost:
+        return "roc_auc"
     weights = as_numbers(table.X[options.weight]) if options.weight else None
     return "roc_auc" if is_skewed(np.bincount(target.values, weights)) else "accuracy"
 
@@ -160,7 +167,7 @@ def _default_metric(table: Table, target: Target, options: SelectOptions) -> str
 def _positive_class(target: Target, metric: str, options: SelectOptions) -> Label | None:
     if options.event:
         return None  # `positive` then names the value that marks the event
-    if options.positive is None and metric == "average_precision":
+    if options.positive is None and (metric == "average_precision" or options.miss_cost):
         code = target.positive_code()
         return None if code is None else target.labels[code]
     return find_class(options.positive, target.labels)

@@ -6,7 +6,15 @@ import numpy as np
 
 from antsift.learning.heldout import HeldOut, Predictions
 from antsift.models.blend import CANDIDATES
-from antsift.results.scores import BetterModel, CurvePoint, MenuEntry, NaiveScore, Scores, Verdict
+from antsift.results.scores import (
+    BetterModel,
+    CurvePoint,
+    DecisionCost,
+    MenuEntry,
+    NaiveScore,
+    Scores,
+    Verdict,
+)
 from antsift.workflows.select.errors import held_out_errors, range_rule, range_summary
 from antsift.workflows.select.folds import (
     ALL,
@@ -52,6 +60,28 @@ def score_selection(plan: SelectionPlan, final: Choice, pooled: Pooled) -> Score
         beaten_by=None if plan.settings.model == "auto" else _better_model(heldout, pooled),
         errors=held_out_errors(heldout, selected, positive),
         range=range_summary(heldout, selected),
+        decision_cost=_decision_cost(plan, selected),
+    )
+
+
+def _decision_cost(plan: SelectionPlan, selected: Predictions) -> DecisionCost | None:
+    miss_cost, threshold = plan.settings.miss_cost, plan.settings.threshold
+    if miss_cost is None or threshold is None:
+        return None
+    is_positive, weights = plan.heldout.truth == threshold.code, plan.heldout.row_weights
+
+    def cost(is_called: np.ndarray) -> float:
+        each = np.where(is_positive, miss_cost * ~is_called, is_called)
+        return float(np.average(each, weights=weights))
+
+    is_called = selected.values == threshold.code
+    return DecisionCost(
+        miss_cost=miss_cost,
+        threshold=threshold.probability,
+        flagged=np.average(is_called, weights=weights),
+        model=cost(is_called),
+        everyone=cost(np.ones_like(is_called)),
+        no_one=cost(np.zeros_like(is_called)),
     )
 
 
