@@ -125,7 +125,7 @@ def test_a_notebook_shows_the_report_and_a_saved_result_opens_whole():
     [
         ({"kernel": "rbf"}, r"Add model='svm'\."),
         ({"keep": ["x0", "x1"], "max_features": 1}, "but max_features= is 1"),
-        ({"max_feature": 2}, "Did you mean 'max_features'"),
+        ({"miss_cost": -1}, "Bad parameter miss_cost"),
         ({"workers": 0}, "Bad parameter workers"),
     ],
 )

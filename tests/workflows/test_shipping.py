@@ -129,7 +129,7 @@ def test_centres_are_those_of_a_plain_search():
 def test_a_model_made_of_rows_is_refused_by_name():
     X, _ = columns(40)
     for name in ("neighbours", "svm"):
-        with pytest.raises(InputError, match=f"--model {name} is made of training rows"):
+        with pytest.raises(InputError, match=f"model='{name}' is made of training rows"):
             Learner(name).fit(dataset(X, X.x0)).save("m.antsift")
 
 

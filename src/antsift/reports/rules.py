@@ -70,6 +70,11 @@ def score_sentences(result: StoredRules) -> list[str]:
     ]
     if heldout.decisions and heldout.verdict != "nothing" and METRICS[name].needs != "values":
         sentences.append(lift_text(heldout.decisions, result.target, heldout.decisions_class))
+        if result.rules.segments and heldout.decisions_class not in result.rules.values():
+            sentences.append(
+                f"But no segment predicts {str(heldout.decisions_class)!r}. Rank the rows by their "
+                f"chance, or give {option('threshold', 'P')} when you predict or export."
+            )
     return sentences
 
 

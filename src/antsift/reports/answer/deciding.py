@@ -1,7 +1,7 @@
 """What the stored model's yes or no is worth."""
 
 from antsift._utils.score_text import rounded_percent
-from antsift.reports.options import option
+from antsift.reports.options import options
 from antsift.results.scores import ClassErrors
 from antsift.results.selection import Answer
 from antsift.tables.names import counted
@@ -33,20 +33,34 @@ def _cost(answer: Answer) -> list[str]:
     return sentences
 
 
-def _hardly_called(answer: Answer) -> list[str]:
-    errors, label = answer.scores.errors, answer.scores.positive_class
+def neglected_class(answer: Answer) -> int | None:
+    """Return the place, among the errors, of a class of interest that is almost never predicted."""
+    errors = answer.scores.errors
     if not isinstance(errors, ClassErrors):
+        return None
+    for place, each in enumerate(errors.classes):
+        matters = len(errors.classes) == 2 or each["class"] == answer.scores.positive_class
+        if matters and _times_called(errors, place) < _ALMOST_NEVER * each["rows"]:
+            return place
+    return None
+
+
+def _times_called(errors: ClassErrors, place: int) -> int:
+    return sum(row[place] for row in errors.confusion)
+
+
+def _hardly_called(answer: Answer) -> list[str]:
+    errors, place = answer.scores.errors, neglected_class(answer)
+    if place is None:
         return []
-    places = [at for at, each in enumerate(errors.classes) if each["class"] == label]
-    if not places:
-        return []
-    rows = errors.classes[places[0]]["rows"]
-    called = sum(row[places[0]] for row in errors.confusion)
-    if called >= _ALMOST_NEVER * rows:
-        return []
+    assert isinstance(errors, ClassErrors)
+    label, rows = errors.classes[place]["class"], errors.classes[place]["rows"]
+    remedy: dict[str, object] = {"miss_cost": 10}
+    if label != answer.scores.positive_class:
+        remedy["positive"] = label
     return [
         f"But the model almost never predicts {str(label)!r}: it did for "
-        f"{counted(called, 'test row')}, where {rows:,} had it.",
-        f"Rank the rows by their chance, or say how many false alarms a miss is worth, as in "
-        f"{option('miss_cost', 10)}.",
+        f"{counted(_times_called(errors, place), 'test row')}, where {rows:,} had it.",
+        "Rank the rows by their chance, or say how many false alarms a miss is worth, as in "
+        f"{options(remedy)}.",
     ]

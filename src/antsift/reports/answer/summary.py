@@ -3,6 +3,7 @@
 from antsift._utils.score_text import format_quantity
 from antsift.evaluation.metrics import METRICS
 from antsift.reports.answer import text
+from antsift.reports.answer.deciding import neglected_class
 from antsift.results.scores import SizeScore
 from antsift.results.selection import Answer
 from antsift.tables.names import counted
@@ -97,6 +98,8 @@ def _use(answer: Answer) -> str:
     use = "Yes, on rows like these, if that is accurate enough for you."
     if abs(scores.heldout["selected"] - guessed) < _MODEST * abs(perfect - guessed):
         use = "Only as a rough guide: it is better than guessing, but not by much."
+    if neglected_class(answer) is not None:
+        use = "To rank rows, yes. To pick them out, it needs a lower threshold."
     if answer.findings.headlines:
         use = f"Read the warning first. If it does not apply: {use[0].lower()}{use[1:]}"
     return f"{use} The columns predict the outcome, but need not cause it."
