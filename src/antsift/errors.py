@@ -1,4 +1,4 @@
-"""The error that users can mend."""
+"""The error that users can mend, and the warning about new rows."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -31,6 +31,20 @@ class InputError(ValueError):
 
 class CutShortError(InputError):
     """Something other than its input stopped a run, which can be resumed."""
+
+
+class DataWarning(UserWarning):
+    """New rows are unlike the training rows, so the promised score may not hold for them.
+
+    Attributes
+    ----------
+    finding : Finding
+        The column, and how it has moved.
+    """
+
+    @property
+    def finding(self) -> "Finding":
+        return self.args[0]
 
 
 def suggest(word: object, choices: Iterable[object]) -> str:

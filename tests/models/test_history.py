@@ -213,7 +213,7 @@ def test_select_delivers_a_forecast_that_beats_the_last_value(tmp_path):
 
     new.to_csv(tmp_path / "new.csv", index=False)
     applied = apply_result(result, tmp_path / "new.csv")
-    assert "past_used" in [note.code for note in applied.notes]
+    assert "past_used" in [note.code for note in applied.check.remarks]
     assert applied.table["prediction"].to_numpy() == pytest.approx(forecast(model, new).to_numpy())
 
 

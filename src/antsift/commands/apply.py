@@ -12,6 +12,9 @@ from antsift.commands.options import reading_options, say, warn
 from antsift.errors import InputError
 from antsift.tables.names import counted, file_name, table_stem
 
+# A scheduled job can tell this from a failure, which wrote no predictions.
+_WARNED = 3
+
 
 @click.command("apply")
 @click.argument("result", metavar="DIR", type=click.Path(path_type=Path))
@@ -56,12 +59,18 @@ from antsift.tables.names import counted, file_name, table_stem
     metavar="P",
     help="The share of rows that a quantity's range should cover.  [default: 0.9]",
 )
+@click.option(
+    "--strict",
+    is_flag=True,
+    help="After writing the predictions, exit with 3 if there is a warning about the new rows.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
 @reading_options
 def command(
     result: Path,
     table: str,
     out: Path | None,
+    strict: bool,
     as_json: bool,
     reading: dict[str, Any],
     **options: Any,
@@ -86,7 +95,6 @@ def command(
     from joblib import parallel_config
 
     from antsift._utils.threads import one_blas_thread
-    from antsift.reports.applied_text import applied_json, applied_lines
     from antsift.runtime.progress import Progress
     from antsift.tables.writing import check_writable, write_table
     from antsift.workflows.apply.workflow import apply_result
@@ -102,17 +110,19 @@ def command(
         _refuse_to_overwrite(out)  # predicting may have taken minutes
         write_table(applied.table, out)
 
-    rows, target = len(applied.table), applied.target
+    check = applied.check
     if as_json:
         paths = {"result": str(origin.absolute()), "predictions": str(out.absolute())}
-        click.echo(json.dumps({"rows": rows, "target": target} | paths | applied_json(applied)))
-        return
-    say(f"Predicted {target!r} for {counted(rows, 'row')} with {origin}")
-    for line in applied_lines(applied):
-        say(line)
-    for note in applied.notes:
-        warn(str(note))
-    say(f"Predictions: {out}")
+        click.echo(json.dumps(check.to_dict() | paths))
+    else:
+        say(f"Predicted {check.target!r} for {counted(check.rows, 'row')} with {origin}")
+        for line in check.lines():
+            say(line)
+        for note in check.remarks:
+            warn(str(note))
+        say(f"Predictions: {out}")
+    if strict and not check.ok:
+        click.get_current_context().exit(_WARNED)
 
 
 def _refuse_to_overwrite(out: Path) -> None:

@@ -90,6 +90,14 @@ class Inputs:
         cells |= {name: column.to_numpy() for name, column in read.items()}
         return {name: cells[name] for name in self.names} | cells, list(map(str, new.notes))
 
+    def open(
+        self, rows: Any, optional: Sequence[StoredColumn] = (), **reading: Any
+    ) -> tuple[NewRows, pd.DataFrame]:
+        """Return all of a file or frame, and the columns that `read` gives of it."""
+        given = rows if isinstance(rows, str | Path) else _as_columns(rows)
+        new = NewRows(given, self.columns, self.conventions, **reading)
+        return new, new.rows.assign(**read_optional(new, optional))
+
     @cached_property
     def names(self) -> list[str]:
         return [column["name"] for column in self.columns]

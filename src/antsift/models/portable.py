@@ -1,8 +1,12 @@
 """What every fitted model can do: predict rows as users have them, and live in one file."""
 
+import copy
 import hashlib
+import inspect
 import json
 import os
+import traceback
+import warnings
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,15 +14,22 @@ from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
-from antsift.errors import InputError
+from antsift.errors import DataWarning, InputError
+from antsift.findings import Finding
 from antsift.learning.inputs import Cells, Inputs, index_of
+from antsift.models.check import Check, check_predictions
+from antsift.models.promise import Promise
 from antsift.storage import records
 from antsift.storage.files import atomic_path
 from antsift.storage.migrations import has_format_3_identifier, upgrade_model
 from antsift.tables.forms import StoredColumn
+from antsift.tables.profile import moved_columns
 
 MOST_BYTES = 2**29
+# A warning points to the first line outside this folder.
+_PACKAGE = str(Path(__file__).parents[1]) + os.sep
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -29,6 +40,8 @@ class PortableModel(ABC):
     ----------
     identifier : str
         A hash of the fit, which its result records too.
+    promise : Promise or None
+        Its result's held-out score and warnings, and how much each column matters.
     """
 
     inputs: Inputs = field(default_factory=Inputs)
@@ -36,6 +49,8 @@ class PortableModel(ABC):
     #: New rows are expected to lie beyond its range.
     time_column: str | None = None
     identifier: str = ""
+    # It is stored beside the fit, so that a model of any release can be given its result's.
+    promise: Annotated[Promise | None, Field(exclude=True)] = None
     # The file that it was read from. Saving that again keeps an older release's identifier true.
     _file: ClassVar[bytes | None] = None
 
@@ -65,11 +80,51 @@ class PortableModel(ABC):
             The columns that `antsift apply` adds. The last, `unfamiliar`, is true for a row with an
             unseen category or a value out of range. ``attrs["unfamiliar"]`` counts such rows by
             column, and ``attrs["notes"]`` says what was assumed in reading.
+
+        Warns
+        -----
+        DataWarning
+            For each column that has moved since training, as `antsift apply` does.
         """
         cells, notes = self.inputs.read_cells(X, self.optional_columns)
         predicted = self.added_columns(cells, level, index_of(X))
         predicted.attrs["notes"] = notes
+        for finding in self.moved(cells):
+            warnings.warn(DataWarning(finding), stacklevel=_callers_level())
         return predicted
+
+    def check(self, rows: Any) -> Check:
+        """Say whether new rows are like the training rows, and whether the promised score held.
+
+        Parameters
+        ----------
+        rows : frame, dict, list of dicts, or path
+            Those that have the target are scored.
+
+        Returns
+        -------
+        Check
+            What `antsift apply --json` says. Its `ok` is false if there is a warning about them.
+        """
+        new, typed = self.inputs.open(rows, self.optional_columns)
+        return check_predictions(self, new, typed, self.added_columns(typed))
+
+    def moved(self, typed: Cells) -> list[Finding]:
+        """Name the columns that have moved in rows that have been read, the weightiest first."""
+        # New rows are expected to be later.
+        watched = [column for column in self.inputs.columns if column["name"] != self.time_column]
+        shares = self.promise.importance if self.promise else {}
+        found = [
+            Finding.of("moved", *each.columns, **each.values, importance=shares.get(*each.columns))
+            for each in moved_columns(watched, typed)
+        ]
+        return sorted(found, key=lambda each: -(each.values["importance"] or 0))
+
+    def promising(self, promise: Promise) -> Self:
+        """Return the same model, under the same identifier, with its result's promise."""
+        model = copy.copy(self)
+        vars(model)["promise"] = promise
+        return model
 
     def added_columns(
         self, typed: Cells, level: float | None = None, index: Any = None
@@ -132,6 +187,12 @@ class PortableModel(ABC):
         write_model(self, Path(file))
 
 
+def _callers_level() -> int:
+    """Return the `stacklevel` of the user's own line, however many of antsift's lie between."""
+    frames = enumerate(traceback.walk_stack(inspect.currentframe()))
+    return next((n for n, (at, _) in frames if not at.f_code.co_filename.startswith(_PACKAGE)), 2)
+
+
 def refuse_level(level: float | None) -> None:
     if level is not None:
         raise InputError.of("model_has_no_range")
@@ -140,6 +201,7 @@ def refuse_level(level: float | None) -> None:
 @dataclass(frozen=True)
 class _ModelFile:
     model: Annotated[PortableModel, records.any_subclass(PortableModel)]
+    promise: Promise | None = None
 
 
 def _identifier(fields: records.Fields, files: records.Files) -> str:
@@ -151,10 +213,25 @@ def _identifier(fields: records.Fields, files: records.Files) -> str:
 
 def write_model(model: PortableModel, path: Path) -> None:
     with atomic_path(path) as partial:
-        partial.write_bytes(model._file or _model_bytes(model))
+        partial.write_bytes(_model_bytes(model))
 
 
 def _model_bytes(model: PortableModel) -> bytes:
+    if model._file and model.promise is None:
+        return model._file
+    content, files = records.parts_of(model._file) if model._file else _model_parts(model)
+    if model.promise:
+        content["promise"] = records.record_parts(model.promise)[0]
+        content["seal"] = _seal(content)
+    return records.zipped(content, files, compress=True)
+
+
+def _seal(content: records.Fields) -> str:
+    """Hash the promise together with the identifier of the fit that it was made for."""
+    return _identifier({"model": content["model"]["identifier"], "promise": content["promise"]}, {})
+
+
+def _model_parts(model: PortableModel) -> tuple[records.Fields, records.Files]:
     fields, files = records.record_parts(model)
     # A rule list has its identifier from its result, which may be of format 3.
     if not files and has_format_3_identifier(fields, files):
@@ -162,8 +239,7 @@ def _model_bytes(model: PortableModel) -> bytes:
     else:
         fields["identifier"] = _identifier(fields, files)
     version, stored = fields.pop("format_version"), {"class": type(model).__name__}
-    content = {"format_version": version, "model": stored | fields}
-    return records.zipped(content, files, compress=True)
+    return {"format_version": version, "model": stored | fields}, files
 
 
 def read_model(path: Path, most_bytes: float = MOST_BYTES) -> PortableModel:
@@ -174,12 +250,14 @@ def read_model(path: Path, most_bytes: float = MOST_BYTES) -> PortableModel:
             raise records.damaged(path)
         arrays = records.arrays_in(files)
         upgrade_model(content["model"], arrays, content["format_version"])
-        model = records.record_of(_ModelFile, content, arrays).model
-        vars(model)["_file"] = path.read_bytes()
-    return model
+        found = records.record_of(_ModelFile, content, arrays)
+        vars(found.model).update(_file=path.read_bytes(), promise=found.promise)
+    return found.model
 
 
 def _is_as_written(content: records.Fields, files: records.Files) -> bool:
+    if "promise" in content and content["seal"] != _seal(content):
+        return False
     fields = {"format_version": content["format_version"]} | content["model"]
     del fields["class"]
     if fields["format_version"] == 3:

@@ -2,19 +2,21 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
 from antsift.checks.plan import Plan
+from antsift.findings import Finding
 from antsift.learning.inputs import Inputs
+from antsift.models.promise import Promise
 from antsift.results.findings import Findings
 from antsift.results.options import Settings
 from antsift.results.provenance import Provenance
 from antsift.results.scores import Score
 from antsift.results.selection import Answer
-from antsift.tables.forms import ColumnForm, StoredColumn
+from antsift.tables.forms import StoredColumn
 from antsift.tables.screening import identifier_columns
 from antsift.targets import Label
 
@@ -66,10 +68,31 @@ class Stored(BaseModel):
 
     @property
     def target_column(self) -> StoredColumn:
-        classes = list(map(str, self.expectation.classes))
-        form = None if self.target_form is None else ColumnForm(**self.target_form)
-        kind: Any = "text" if classes else "number"
-        return StoredColumn(name=self.target, kind=kind, categories=classes, form=form)
+        return self.promise.target_column(self.target)
+
+    @property
+    def importance(self) -> dict[str, float]:
+        """Each column's share of the lead over the baseline, where that was measured."""
+        return {}
+
+    @property
+    def promise(self) -> Promise:
+        """What the model takes along of this result."""
+        expected = self.expectation
+        warnings = [warning for warning in self.findings.warnings if warning.headline]
+        if (verdict := expected.verdict) != "predicts":
+            warnings.append(Finding.of("weak_result" if verdict == "weak" else "chance_result"))
+        return Promise(
+            metric=expected.metric,
+            score=asdict(expected.score) if expected.score else None,
+            classes=expected.classes,
+            metric_class=expected.metric_class,
+            positive=self.positive,
+            weight=expected.weight,
+            target_form=self.target_form,
+            warnings=warnings,
+            importance=self.importance,
+        )
 
 
 class StoredSelection(Stored):
@@ -113,6 +136,13 @@ class StoredSelection(Stored):
             time=self.question.time,
             weight=self.question.weight,
         )
+
+    @property
+    def importance(self) -> dict[str, float]:
+        if len(self.columns) != len(self.answer.selection.selected):
+            return {}
+        explained = self.answer.explanation.columns
+        return {each.name: each.shapley.fraction for each in explained if each.shapley}
 
     def _score(self) -> Score | None:
         scores = self.answer.scores

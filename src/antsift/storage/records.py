@@ -98,6 +98,13 @@ def zipped(fields: Fields, files: Files, *, compress: bool = False) -> bytes:
     return packed.getvalue()
 
 
+def parts_of(data: bytes) -> tuple[Fields, Files]:
+    """Undo `zipped`, for a file that `unzipped` has accepted."""
+    with zipfile.ZipFile(BytesIO(data)) as archive:
+        files = {name: _member(archive, name) for name in archive.namelist()}
+    return json.loads(files.pop(_FIELDS)), files
+
+
 def read_record(kind: type[Record], path: Path) -> Record:
     """Return the record in a file."""
     with reading(path):

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from antsift.models.check import Check
 from antsift.models.portable import PortableModel, read_model
 from antsift.results.reading import read_result
 from antsift.results.rules import StoredRules
@@ -49,6 +50,9 @@ class Result:
 
     @cached_property
     def model(self) -> PortableModel:
+        return self._fit().promising(self.stored.promise)
+
+    def _fit(self) -> PortableModel:
         if isinstance(self.stored, StoredRules):
             return self.stored.model
         if self.fitted is not None:
@@ -72,6 +76,20 @@ class Result:
             and `unfamiliar`, true for a row with an unseen category or a value out of range.
         """
         return self.model.predict(X, level=level)
+
+    def check(self, rows: Any) -> Check:
+        """Say whether new rows are like the training rows, and whether the promised score held.
+
+        Parameters
+        ----------
+        rows : frame, dict, list of dicts, or path
+            Those that have the target are scored.
+
+        Returns
+        -------
+        Check
+        """
+        return self.model.check(rows)
 
     def explain(self, X: Any, *, positive: Any = None) -> pd.DataFrame:
         """Say how far each column moves each row's prediction from the average.

@@ -33,7 +33,7 @@ def write_result(
             partial.write_bytes(text.encode())
     if isinstance(stored, StoredSelection):
         assert model is not None and reduced is not None
-        write_model(model, path.with_name(MODEL_FILE))
+        write_model(model.promising(stored.promise), path.with_name(MODEL_FILE))
         write_table(reduced, path.with_name(stored.reduced))
     with for_terminal():
         write_json(path, stored_json(stored))

@@ -20,6 +20,10 @@ _CHANGES = {
         "{rows:# value} outside the training range of {points[0]} to {points[1]}, "
         "as far as {points[2]}"
     ),
+    "stuck": "every value is {points[0]}",
+    "shift_beside_zeros": (
+        "its values other than 0 have shifted, and most now lie from {points[0]} to {points[2]}"
+    ),
     "shift": (
         "most values lie from {points[0]} to {points[2]} (median {points[1]}), "
         "against {points[3]} to {points[5]} (median {points[4]})"
@@ -28,7 +32,9 @@ _CHANGES = {
 _LEARNS_AGAIN = "{--features} learns from the training table again"
 
 
-def _moved(finding: Finding, changes: list[dict[str, Any]], is_date: bool) -> str:
+def _moved(
+    finding: Finding, changes: list[dict[str, Any]], is_date: bool, importance: float | None = None
+) -> str:
     def written(value: float) -> str:
         return str(np.datetime64(int(np.floor(value)), "D")) if is_date else format_quantity(value)
 
@@ -36,8 +42,9 @@ def _moved(finding: Finding, changes: list[dict[str, Any]], is_date: bool) -> st
     for change in changes:
         points = list(map(written, change.get("points", [])))
         said.append(fill(_CHANGES[change["kind"]], **change | {"points": points}))
+    matters = "" if importance is None else f"It gives {importance:.0%} of the model's lead. "
     return (
-        f"{finding.columns[0]!r} has moved since training: {'; '.join(said)}. "
+        f"{finding.columns[0]!r} has moved since training: {'; '.join(said)}. {matters}"
         "The promised score may not hold for these rows."
     )
 
@@ -61,6 +68,14 @@ def _new_rows_score(
     return (
         f"On the {counted(scored_rows, 'row')} with a value for {finding.columns[0]!r}, the "
         f"{metric_label(metric)} is {_score_text(metric, score, *interval)}{promise}."
+    )
+
+
+def _below_promise(_: Finding, metric: str, score: float, promised: float) -> str:
+    return (
+        f"The {metric_label(metric)} on these rows, {format_score(metric, score)}, is clearly "
+        f"worse than the promised {format_score(metric, promised)}. Check how the rows were "
+        "collected, or learn again from newer ones."
     )
 
 
@@ -92,12 +107,18 @@ WORDING: Wording = {
     "weak_result": "On held-out rows this result did not clearly beat the trivial guess.",
     "chance_result": "On held-out rows this result did no better than chance.",
     "moved": _moved,
+    "nothing_moved": "No column has moved since training in {rows:# row}.",
+    "below_promise": _below_promise,
     "incomplete_rows": "{rows:# row} had a gap in a column that the prediction rests on.",
     "unfamiliar_rows": (
         "Marked as unfamiliar: {rows:# row} with an unseen category or a value out of range, "
         "in {columns:list5}."
     ),
     "not_scored": _not_scored,
+    "no_promise": (
+        "The predictions were not scored, as this model holds no promised score. Export it again "
+        "from its result."
+    ),
     "rows_lack_companion": "The rows lack {column!r}.",
     "too_uniform_to_score": "These rows have too few different values of {column!r} to score.",
     # Figures.

@@ -1,0 +1,131 @@
+"""A model keeps watch over new rows, in Python and on the command line, wherever it came from."""
+
+import json
+import warnings
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import antsift
+from antsift.commands.main import main
+from antsift.errors import DataWarning, InputError
+
+pytestmark = pytest.mark.slow
+
+
+def loans(rows, seed):
+    rng = np.random.default_rng(seed)
+    debt, region = rng.normal(5, 1, rows).round(2), rng.choice(["north", "south"], rows)
+    risk = 2 * (debt - 5) + 1.5 * (region == "north") + rng.normal(size=rows)
+    table = {"debt": debt, "region": region, "unused_hobby": rng.normal(size=rows)}
+    return pd.DataFrame(table | {"late": np.where(risk > 0.7, "yes", "no")})
+
+
+def shuffled(rows):
+    return rows.assign(late=np.random.default_rng(0).permutation(rows["late"]))
+
+
+@pytest.fixture(scope="module", params=["select", "rules"])
+def folder(request, tmp_path_factory):
+    folder, quick = tmp_path_factory.mktemp("watch"), {"folds": 2, "workers": 1, "progress": False}
+    if request.param == "select":
+        result = antsift.select(loans(400, 0), "late", model="linear", max_features=2, **quick)
+    else:
+        result = antsift.mine_rules(loans(400, 0), "late", max_conditions=3, **quick)
+    result.save(folder / "result")
+    result.model.save(folder / "model.antsift")
+    return folder
+
+
+@pytest.fixture
+def model(folder):
+    return antsift.load_model(folder / "model.antsift")
+
+
+def applied(source, rows, where, *options):
+    rows.to_csv(where / "new.csv", index=False)
+    (out := where / "out.csv").unlink(missing_ok=True)
+    arguments = ["apply", source, where / "new.csv", "--out", out, "--json", *options]
+    ran = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert len(pd.read_csv(out)) == len(rows)
+    said = json.loads(ran.stdout)
+    del said["result"], said["predictions"]
+    return ran.exit_code, said
+
+
+def test_a_file_a_folder_and_python_say_the_same(folder, model, tmp_path):
+    rows = loans(200, 1).assign(debt=0.0)
+    _, said = applied(folder / "result", rows, tmp_path)
+    assert said["scored_rows"] == 200 and said["score"] < said["promised"]["low"]
+    assert applied(folder / "model.antsift", rows, tmp_path) == (0, said)
+    assert model.check(rows).to_dict() == said
+    assert antsift.load(folder / "result").check(tmp_path / "new.csv").to_dict() == said
+
+
+def test_ordinary_rows_pass(folder, model, tmp_path):
+    rows = loans(200, 2)
+    with warnings.catch_warnings(action="error"):
+        model.predict(rows)
+        model.predict(rows.iloc[0].to_dict())
+        check = model.check(rows)
+    assert check.ok and check.moved == check.warnings == []
+    assert check.interval[0] < check.promised["value"] < check.interval[1]
+    assert applied(folder / "model.antsift", rows, tmp_path, "--strict")[0] == 0
+
+
+@pytest.mark.parametrize("factor", [0, np.nan, 100, 0.01])
+def test_a_dead_or_rescaled_column_is_a_warning_everywhere(folder, model, tmp_path, factor):
+    rows = loans(100, 3).drop(columns="late")
+    rows["debt"] *= factor
+    with pytest.warns(DataWarning) as caught:
+        model.predict(rows)
+    assert [(each.message.finding.columns, each.filename) for each in caught] == [
+        (["debt"], __file__)
+    ]
+    check = model.check(rows)
+    assert [each["column"] for each in check.moved] == ["debt"]
+    assert check.score is None and not check.ok
+    code, said = applied(folder / "model.antsift", rows, tmp_path, "--strict")
+    assert (code, said["warnings"]) == (3, [str(caught[0].message)])
+
+
+def test_a_score_clearly_below_the_promise_is_a_warning(model):
+    check = model.check(shuffled(loans(200, 4)))
+    assert [each.code for each in check.alarms] == ["below_promise"]
+
+
+def test_the_training_table_s_warnings_travel_but_do_not_fail_a_job(tmp_path):
+    result = antsift.select(
+        shuffled(loans(120, 0)), "late", model="linear", folds=2, workers=1, progress=False
+    )
+    result.model.save(tmp_path / "model.antsift")
+    check = antsift.load_model(tmp_path / "model.antsift").check(loans(9, 1).drop(columns="late"))
+    assert check.ok and len(check.warnings) == 1
+    assert check.cautions[0].code in ("chance_result", "weak_result")
+
+
+def test_the_file_says_how_much_each_column_matters_and_nothing_of_others(folder, model):
+    with zipfile.ZipFile(folder / "model.antsift") as archive:
+        assert ("unused_hobby" in model.inputs.names) == (b"hobby" in archive.read("record.json"))
+    if not hasattr(model, "rules"):
+        check = model.check(loans(100, 5).assign(debt=0.0, region="north"))
+        assert check.importance["debt"] > 0.6 > check.importance["region"] > 0
+        assert [(m["column"], m["importance"]) for m in check.moved] == [
+            (name, check.importance[name]) for name in ("debt", "region")
+        ]
+
+
+def test_an_edited_promise_is_refused(folder, tmp_path):
+    with zipfile.ZipFile(folder / "model.antsift") as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    content = json.loads(parts["record.json"])
+    content["promise"]["score"]["value"] = 1.0
+    with zipfile.ZipFile(tmp_path / "edited.antsift", "w") as archive:
+        for name, data in (parts | {"record.json": json.dumps(content)}).items():
+            archive.writestr(name, data)
+    with pytest.raises(InputError) as refused:
+        antsift.load_model(tmp_path / "edited.antsift")
+    assert refused.value.finding.code == "record_damaged"
