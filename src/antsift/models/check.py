@@ -11,7 +11,6 @@ from antsift.findings import Finding
 from antsift.models.new_scores import score_new_rows
 from antsift.models.promise import Scored
 from antsift.tables.new_rows import NewRows
-from antsift.targets import Label
 
 if TYPE_CHECKING:
     from antsift.models.portable import PortableModel
@@ -118,11 +117,15 @@ def check_predictions(
     new: NewRows,
     rows: pd.DataFrame,
     predicted: pd.DataFrame,
-    cut: Label | None = None,
     figures: Sequence[Finding] = (),
 ) -> Check:
-    """Check the `rows` that were read of `new`. `cut` is the class that a threshold was set for."""
+    """Check the `rows` that were read of `new`."""
     promise, alarms = model.promise, model.moved(rows)
+    cut = None
+    if threshold := getattr(model, "threshold", None):
+        cut, value = threshold.label, threshold.probability
+        flagged = int((predicted["prediction"] == cut).sum())
+        figures = [Finding.of("threshold", value=value, positive=cut, rows=flagged), *figures]
     scores, unscored = score_new_rows(model, new, predicted, cut)
     found = {each.code: each.values for each in scores}
     if promise and promise.score and (scored := found.get("new_rows_score")):

@@ -108,7 +108,7 @@ def _score(
         names = pd.Index(map(str, classes))
         # A class that the result has never seen comes last, and is always missed.
         y = names.get_indexer(truth) % (len(names) + 1)
-        chances = class_probabilities(predicted, classes)
+        chances = _probabilities(predicted, classes)
         if chances is not None:
             chances = np.pad(chances, [(0, 0), (0, int(y.max() == len(names)))])
             chances = np.where(chances > 0, chances, _LEAST_PROBABILITY)
@@ -141,6 +141,6 @@ def _score(
     return score | {"low": found.low, "high": found.high} if is_finite else score
 
 
-def class_probabilities(predicted: pd.DataFrame, classes: list[Label]) -> np.ndarray | None:
+def _probabilities(predicted: pd.DataFrame, classes: list[Label]) -> np.ndarray | None:
     names = [f"probability_{label}" for label in classes]
     return predicted[names].to_numpy(float) if set(names) <= set(predicted) else None

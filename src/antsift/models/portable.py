@@ -62,7 +62,15 @@ class PortableModel(ABC):
         """The columns that it uses if new rows have them."""
         return []
 
-    def predict(self, X: Any, *, level: float | None = None) -> pd.DataFrame:
+    def predict(
+        self,
+        X: Any,
+        *,
+        level: float | None = None,
+        threshold: float | None = None,
+        positive: Any = None,
+        features: int | None = None,
+    ) -> pd.DataFrame:
         """Predict new rows.
 
         Parameters
@@ -73,6 +81,12 @@ class PortableModel(ABC):
             forecasts from a series' past uses any targets here, each for later rows only.
         level : float, optional
             The share of rows that a quantity's range should cover; 0.9 by default.
+        threshold : float, optional
+            Predict the positive class wherever its probability is at least this.
+        positive : class, optional
+            The class that `threshold` is for, if not the model's own.
+        features : int, optional
+            Only a `Result` can fit another number of columns; a model alone refuses.
 
         Returns
         -------
@@ -86,8 +100,11 @@ class PortableModel(ABC):
         DataWarning
             For each column that has moved since training, as `antsift apply` does.
         """
+        if features is not None and features != len(getattr(self, "names", ())):
+            raise InputError.of("needs_whole_result")
+        model = self.deciding(threshold, positive)
         cells, notes = self.inputs.read_cells(X, self.optional_columns)
-        predicted = self.added_columns(cells, level, index_of(X))
+        predicted = model.added_columns(cells, level, index_of(X))
         predicted.attrs["notes"] = notes
         for finding in self.moved(cells):
             warnings.warn(DataWarning(finding), stacklevel=_callers_level())
@@ -119,6 +136,22 @@ class PortableModel(ABC):
             for each in moved_columns(watched, typed)
         ]
         return sorted(found, key=lambda each: -(each.values["importance"] or 0))
+
+    def deciding(self, threshold: float | None, positive: Any = None) -> Self:
+        """Return the model at a threshold, if one is given, for its result's positive class."""
+        if threshold is None:
+            return self
+        if positive is None and self.promise and not getattr(self, "threshold", None):
+            positive = self.promise.positive
+        return self.at_threshold(threshold, positive)
+
+    @abstractmethod
+    def at_threshold(self, threshold: float, positive: Any = None) -> Self:
+        """Return a copy that predicts the positive class from this probability up."""
+
+    def translated(self, path: Path) -> bytes:
+        """Return the model in the language that the suffix names, or refuse it."""
+        raise InputError.of("old_model_not_exportable")
 
     def promising(self, promise: Promise) -> Self:
         """Return the same model, under the same identifier, with its result's promise."""
@@ -179,12 +212,19 @@ class PortableModel(ABC):
         Parameters
         ----------
         file : str or Path
-            It must not exist yet. By custom it ends in `.antsift`.
+            It must not exist yet. Its suffix decides its kind: `.antsift`, `.onnx`, or for rules
+            `.sql`.
         """
         self.check_exportable()
         if os.path.lexists(file):
             raise InputError.of("model_file_exists", path=str(file))
-        write_model(self, Path(file))
+        path = Path(file)
+        if path.suffix.lower() == ".antsift":
+            write_model(self, path)
+            return
+        content = self.translated(path)
+        with atomic_path(path) as partial:
+            partial.write_bytes(content)
 
 
 def _callers_level() -> int:

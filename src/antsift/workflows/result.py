@@ -8,11 +8,15 @@ from typing import Any
 
 import pandas as pd
 
+from antsift.errors import InputError
+from antsift.learning.dataset import Dataset
+from antsift.learning.inputs import Inputs
 from antsift.models.check import Check
+from antsift.models.model import Model
 from antsift.models.portable import PortableModel, read_model
 from antsift.results.reading import read_result
 from antsift.results.rules import StoredRules
-from antsift.results.stored import Stored
+from antsift.results.stored import Stored, StoredSelection
 from antsift.storage.folders import RESULT_FILE, find_result
 from antsift.workflows import result_folder
 
@@ -35,9 +39,10 @@ class Result:
     """
 
     stored: Stored
-    #: A new selection has its model and its reduced table; a loaded one has its folder instead.
+    #: A new selection has its model, reduced table and rows; a loaded one has its folder instead.
     fitted: PortableModel | None = None
     reduced: pd.DataFrame | None = field(default=None, compare=False)
+    data: Dataset | None = field(default=None, compare=False, kw_only=True)
     folder: Path | None = field(default=None, compare=False)
 
     @property
@@ -60,7 +65,16 @@ class Result:
         assert self.folder
         return result_folder.read_selection_model(self.folder, self.stored)
 
-    def predict(self, X: Any, *, level: float | None = None) -> pd.DataFrame:
+    def predict(
+        self,
+        X: Any,
+        *,
+        level: float | None = None,
+        threshold: float | None = None,
+        positive: Any = None,
+        features: int | None = None,
+        training_table: str | Path | None = None,
+    ) -> pd.DataFrame:
         """Predict new rows, as `antsift apply` does.
 
         Parameters
@@ -68,6 +82,14 @@ class Result:
         X : frame, dict, list of dicts, or path
         level : float, optional
             The share of rows that a quantity's range should cover; 0.9 by default.
+        threshold : float, optional
+            Predict the positive class wherever its probability is at least this.
+        positive : class, optional
+            The class that `threshold` is for, if not the one in the report.
+        features : int, optional
+            Predict from so many columns of the ranking. Each call fits the model again.
+        training_table : str or Path, optional
+            For `features` on a loaded result: where its table is now, if it has moved.
 
         Returns
         -------
@@ -75,7 +97,23 @@ class Result:
             `prediction`; each `probability_CLASS`, or `prediction_low` and `prediction_high`;
             and `unfamiliar`, true for a row with an unseen category or a value out of range.
         """
-        return self.model.predict(X, level=level)
+        model = self.model if features is None else self._resized(features, training_table)
+        return model.predict(X, level=level, threshold=threshold, positive=positive)
+
+    def _resized(self, count: int, table: str | Path | None) -> PortableModel:
+        from antsift.workflows.apply import resizing, workflow  # `workflow` imports this module
+
+        stored = self.stored
+        if not isinstance(stored, StoredSelection):
+            raise InputError.of("rules_have_no_ranking")
+        if count == len(self.selected):
+            return self.model
+        if self.data is None:
+            return workflow.resized(self, count, table)[0]
+        assert isinstance(self.model, Model)
+        names = resizing.first_columns(stored.answer.selection.ranking, count)
+        stored = stored.model_copy(update={"columns": Inputs.of(self.data, names).columns})
+        return resizing.refit(stored, self.data, self.model).promising(stored.promise)
 
     def check(self, rows: Any) -> Check:
         """Say whether new rows are like the training rows, and whether the promised score held.

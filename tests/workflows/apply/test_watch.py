@@ -65,6 +65,15 @@ def test_a_file_a_folder_and_python_say_the_same(folder, model, tmp_path):
     assert antsift.load(folder / "result").check(tmp_path / "new.csv").to_dict() == said
 
 
+def test_a_file_takes_a_threshold_as_its_folder_does(folder, model, tmp_path):
+    rows = loans(200, 1)
+    _, said = applied(folder / "result", rows, tmp_path, "--threshold", "0.05")
+    assert applied(folder / "model.antsift", rows, tmp_path, "--threshold", "0.05") == (0, said)
+    flagged = (model.predict(rows, threshold=0.05)["prediction"] == "yes").sum()
+    assert said["threshold"]["rows"] == flagged > (rows["late"] == "yes").sum()
+    assert said["ok"]
+
+
 def test_ordinary_rows_pass(folder, model, tmp_path):
     rows = loans(200, 2)
     with warnings.catch_warnings(action="error"):
@@ -109,7 +118,8 @@ def test_the_training_table_s_warnings_travel_but_do_not_fail_a_job(tmp_path):
 
 def test_the_file_says_how_much_each_column_matters_and_nothing_of_others(folder, model):
     with zipfile.ZipFile(folder / "model.antsift") as archive:
-        assert ("unused_hobby" in model.inputs.names) == (b"hobby" in archive.read("record.json"))
+        content = json.loads(archive.read("record.json"))
+    assert "hobby" not in json.dumps([content["promise"], content["model"]["inputs"]])
     if not hasattr(model, "rules"):
         check = model.check(loans(100, 5).assign(debt=0.0, region="north"))
         assert check.importance["debt"] > 0.6 > check.importance["region"] > 0

@@ -133,7 +133,10 @@ WORDING: Wording = {
         "is unweighted, and the two may differ for that reason alone."
     ),
     # Thresholds that cannot be set.
-    "needs_whole_result": "{--features} and {--threshold} need a whole result. Name its folder.",
+    "needs_whole_result": (
+        "{--features} fits the model again, which a model alone cannot do. Use the whole result: "
+        "its folder, or Result.predict."
+    ),
     "threshold_of_quantity": (
         "This result predicts a quantity, which has no {--threshold}. Drop it."
     ),

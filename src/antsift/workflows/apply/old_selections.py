@@ -1,9 +1,9 @@
 """Fitting a model again from the rows that lie beside a selection of formats 1 to 3."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,7 @@ from antsift.results.stored import StoredSelection
 from antsift.tables.encoding import TableEncoder
 from antsift.tables.forms import ColumnForm
 from antsift.targets import KINDS
+from antsift.targets.threshold import Threshold
 from antsift.workflows.apply import resizing
 
 TRAINING_FILE, RESERVE_FILE = "training.parquet", "reserve.parquet"
@@ -63,11 +64,19 @@ def refit(folder: Path, stored: StoredSelection) -> PortableModel:
 class _Format1(PortableModel):
     settings: Settings
     data: Dataset
+    threshold: Threshold | None = None
+
+    def at_threshold(self, threshold: float, positive: Any = None) -> Self:
+        return replace(self, threshold=Threshold.of(threshold, positive, self.data.target.labels))
 
     def _columns(self, typed: Cells, level: float | None) -> dict[str, Any]:
         refuse_level(level)
         found = _predict_format_1(self.settings, self.data, pd.DataFrame(typed)[self.inputs.names])
-        return self.data.target.columns(found.values, found.probabilities)
+        if self.threshold is None:
+            return self.data.target.columns(found.values, found.probabilities)
+        if (chances := found.probabilities) is None:
+            raise InputError.of("threshold_without_probabilities")
+        return self.data.target.columns(self.threshold.decide(chances), chances)
 
     def check_exportable(self) -> None:
         raise InputError.of("old_model_not_exportable")

@@ -15,7 +15,6 @@ from antsift.results.stored import Stored, StoredSelection
 from antsift.tables.names import find_columns, match_names
 from antsift.targets import Target
 from antsift.workflows.apply import old_selections, resizing
-from antsift.workflows.apply.scoring import cut_at, threshold_class
 from antsift.workflows.result import Result
 
 
@@ -34,10 +33,10 @@ def apply_result(
     **reading: Any,
 ) -> Applied:
     """Predict the rows of a file, with the options of `antsift apply`."""
-    if isinstance(result, PortableModel) and (features, threshold) != (None, None):
+    if isinstance(result, PortableModel) and features is not None:
         raise InputError.of("needs_whole_result")
     model, stored = _with_features(result, features, training_table)
-    cut = None if stored is None or threshold is None else threshold_class(stored, positive)
+    model = model.deciding(threshold, positive)
     kind: Target | None = getattr(model, "target", None)
 
     new, rows = model.inputs.open(path, model.optional_columns, **reading)
@@ -48,10 +47,6 @@ def apply_result(
     table = new.copy_of([name for name in new.names if all_columns or name in copied])
 
     predicted, figures = model.added_columns(rows, level), []
-    if stored and cut is not None and threshold is not None:
-        predicted = cut_at(predicted, stored.expectation.classes, cut, threshold)
-        flagged = int((predicted["prediction"] == cut).sum())
-        figures.append(Finding.of("threshold", value=threshold, positive=cut, rows=flagged))
     added = predicted
     if reasons:
         effects = model.explain_typed(rows, positive)
@@ -60,7 +55,7 @@ def apply_result(
     while table.columns.isin(added.columns).any():
         added = added.add_prefix("antsift_")
 
-    return Applied(table.join(added), check_predictions(model, new, rows, predicted, cut, figures))
+    return Applied(table.join(added), check_predictions(model, new, rows, predicted, figures))
 
 
 def resized(
