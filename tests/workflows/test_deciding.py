@@ -86,6 +86,33 @@ def test_a_model_that_hardly_calls_the_rare_class_says_so(plain, buyers):
     assert "miss_cost=" in said and said in repr(plain)
 
 
+def test_a_threshold_decides_alike_wherever_the_model_came_from(plain, buyers, tmp_path):
+    expected = called_from(plain.predict(buyers), 0.15)
+    plain.save(tmp_path / "result")
+    plain.model.save(tmp_path / "model.antsift")
+    loaded = antsift.load(tmp_path / "result"), antsift.load_model(tmp_path / "model.antsift")
+    for each in (plain, plain.model, *loaded):
+        assert each.predict(buyers, threshold=0.15)["prediction"].tolist() == expected
+    assert set(plain.predict(buyers, threshold=0)["prediction"]) == {"Yes"}
+    assert set(plain.predict(buyers, threshold=1, positive="No")["prediction"]) == {"Yes"}
+
+
+@pytest.mark.parametrize("threshold", [-0.1, 15, float("nan"), "high"])
+def test_a_threshold_is_a_probability(plain, buyers, threshold):
+    with pytest.raises(InputError) as refusal:
+        plain.predict(buyers, threshold=threshold)
+    assert refusal.value.finding.code == "threshold_out_of_range"
+
+
+def test_only_a_result_fits_another_number_of_columns(plain, buyers):
+    first = plain.stored.answer.selection.ranking[:1]
+    assert len(plain.selected) > 1
+    assert called_from(plain.predict(buyers[first], features=1), 0.12)
+    with pytest.raises(InputError) as refusal:
+        plain.model.predict(buyers, features=1)
+    assert refusal.value.finding.code == "needs_whole_result"
+
+
 def test_the_cost_of_a_miss_is_counted_on_held_out_calls(costed, buyers):
     facts, share = costed.to_dict(), (buyers["buys"] == "Yes").mean()
     cost, ((_, false_alarms), (misses, _)) = facts["decision_cost"], facts["errors"]["confusion"]
@@ -93,6 +120,18 @@ def test_the_cost_of_a_miss_is_counted_on_held_out_calls(costed, buyers):
     assert cost["model"] == pytest.approx((false_alarms + 7 * misses) / len(buyers))
     assert (cost["everyone"], cost["no_one"]) == pytest.approx((1 - share, 7 * share))
     assert cost["model"] < min(cost["everyone"], cost["no_one"])
+
+
+def test_every_file_decides_by_the_cost_of_a_miss(costed, buyers, tmp_path):
+    predicted = costed.predict(buyers)
+    expected = called_from(predicted, 1 / 8)
+    assert predicted["prediction"].tolist() == expected
+    export(costed, tmp_path / "model.antsift")
+    loaded = antsift.load_model(tmp_path / "model.antsift")
+    assert loaded.predict(buyers)["prediction"].tolist() == expected
+    pytest.importorskip("onnx")
+    costed.model.save(tmp_path / "model.onnx")
+    assert by_onnx(tmp_path / "model.onnx", buyers) == expected
 
 
 def test_the_export_command_stores_a_threshold(plain, buyers, tmp_path):
@@ -109,6 +148,29 @@ def test_the_sql_of_a_card_decides_as_its_model(buyers, tmp_path):
     result = antsift.select(buyers, model="points", construct=False, miss_cost=7, **QUICK)
     export(result, tmp_path / "card.sql")
     assert by_sql(tmp_path / "card.sql", buyers) == called_from(result.predict(buyers), 1 / 8)
+
+
+@pytest.mark.slow
+def test_a_rule_list_keeps_its_threshold(buyers, tmp_path):
+    result = antsift.mine_rules(buyers, metric="log_loss", max_conditions=3, **QUICK)
+    expected = called_from(result.predict(buyers), 0.1)
+    assert result.predict(buyers, threshold=0.1)["prediction"].tolist() == expected
+    assert result.model.at_threshold(0.1).predict(buyers)["prediction"].tolist() == expected
+    assert ("threshold=" in repr(result)) == ("Yes" not in result.model.rules.values())
+    for name in ("rules.sql", "rules.antsift"):
+        export(result, tmp_path / name, threshold=0.1)
+    loaded = antsift.load_model(tmp_path / "rules.antsift")
+    loaded.save(tmp_path / "again.sql")
+    assert loaded.predict(buyers)["prediction"].tolist() == expected
+    assert by_sql(tmp_path / "rules.sql", buyers) == expected
+    assert by_sql(tmp_path / "again.sql", buyers) == expected
+
+
+def test_an_unknown_suffix_writes_nothing(plain, tmp_path):
+    with pytest.raises(InputError) as refusal:
+        plain.model.save(tmp_path / "model.pkl")
+    assert refusal.value.finding.code == "export_wrong_suffix"
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_quantity_has_no_cost_of_a_miss(buyers):

@@ -33,6 +33,8 @@ class RuleModel(PortableModel):
     def at_threshold(self, threshold: float, positive: Any = None) -> Self:
         if positive is None and self.threshold:
             positive = self.threshold.label
+        if positive is None and self.promise:
+            positive = self.promise.positive
         cut = Threshold.of(threshold, positive, self.rules.classes)
         return replace(self, rule_list=list_at_threshold(self.rule_list, cut))
 

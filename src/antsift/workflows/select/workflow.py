@@ -205,4 +205,4 @@ def run_select(table: Table, request: Request[SelectParameters], steps: Steps) -
         table, request.source, request.options, request.seed, model.identifier
     )
     stored = StoredSelection.of(plan, answer, reduced_file, provenance)
-    return Result(stored, model, reduced)
+    return Result(stored, model, reduced, data=plan.data)
