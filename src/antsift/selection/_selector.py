@@ -336,7 +336,13 @@ class AntColonySelector(ColumnSelectorMixin, MetaEstimatorMixin, BaseEstimator):
         return [*zip(map(np.flatnonzero, self.run_supports_), self._run_splits, strict=False)]
 
     def most_worth_trying(self) -> int:
-        """Return up to how many columns of `order_` another model should try, for agreement."""
+        """Return up to how many columns of `order_` another model should try, for agreement.
+
+        Returns
+        -------
+        int
+            The longest list allowed; or the number kept, if that stands whatever the model.
+        """
         return int(self.sweep_["n_features"].max() if self._may_grow else self.support_.sum())
 
     def set_params(self, **params: Any) -> Self:
