@@ -63,7 +63,7 @@ def profile_column(column: pd.Series) -> dict[str, Any]:
 def moved_columns(columns: Sequence[dict[str, Any]], rows: Any) -> list[Finding]:
     """Name the columns in which new rows, a frame or a dict of arrays, are unlike the training's.
 
-    This runs for every prediction, so it keeps to NumPy, and does no test that cannot matter.
+    This runs for every prediction, so it keeps to NumPy, and does not test one familiar value.
     """
     found = []
     for column in columns:
@@ -71,10 +71,14 @@ def moved_columns(columns: Sequence[dict[str, Any]], rows: Any) -> list[Finding]
             continue
         profile, is_missing = Profile(**column["profile"]), np.asarray(pd.isna(values))
         changes = list(_missing_change(profile, is_missing))
-        if not is_missing.all() and profile.counts:
-            changes += _category_change(profile, values[~is_missing], column.get("categories"))
-        elif not is_missing.all() and profile.quantiles:
-            changes += _range_change(profile, np.sort(as_numbers(values[~is_missing])))
+        present, known = values[~is_missing], column.get("categories")
+        if len(present) and profile.counts:
+            if not (len(present) == 1 and next(iter(present)) in profile.counts):
+                changes += _category_change(profile, present, known)
+        elif len(present) and profile.quantiles:
+            numbers = np.sort(as_numbers(present))
+            if len(present) > 1 or not profile.quantiles[0] <= numbers[0] <= profile.quantiles[-1]:
+                changes += _range_change(profile, numbers)
         if changes:
             is_date = values.dtype.kind == "M"
             found.append(Finding.of("moved", column["name"], changes=changes, is_date=is_date))
@@ -198,6 +202,4 @@ def _has_shifted(points: np.ndarray, shares: np.ndarray, rows: float, values: np
     """The two-sample Kolmogorov-Smirnov test, at the stored quantiles."""
     shift = np.abs(_shares(values, points) - shares).max()
     size = max(1, round(rows * len(values) / (rows + len(values))))
-    # One row is always at the end of some range.
-    is_large = size > 1 and shift >= _LEAST_SHIFT
-    return bool(is_large and 2 * special.smirnov(size, min(shift, 1)) < _SIGNIFICANCE)
+    return bool(shift >= _LEAST_SHIFT and 2 * special.smirnov(size, min(shift, 1)) < _SIGNIFICANCE)
