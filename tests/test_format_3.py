@@ -12,6 +12,9 @@ import antsift
 
 FIXTURES = Path(__file__).parent / "fixtures" / "format-3"
 
+# One of the new rows is far out of range.
+pytestmark = pytest.mark.filterwarnings("ignore::antsift.errors.DataWarning")
+
 
 def assert_predicts(model, name):
     found = model.predict(FIXTURES / "new.csv")

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from antsift.tables.profile import moved_columns, profile_column
 
@@ -35,6 +36,7 @@ def described(frame):
         ("rate", lambda old: old / 100, 1, {"kind": "out_of_range", "rows": 1}),
         ("rate", lambda old: old.mask(old.index == 5, 9999), 200, {"kind": "out_of_range"}),
         ("debt", lambda old: old / 5, 200, {"kind": "shift"}),
+        ("late", lambda old: old * 0, 100, {"kind": "stuck"}),
         ("score", lambda old: old.mask(old.index % 2 == 0), 200, {"kind": "missing"}),
         ("purpose", lambda old: old.replace("car", "boat"), 200, {"kind": "new_categories"}),
         ("purpose", lambda old: old.replace("car", "study"), 200, {"kind": "category_share"}),
@@ -63,6 +65,36 @@ def test_rows_like_the_old_seldom_seem_to_have_moved(old, new):
         moved_columns(described(loans(old, seed)), loans(new, 99 - seed)) for seed in range(20)
     ]
     assert sum(map(bool, alarms)) <= 4
+
+
+def changes(old, new):
+    columns = [{"name": "a", "profile": profile_column(pd.Series(old))}]
+    found = moved_columns(columns, {"a": np.asarray(new)})
+    return [change["kind"] for each in found for change in each.values["changes"]]
+
+
+def test_a_column_that_is_mostly_one_value_can_still_be_seen_to_die_or_change_its_unit():
+    rng = np.random.default_rng(0)
+    old, new = np.split(rng.lognormal(5, 1, 2_100) * (rng.random(2_100) < 0.2), [2_000])
+    assert changes(old, new) == []
+    assert changes(old, new * 0) == ["stuck"]
+    assert changes(old, new / 100) == ["shift_beside_zeros"]
+    assert changes(np.where(old > 0, "yes", "no"), ["no"] * 100) == ["category_share"]
+    assert changes(old, [0.0] * 12) == []
+
+
+def test_one_wild_value_does_not_move_a_large_batch():
+    assert changes(loans(500, 0)["rate"], [*loans(5_000, 1)["rate"], 9999]) == []
+
+
+@pytest.mark.parametrize("old_missing", [0, 7, 60, 190])
+def test_missing_shares_differ_where_fishers_test_says_so(old_missing):
+    for missing in range(0, 31, 2):
+        table = [[old_missing, 200 - old_missing], [missing, 30 - missing]]
+        is_large = abs(missing / 30 - old_missing / 200) >= 0.1
+        old, new = (np.repeat([np.nan, 1.0], counts) for counts in table)
+        expected = is_large and stats.fisher_exact(table).pvalue < 0.001
+        assert changes(old, new) == ["missing"] * int(expected)
 
 
 def test_columns_without_a_profile_or_values_are_passed_over():

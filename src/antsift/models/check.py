@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from antsift.evaluation.metrics import METRICS
 from antsift.findings import Finding
 from antsift.models.new_scores import score_new_rows
 from antsift.models.promise import Scored
@@ -129,10 +128,11 @@ def check_predictions(
     scores, unscored = score_new_rows(model, new, predicted, cut)
     found = {each.code: each.values for each in scores}
     if promise and promise.score and (scored := found.get("new_rows_score")):
-        # The promise was made with its weights, and without a threshold.
-        is_recut = cut is not None and METRICS[promise.metric].needs == "values"
-        is_comparable = not is_recut and "unweighted_score" not in found
-        if is_comparable and promise.is_broken_by(scored["score"], *scored["interval"]):
+        if not promise.holds_at(threshold):
+            scores.append(Finding.of("promise_at_other_threshold"))
+        elif "unweighted_score" not in found and promise.is_broken_by(
+            scored["score"], *scored["interval"]
+        ):
             both = {"score": scored["score"], "promised": promise.score["value"]}
             alarms.append(Finding.of("below_promise", metric=promise.metric, **both))
     if model.target_name in rows and rows[model.target_name].notna().any():

@@ -8,6 +8,7 @@ from antsift.evaluation.metrics import METRICS
 from antsift.findings import Finding
 from antsift.tables.forms import ColumnForm, StoredColumn
 from antsift.targets import Label
+from antsift.targets.threshold import Threshold
 
 #: A metric's "value", with the "low" and "high" of its 95% interval or None for both.
 Scored = dict[str, Any]
@@ -31,12 +32,18 @@ class Promise:
     warnings: list[Finding]
     #: Each column's share of the lead over the baseline, where that was measured.
     importance: dict[str, float]
+    #: The threshold at which it was scored.
+    threshold: Threshold | None = None
 
     def target_column(self, name: str) -> StoredColumn:
         """Return how to read the target of new rows."""
         form = None if self.target_form is None else ColumnForm(**self.target_form)
         kind: Any = "text" if self.classes else "number"
         return StoredColumn(name=name, kind=kind, categories=[*map(str, self.classes)], form=form)
+
+    def holds_at(self, threshold: Threshold | None) -> bool:
+        """Tell whether the score is also that of the model at this threshold."""
+        return threshold == self.threshold or METRICS[self.metric].needs != "values"
 
     def is_broken_by(self, score: float, low: float | None, high: float | None) -> bool:
         """Tell whether a score on new rows is worse than chance in both scores can explain.

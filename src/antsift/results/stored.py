@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel
@@ -71,11 +71,6 @@ class Stored(BaseModel):
         return self.promise.target_column(self.target)
 
     @property
-    def importance(self) -> dict[str, float]:
-        """Each column's share of the lead over the baseline, where that was measured."""
-        return {}
-
-    @property
     def promise(self) -> Promise:
         """What the model takes along of this result."""
         expected = self.expectation
@@ -91,7 +86,7 @@ class Stored(BaseModel):
             weight=expected.weight,
             target_form=self.target_form,
             warnings=warnings,
-            importance=self.importance,
+            importance={},
         )
 
 
@@ -138,11 +133,11 @@ class StoredSelection(Stored):
         )
 
     @property
-    def importance(self) -> dict[str, float]:
-        if len(self.columns) != len(self.answer.selection.selected):
-            return {}
-        explained = self.answer.explanation.columns
-        return {each.name: each.shapley.fraction for each in explained if each.shapley}
+    def promise(self) -> Promise:
+        is_resized = len(self.columns) != len(self.answer.selection.selected)
+        explained = [] if is_resized else self.answer.explanation.columns
+        shares = {each.name: each.shapley.fraction for each in explained if each.shapley}
+        return replace(super().promise, importance=shares, threshold=self.question.threshold)
 
     def _score(self) -> Score | None:
         scores = self.answer.scores

@@ -18,6 +18,8 @@ _MOST_CATEGORIES = 30
 _SIGNIFICANCE = 0.001
 _LEAST_SHARE = 0.1
 _LEAST_SHIFT = 0.3
+# Any large batch has a few wild values, whose rows are marked as unfamiliar.
+_LEAST_WILD_SHARE = 0.001
 # Fewer rows than this may well be alike.
 _FEWEST_ROWS_STUCK = 10
 # If this share of the training rows had rare categories, a row with an unknown one is ordinary.
@@ -159,9 +161,10 @@ def _range_change(profile: Profile, values: np.ndarray) -> Iterator[Change]:
     shares = np.array([profile.below, profile.up_to])
     low, high = profile.quantiles[0], profile.quantiles[-1]
     beyond = np.maximum(low - values, values - high)
+    wild = np.count_nonzero(beyond > 10 * (high - low)) if low < high else 0
     if values[0] == values[-1] and _is_stuck(_most_rows(profile, values[0]), rows, len(values)):
         yield {"kind": "stuck", "points": [float(values[0])]}
-    elif _many_outside(profile, values) or beyond.max() > 10 * (high - low) > 0:
+    elif _many_outside(profile, values) or wild >= _LEAST_WILD_SHARE * len(values):
         ends = [low, high, float(values[beyond.argmax()])]
         yield {"kind": "out_of_range", "rows": int(np.count_nonzero(beyond > 0)), "points": ends}
     elif _has_shifted(points, shares, rows, values):

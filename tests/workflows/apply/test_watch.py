@@ -106,6 +106,17 @@ def test_a_score_clearly_below_the_promise_is_a_warning(model):
     assert [each.code for each in check.alarms] == ["below_promise"]
 
 
+def test_a_promise_holds_only_at_the_threshold_that_it_was_made_at():
+    options = {"model": "linear", "metric": "accuracy", "miss_cost": 3, "max_features": 2}
+    model = antsift.select(
+        loans(400, 0), "late", folds=2, workers=1, progress=False, **options
+    ).model
+    rows = shuffled(loans(200, 4))
+    assert not model.check(rows).ok
+    other = model.at_threshold(0.9).check(rows)
+    assert other.ok and other.figures[-1].code == "promise_at_other_threshold"
+
+
 def test_the_training_table_s_warnings_travel_but_do_not_fail_a_job(tmp_path):
     result = antsift.select(
         shuffled(loans(120, 0)), "late", model="linear", folds=2, workers=1, progress=False

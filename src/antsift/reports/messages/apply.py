@@ -81,7 +81,7 @@ def _below_promise(_: Finding, metric: str, score: float, promised: float) -> st
 
 def _threshold_rates(_: Finding, label: str, rates: dict[str, dict[str, Any]]) -> str:
     said = [f"the {name} is {_score_text(name, **rate)}" for name, rate in rates.items()]
-    return f"For {label!r}, {' and '.join(said)}. The promise was made without a threshold."
+    return f"For {label!r}, {' and '.join(said)}."
 
 
 def _reasons(_: Finding, about: dict[str, Any]) -> str:
@@ -126,6 +126,7 @@ WORDING: Wording = {
         f"At a threshold of {value:g}, {str(positive)!r} is predicted for {counted(rows, 'row')}."
     ),
     "threshold_rates": _threshold_rates,
+    "promise_at_other_threshold": "The promise was made without this threshold.",
     "reasons": _reasons,
     "new_rows_score": _new_rows_score,
     "unweighted_score": (
