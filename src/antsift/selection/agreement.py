@@ -10,7 +10,7 @@ from antsift.selection.feedback.base import paired_error
 from antsift.selection.problem import Problem
 
 # The squared difference between predictions that agree, as a share of the baseline's loss.
-_DIFFERENCE = 0.015
+_DIFFERENCE = 0.02
 # A win by so many standard errors is clear.
 _CLEAR = 3.0
 _MOST_ROWS, _MOST_COLUMNS = 1000, 1000
