@@ -34,7 +34,7 @@ def coverage(seeds: range) -> Iterator[Row]:
         frame, fresh = make(np.random.default_rng(seed))
         metric = "r2" if frame["y"].dtype.kind == "f" else "accuracy"
         result = antsift.select(frame, "y", seed=seed, workers=1, progress=False)
-        answer, predicted = result.to_dict(), result.predict(fresh)
+        answer, predicted = result.to_dict(), result.predict(fresh.drop(columns="y"))
         promise = (answer["scores"][metric], *answer["score_intervals"][metric])
         for other in answer["other_scores"]:
             if other["kind"] in ("group", "time") and other["metric"] == metric:

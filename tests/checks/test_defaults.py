@@ -94,6 +94,12 @@ def test_a_place_or_a_category_is_no_subject(name):
     assert name in plan.data.X
 
 
+@pytest.mark.slow
+def test_the_headline_says_that_the_score_is_for_known_places():
+    frame = visits("postcode", as_text).sample(frac=1, random_state=0)
+    assert "with a known 'postcode'" in str(antsift.select(frame, folds=2, **QUICK)).splitlines()[2]
+
+
 def test_a_panel_under_time_is_a_set_of_series():
     plan = plan_of(
         visits("id").assign(year=np.tile(np.arange(2001, 2011), 40))[

@@ -13,7 +13,7 @@ from antsift.learning.validation import check_count, column_position
 from antsift.tables.bins import Features
 from antsift.tables.similarity import most_alike
 
-# The share of the model's lead over the baseline that a stand-in may lose.
+# The share of the model's gain over the baseline that a stand-in may lose.
 _TOLERANCE = 0.05
 
 
@@ -47,7 +47,7 @@ def find_stand_ins(
     """Swap each kept column for the columns most like it, and cross-validate the result.
 
     Similarity is the correlation ratio, so text and numbers can stand in for each other. A swap
-    passes if it loses at most a twentieth of the model's lead over the baseline, and wins back
+    passes if it loses at most a twentieth of the model's gain over the baseline, and wins back
     half of what dropping the column loses. That loss, and the win, must be more than noise.
 
     Parameters

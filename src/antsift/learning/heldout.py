@@ -72,11 +72,11 @@ class HeldOut:
 
     Every method takes `Predictions` for the rows in `rows`; a row may be tested more than once.
     `y` is of all rows; an array holds class codes from 0 or quantities, as the metric needs.
-    `positive` is the class that the metric is about: for average precision, by default the
-    target's own. `units` are equal for rows that are not independent: copies or, if `grouped`, rows such
-    as one patient's visits, of which each adds some evidence. `ordered` rows are in time order, so
-    that neighbours tend to err together. Without `shared_training`, one model that saw none of
-    the rows predicted them all.
+    `positive` is the class that the metric is about: for average precision, by default the target's
+    own. `units` are equal for rows that are not independent: copies or, if `grouped`, rows such as
+    one patient's visits, of which each adds some evidence. `ordered` rows are in time order, so
+    that neighbours tend to err together. Without `shared_training`, one model that saw none of the
+    rows predicted them all.
 
     Examples
     --------

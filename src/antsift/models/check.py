@@ -32,7 +32,7 @@ class Check:
     moved : list of dict
         Each `column` that has moved, with its `importance` and its `changes`.
     importance : dict
-        Each column's share of the model's lead over the trivial guess, where that was measured.
+        Each column's share of the model's gain over the trivial guess, where that was measured.
     warnings, notes : list of str
     """
 

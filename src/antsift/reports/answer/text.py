@@ -228,6 +228,9 @@ def _rows_promised(answer: Answer) -> str:
         return f"for {'later rows with ' * bool(time)}new values of {group!r}"
     if any(each.code == "subjects" for each in answer.findings.assumed):
         return f"on {later} of new subjects"
+    for note in answer.findings.notes:
+        if note.code == "shared_values" and len(note.columns) == 1:
+            return f"on {later} with a known {note.columns[0]!r}"
     tame = any(
         each.code == "wild_value" and "second" in each.values for each in answer.findings.assumed
     )

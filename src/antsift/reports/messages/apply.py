@@ -42,7 +42,7 @@ def _moved(
     for change in changes:
         points = list(map(written, change.get("points", [])))
         said.append(fill(_CHANGES[change["kind"]], **change | {"points": points}))
-    matters = "" if importance is None else f"It gives {importance:.0%} of the model's lead. "
+    matters = "" if importance is None else f"It gives {importance:.0%} of the model's gain. "
     return (
         f"{finding.columns[0]!r} has moved since training: {'; '.join(said)}. {matters}"
         "The promised score may not hold for these rows."

@@ -119,7 +119,8 @@ def score_rules(plan: Plan, mined: dict, options: RuleOptions) -> RuleScores:
     about = _rarest(sizes_of_classes) if positive is None else positive
     curves = None
     if predicted.probabilities is not None and 0 < sizes_of_classes[about] < len(truth):
-        curves = decision_curves(truth == about, predicted.probabilities[:, about], weights)
+        chances, groups = predicted.probabilities[:, about], data.group_codes[heldout.rows]
+        curves = decision_curves(truth == about, chances, weights, groups)
     scores = {
         metric: _score(replace(heldout, metric=metric), predicted)
         for metric in dict.fromkeys((model.metric, *_ALSO_SCORED))
