@@ -206,6 +206,14 @@ def test_codes_go_and_real_extremes_stay(name):
     assert r2_score(truth, result.predict(fresh)["prediction"]) > 0.9
 
 
+@pytest.mark.slow
+def test_an_event_is_not_named_after_its_absence():
+    options = {"event": "censored", "folds": 2, "model": "points"}
+    printed = str(antsift.select(FILES / "censored_flag.csv", "months", **options, **QUICK))
+    assert "the time to the event" in printed
+    assert "Risk of the event" in printed
+
+
 def test_a_sample_keeps_the_base_rate():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"x": rng.normal(size=20_000), "y": np.arange(20_000) % 250 == 0})

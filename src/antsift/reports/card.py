@@ -69,7 +69,8 @@ def how_to_add(answer: Answer) -> str:
 
 def risk_titles(answer: Answer) -> dict[str, str]:
     """Name each column of risks."""
-    event, target = answer.question.event, answer.source.target
+    event = "the event" if answer.findings.reverses_event else answer.question.event
+    target = answer.source.target
     return {
         name: f"Chance of {class_text(target, name.removeprefix('probability_'))}"
         if name.startswith("probability_")

@@ -56,6 +56,11 @@ class Findings(BaseModel):
         return [each for each in [*self.warnings, *self.notes] if not each.headline]
 
     @property
+    def reverses_event(self) -> bool:
+        """Whether the event's column is named for its absence, as `censored` is."""
+        return any(each.code == "reversed_event" for each in self.assumed)
+
+    @property
     def has_interval(self) -> bool:
         """Whether the score's interval can be trusted."""
         kinds = (each.values.get("kind", each.code) for each in self.warnings)

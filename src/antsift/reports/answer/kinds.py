@@ -23,6 +23,11 @@ _RATIO_NAMES = {"survival": "hazard ratio", "count": "rate ratio"}
 _LINES, _MARKERS = ("-", "--", ":", "-."), "os^Dv"
 
 
+def event_text(answer: Answer) -> str:
+    """Name the event by its column, unless that is named for the event's absence."""
+    return "the event" if answer.findings.reverses_event else repr(answer.question.event)
+
+
 @dataclass(frozen=True)
 class Kind:
     """What an answer calls its task and its baseline, and says after the headline.
@@ -123,9 +128,7 @@ KINDS = {
         errors="answer/class_errors.html",
     ),
     "survival": Kind(
-        lambda answer: (
-            f"time to {answer.question.event!r}, {counted(_errors(answer).events, 'event')}"
-        ),
+        lambda answer: f"time to {event_text(answer)}, {counted(_errors(answer).events, 'event')}",
         lambda _: "one risk for all",
         _survival_sentences,
         "answer/survival.html",

@@ -13,7 +13,7 @@ from antsift.evaluation.intervals import Estimate
 from antsift.evaluation.metrics import METRICS
 from antsift.inspection import is_skewed
 from antsift.reports.answer.deciding import decision_sentences
-from antsift.reports.answer.kinds import KINDS
+from antsift.reports.answer.kinds import KINDS, event_text
 from antsift.reports.decisions import class_text, lift_text
 from antsift.reports.findings import qualifier
 from antsift.reports.metrics import meaning
@@ -112,7 +112,7 @@ def outcome_text(answer: Answer) -> str:
     """Name what is predicted: the target, and of two classes the one that is of interest."""
     label = answer.scores.positive_class
     if answer.question.event:
-        return f"the time to {answer.question.event!r}"
+        return f"the time to {event_text(answer)}"
     if label is None or len(answer.question.classes) != 2:
         return repr(answer.source.target)
     return class_text(answer.source.target, label)
