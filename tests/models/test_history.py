@@ -212,9 +212,10 @@ def test_select_delivers_a_forecast_that_beats_the_last_value(tmp_path):
     assert total.to_numpy() == pytest.approx(forecast(model, new).to_numpy())
 
     new.to_csv(tmp_path / "new.csv", index=False)
-    applied = apply_result(result, tmp_path / "new.csv")
-    assert "past_used" in [note.code for note in applied.check.remarks]
-    assert applied.table["prediction"].to_numpy() == pytest.approx(forecast(model, new).to_numpy())
+    check = apply_result(result, tmp_path / "new.csv", tmp_path / "out.parquet")
+    assert "past_used" in [note.code for note in check.remarks]
+    written = pd.read_parquet(tmp_path / "out.parquet")
+    assert written["prediction"].to_numpy() == pytest.approx(forecast(model, new).to_numpy())
 
 
 @pytest.mark.slow

@@ -96,7 +96,7 @@ def command(
 
     from antsift._utils.threads import one_blas_thread
     from antsift.runtime.progress import Progress
-    from antsift.tables.writing import check_writable, write_table
+    from antsift.tables.writing import check_writable, refuse_to_overwrite
     from antsift.workflows.apply.workflow import apply_result
     from antsift.workflows.result import load, load_model
 
@@ -104,13 +104,10 @@ def command(
     origin = getattr(loaded, "folder", result)
     out = out or _unused_name(table)
     check_writable(out)
-    _refuse_to_overwrite(out)
+    refuse_to_overwrite(out)
     with Progress("predicting"), one_blas_thread(), parallel_config("threading", n_jobs=-1):
-        applied = apply_result(loaded, table, **options, **reading)
-        _refuse_to_overwrite(out)  # predicting may have taken minutes
-        write_table(applied.table, out)
+        check = apply_result(loaded, table, out, **options, **reading)
 
-    check = applied.check
     if as_json:
         paths = {"result": str(origin.absolute()), "predictions": str(out.absolute())}
         click.echo(json.dumps(check.to_dict() | paths))
@@ -123,11 +120,6 @@ def command(
         say(f"Predictions: {out}")
     if strict and not check.ok:
         click.get_current_context().exit(_WARNED)
-
-
-def _refuse_to_overwrite(out: Path) -> None:
-    if out.exists():
-        raise InputError(f"{out} exists already, and is never overwritten. Name another --out.")
 
 
 def _unused_name(table: str) -> Path:

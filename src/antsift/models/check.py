@@ -117,8 +117,11 @@ def check_predictions(
     rows: pd.DataFrame,
     predicted: pd.DataFrame,
     figures: Sequence[Finding] = (),
+    incomplete: int | None = None,
 ) -> Check:
-    """Check the `rows` that were read of `new`."""
+    """Check the `rows` that were read of `new`, or a sample of them and the `incomplete` count."""
+    if incomplete is None:
+        incomplete = int(new.rows.isna().any(axis=1).sum())
     promise, alarms = model.promise, model.moved(rows)
     cut = None
     if threshold := getattr(model, "threshold", None):
@@ -138,21 +141,21 @@ def check_predictions(
     if model.target_name in rows and rows[model.target_name].notna().any():
         new.notes.append(Finding.of("past_used", model.target_name))
     return Check(
-        rows=len(rows),
+        rows=len(predicted),
         target=model.target_name,
         metric=promise.metric if promise else None,
         promised=promise.score if promise else None,
         importance=promise.importance if promise else {},
         cautions=promise.warnings if promise else [],
         alarms=alarms,
-        remarks=[*new.notes, *_remarks(new.rows, predicted), *unscored],
+        remarks=[*new.notes, *_remarks(incomplete, predicted), *unscored],
         figures=[*figures, *scores],
     )
 
 
-def _remarks(rows: pd.DataFrame, predicted: pd.DataFrame) -> list[Finding]:
+def _remarks(incomplete: int, predicted: pd.DataFrame) -> list[Finding]:
     notes = []
-    if incomplete := int(rows.isna().any(axis=1).sum()):
+    if incomplete:
         notes.append(Finding.of("incomplete_rows", rows=incomplete))
     if columns := predicted.attrs.get("unfamiliar"):
         unfamiliar = int(predicted["unfamiliar"].sum())

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from antsift.errors import InputError
+from antsift.findings import Finding
 from antsift.tables.forms import (
     FEWEST_ROWS_NAMED,
     TEXT,
@@ -24,10 +25,18 @@ from antsift.tables.parsing.dates import HOURS
 from antsift.tables.parsing.labels import match_labels
 from antsift.tables.parsing.missing import MISSING_MARKS, DeclaredMissing
 from antsift.tables.parsing.numbers import as_typed, unit_key, with_points
+from antsift.tables.parsing.raw_table import RawTable
 from antsift.tables.profile import expects_new_categories
 from antsift.tables.reading import open_table
 
 _EMPTY = {"text": TEXT, "number": "float64", "date": "datetime64[us]"}
+AS_WRITTEN: dict[str, Any] = {"keep_case": True, "keep_na": True}  # the stored categories decide
+
+
+def unseen_note(name: str, rows: pd.Series) -> Finding:
+    """Describe a column's new labels, given the `rows` of each."""
+    named = sorted(rows.index) if rows.min() >= FEWEST_ROWS_NAMED else []
+    return Finding.of("unseen_labels", name, labels=named, values=len(rows), rows=int(rows.sum()))
 
 
 class NewRows:
@@ -39,15 +48,18 @@ class NewRows:
 
     def __init__(
         self,
-        path: str | Path,
+        path: str | Path | RawTable,
         columns: Sequence[dict[str, Any]],
         conventions: dict[str, Any] | None = None,
         **reading: Any,
     ) -> None:
         needed = [StoredColumn(**column) for column in columns]
         expected = [column.name for column in needed]
-        reading |= {"keep_case": True, "keep_na": True}  # the stored categories decide
-        self._file = open_table(path, expected, conventions=conventions, **reading)
+        if not isinstance(path, RawTable):
+            path = open_table(path, expected, conventions=conventions, **reading | AS_WRITTEN)
+        self._file = path
+        self.unseen: dict[str, pd.Series] = {}  # the rows of each new label, by column
+        self.repointed: set[str] = set()  # copies whose decimal commas became points
         self._context = self._file.context
         self._copies: dict[str, pd.Series] = {}
         self.names, self.notes = list(self._file.columns), self._context.notes
@@ -79,8 +91,10 @@ class NewRows:
         defused = cells.str.startswith("'")
         cells = cells.mask(defused, cells[defused].map(undefused)).mask(cells == "")
         # The predictions beside them have decimal points.
-        has_commas = self._context.likely_decimal == ","
-        return with_points(cells) if has_commas else cells
+        pointed = with_points(cells) if self._context.likely_decimal == "," else cells
+        if pointed is not cells:
+            self.repointed.add(name)
+        return pointed
 
     def _lacking(self, missing: list[str], used: set[str], usual: Conventions) -> InputError:
         context = self._context
@@ -128,11 +142,8 @@ class NewRows:
         text = cells.map(labels).astype(TEXT)
         unseen = set(labels.values()) - categories
         if unseen and not expects_new_categories(known.profile):
-            rows = text[text.isin(unseen)].value_counts().sort_index()
-            named = rows.index.tolist() if rows.min() >= FEWEST_ROWS_NAMED else []
-            self._context.note(
-                "unseen_labels", name, labels=named, values=len(rows), rows=int(rows.sum())
-            )
+            self.unseen[name] = text[text.isin(unseen)].value_counts()
+            self.notes.append(unseen_note(name, self.unseen[name]))
         return text
 
     def _quantities(self, name: str, known: StoredColumn) -> pd.Series:

@@ -94,7 +94,13 @@ def open_table(
         context.rows = np.arange(1, rows + 1)
     # A frame may come from a sheet with totals, but each row of new ones needs its prediction.
     if context.positions or not (is_path(table) or conventions is not None):
-        columns = _without_margins(columns, context)
+        learn_decimal(columns, context)
+        columns = without_margins(columns, context)
+    return raw_table(columns, context)
+
+
+def raw_table(columns: Columns, context: ReadingContext) -> RawTable:
+    """Return columns that have been read, with what was declared of them."""
     _remember_orders(columns, context)
     _remember_declared(columns, context)
     everywhere, by_column = _declared_missing(columns, context)
@@ -208,8 +214,8 @@ def _transposed(columns: Columns, context: ReadingContext) -> Columns:
     return read_grid(enumerate(rows, start=1), context)
 
 
-def _without_margins(columns: Columns, context: ReadingContext) -> Columns:
-    """Leave out totals and footnotes, and learn the decimal mark on the way."""
+def learn_decimal(columns: Columns, context: ReadingContext) -> None:
+    """Leave in `context` the decimal mark that the first rows show."""
     rows = max(5, _CELLS_COMPARED // len(columns))
     shown = islice(columns.values(), _CELLS_COMPARED // rows)
     heads = [_text(column[:rows]).combine_chunks() for column in shown]
@@ -218,12 +224,15 @@ def _without_margins(columns: Columns, context: ReadingContext) -> Columns:
     if context.sep == ";" and (sample.str.contains(",").any() or not context.usual.decimal):
         context.usual.decimal = ","
 
+
+def without_margins(columns: Columns, context: ReadingContext, is_end: bool = True) -> Columns:
+    """Leave out totals, and footnotes if these rows are the file's last."""
     first = dict(islice(columns.items(), _COLUMNS_COMPARED))
     if all(isinstance(column, pd.Series) for column in first.values()):
         return columns
     text = {name: pd.array(_text(column), dtype=TEXT) for name, column in first.items()}
     cells = pd.DataFrame(text, context.rows, copy=False)
-    kept = cells.index.isin(drop_margins(cells, context).index)
+    kept = cells.index.isin(drop_margins(cells, context, is_end).index)
     if kept.all():
         return columns
     context.rows = context.rows[kept]

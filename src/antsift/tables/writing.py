@@ -2,15 +2,17 @@
 
 import codecs
 import re
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from io import BytesIO
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
+import pyarrow.parquet
 
 from antsift.errors import InputError
 from antsift.storage.files import atomic_path
@@ -46,6 +48,11 @@ def check_writable(path: Path) -> None:
         raise InputError.of("unknown_output_format", file=path.name)
 
 
+def refuse_to_overwrite(path: Path) -> None:
+    if path.exists():
+        raise InputError.of("output_exists", path=str(path))
+
+
 def write_table(frame: pd.DataFrame, path: str | Path) -> None:
     """Write `frame`, without its index, as CSV, TSV, Excel or Parquet; whole or not at all."""
     path = Path(path)
@@ -57,27 +64,44 @@ def write_table(frame: pd.DataFrame, path: str | Path) -> None:
         elif suffix == ".xlsx":
             _write_workbook(frame, partial)
         else:
-            _write_text(frame, partial, _SEPARATORS[suffix])
+            _write_text(lambda: iter([frame]), partial, _SEPARATORS[suffix])
 
 
-def _write_text(frame: pd.DataFrame, path: Path, separator: str) -> None:
-    frame = _spreadsheet_safe(frame)
-    words = [column.unique() for _, column in frame.items() if column.dtype.kind == "O"]
-    is_ascii = all(str(word).isascii() for word in chain(frame.columns, *words))
-    is_long = len(frame) > _LONG_TABLE
+def write_pieces(pieces: Callable[[], Iterator[pd.DataFrame]], path: Path) -> None:
+    """Do as `write_table`, but for Excel, with frames of equal types that can be read twice."""
+    with atomic_path(path) as partial:
+        if separator := _SEPARATORS.get(path.suffix.lower()):
+            _write_text(pieces, partial, separator)
+            return
+        schema = pa.Schema.from_pandas(next(pieces()), preserve_index=False)
+        with partial.open("wb") as file, pyarrow.parquet.ParquetWriter(file, schema) as writer:
+            for frame in pieces():
+                writer.write_table(pa.Table.from_pandas(frame, schema, preserve_index=False))
+
+
+def _write_text(pieces: Callable[[], Iterator[pd.DataFrame]], path: Path, separator: str) -> None:
+    rows, is_ascii = 0, True
+    for frame in pieces():
+        words = [column.unique() for _, column in frame.items() if column.dtype.kind == "O"]
+        is_ascii &= all(str(word).isascii() for word in chain(frame.columns, *words))
+        rows += len(frame)
+    is_long = rows > _LONG_TABLE
     with path.open("wb") as file:
         # Without a byte-order mark Excel reads other letters in the local code page.
         file.write(b"" if is_ascii else codecs.BOM_UTF8)
-        frame.iloc[: 0 if is_long else None].to_csv(
-            file, sep=separator, index=False, lineterminator="\n"
-        )
-        if is_long:
-            # Arrow is several times faster, but quotes every text and drops the ".0" of a float.
-            cells = [
-                pa.array(c if c.dtype.kind in "iuf" else c.astype(TEXT)) for _, c in frame.items()
-            ]
-            options = pyarrow.csv.WriteOptions(include_header=False, delimiter=separator)
-            pyarrow.csv.write_csv(pa.table(cells, list(map(str, frame.columns))), file, options)
+        for number, frame in enumerate(map(_spreadsheet_safe, pieces())):
+            frame.iloc[: 0 if is_long else None].to_csv(
+                file, sep=separator, header=not number, index=False, lineterminator="\n"
+            )
+            if is_long:
+                _write_quickly(frame, file, separator)
+
+
+def _write_quickly(frame: pd.DataFrame, file: BinaryIO, separator: str) -> None:
+    """Arrow is several times faster, but quotes every text and drops the ".0" of a float."""
+    cells = [pa.array(c if c.dtype.kind in "iuf" else c.astype(TEXT)) for _, c in frame.items()]
+    options = pyarrow.csv.WriteOptions(include_header=False, delimiter=separator)
+    pyarrow.csv.write_csv(pa.table(cells, list(map(str, frame.columns))), file, options)
 
 
 def _write_workbook(frame: pd.DataFrame, path: Path) -> None:

@@ -172,6 +172,7 @@ _DOWNLOADS: Wording = {
 }
 _STORING: Wording = {
     "unknown_output_format": "Cannot write {file}. End it in .csv, .tsv, .xlsx or .parquet.",
+    "output_exists": "{path} exists already, and is never overwritten. Name another {--out}.",
     "too_large_for_workbook": "The table is too large for a workbook. Write .csv or .parquet.",
     "disk_full": "Cannot write {path}: the disk is full. Free some space and resume.",
     "file_unwritable": "Cannot write {path}: {cause}. Choose a folder you can write to.",

@@ -20,6 +20,10 @@ Columns = dict[str, Column]
 Row = tuple[int, list[str]]
 
 
+class WholeFileNeededError(Exception):
+    """A file's pieces may not give what reading it whole would."""
+
+
 @dataclass
 class ReadingContext:
     """One file's reading options, which docs/files.md describes, and the findings so far."""
@@ -56,6 +60,7 @@ class ReadingContext:
     code_page: str | None = None  # the text's encoding, unless it is Unicode
     header_is_data: bool = False
     weight: str | None = None  # the column of row weights that the file declares
+    is_piece: bool = False  # other rows of the file are out of sight
 
     @property
     def likely_decimal(self) -> str:

@@ -27,7 +27,6 @@ _SAMPLE_CHARACTERS = 2**21
 
 def read_delimited(path: Path, context: ReadingContext) -> Columns:
     """Return the file's cells as text, and leave its separator in `context.sep`."""
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_LINE))
     with open_text(path, context) as text:
         total = _count_filled_lines(text)
         # Each cell takes at least a byte.
@@ -35,21 +34,28 @@ def read_delimited(path: Path, context: ReadingContext) -> Columns:
         if context.size_only and fits:
             return {}
         text.seek(0)
-        lines = _lines(text, context.name)
-        above = list(islice(lines, (context.header_row or 1) - 1))
-        head = list(islice(lines, HEAD_ROWS))
-        # A few lines of a wide table show as much as many of a narrow one.
-        sample = head[: max(3, bisect(list(accumulate(map(len, head))), _SAMPLE_CHARACTERS))]
-        context.sep = _named_separator(context.sep) or _likely_separator(sample, context)
-        start = "".join(sample)
-        context.quotes_words = start.startswith('"') and '"NA"' not in start
-        lines = chain(above, head, lines)
-        if context.sep != "," and head and head[0].rstrip().endswith(","):
-            # A spreadsheet that splits at commas has opened the file, and evened out its rows.
-            lines = (re.sub(",+$", "", line) for line in lines)
-        columns = read_grid(_rows(lines, context.sep, context.name), context, total)
+        rows, sample = split_rows(text, context)
+        columns = read_grid(rows, context, total)
     _restore_leading_spaces(sample, context)
     return columns
+
+
+def split_rows(text: TextIO, context: ReadingContext) -> tuple[Iterator[Row], list[str]]:
+    """Return the rows, which are read as they are asked for, and the first lines."""
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_LINE))
+    lines = _lines(text, context.name)
+    above = list(islice(lines, (context.header_row or 1) - 1))
+    head = list(islice(lines, HEAD_ROWS))
+    # A few lines of a wide table show as much as many of a narrow one.
+    sample = head[: max(3, bisect(list(accumulate(map(len, head))), _SAMPLE_CHARACTERS))]
+    context.sep = _named_separator(context.sep) or _likely_separator(sample, context)
+    start = "".join(sample)
+    context.quotes_words = start.startswith('"') and '"NA"' not in start
+    lines = chain(above, head, lines)
+    if context.sep != "," and head and head[0].rstrip().endswith(","):
+        # A spreadsheet that splits at commas has opened the file, and evened out its rows.
+        lines = (re.sub(",+$", "", line) for line in lines)
+    return _rows(lines, context.sep, context.name), sample
 
 
 def _count_filled_lines(text: TextIO) -> int:

@@ -44,10 +44,10 @@ def read_grid(rows: Iterable[Row], context: ReadingContext, total_rows: int = 0)
     limits.check_shape(name, total_rows - (len(head) - len(body)), len(titles))
     if context.size_only:
         return {}
-    return _as_columns(chain(body, rows), titles, context)
+    return as_columns(chain(body, rows), titles, context)
 
 
-def _as_columns(rows: Iterable[Row], titles: list[str], context: ReadingContext) -> Columns:
+def as_columns(rows: Iterable[Row], titles: list[str], context: ReadingContext) -> Columns:
     """Return the columns that have a title or a value, and leave their places in `context`."""
     width, numbers, batches = len(titles), array("q"), []
     fitted = _fit_rows(rows, width, numbers, context)

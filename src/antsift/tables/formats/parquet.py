@@ -94,10 +94,7 @@ def _columns(parts: Parts, context: ReadingContext) -> Columns:
     if context.size_only:
         return {}
 
-    note_unusable([field.name for field in schema if not is_usable(field.type)], context)
-    fields = _index_first(schema)
-    titles = ["" if _UNNAMED_INDEX.fullmatch(field.name) else field.name for field in fields]
-    names = dict(zip([field.name for field in fields], context.name_columns(titles), strict=True))
+    fields, names = named_fields(schema, context)
     columns, text_bytes, step = {}, 0, max(1, _CELLS_PER_BATCH // max(rows, 1))
     for start in range(0, len(fields), step):
         batch = fields[start : start + step]
@@ -113,6 +110,17 @@ def _columns(parts: Parts, context: ReadingContext) -> Columns:
                 limits.check_bytes(context.name, text_bytes, limits.MAX_PARQUET_BYTES)
             columns[names[field.name]] = from_arrow(values, pa.types.is_dictionary(field.type))
     return columns
+
+
+def named_fields(
+    schema: pa.Schema, context: ReadingContext
+) -> tuple[list[pa.Field], dict[str, str]]:
+    """Return the fields to read, and the name that each has as a column."""
+    note_unusable([field.name for field in schema if not is_usable(field.type)], context)
+    fields = _index_first(schema)
+    titles = ["" if _UNNAMED_INDEX.fullmatch(field.name) else field.name for field in fields]
+    names = context.name_columns(titles)
+    return fields, dict(zip([field.name for field in fields], names, strict=True))
 
 
 def _schema(parts: Parts, name: str) -> pa.Schema:

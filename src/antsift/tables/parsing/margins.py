@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from antsift.tables.formats.context import ReadingContext
+from antsift.tables.formats.context import ReadingContext, WholeFileNeededError
 from antsift.tables.forms import TEXT
 from antsift.tables.names import match_key
 from antsift.tables.parsing.missing import MISSING_MARKS
@@ -14,15 +14,17 @@ _SUMMARY_WORDS = {
     *("toplam", "genel toplam", "ortalama", "summe", "gesamt", "totale", "totaal", "итого"),
     *("合计", "合計"),
 }
+#: A pattern for the cells that may name a row of totals.
+SUMMARY_CELL = rf"(?i)^[^\pL]*(sub-|grand.*|genel.*)?({'|'.join(sorted(_SUMMARY_WORDS))})[^\pL]*$"
 _ROWS_COMPARED = 30
 #: The codes of the notes on rows that were left out.
 MARGIN_CODES = ("totals_row", "footnote", "repeated_header", "inner_totals")
 
 
-def drop_margins(cells: pd.DataFrame, context: ReadingContext) -> pd.DataFrame:
+def drop_margins(cells: pd.DataFrame, context: ReadingContext, is_end: bool = True) -> pd.DataFrame:
     """Return `cells`, a table's first columns, without the rows that are not data."""
     cells = _without_repeated_header(cells, context)
-    while len(cells) > 3 and (code := _closing_row(cells, context.likely_decimal)):
+    while is_end and len(cells) > 3 and (code := _closing_row(cells, context)):
         context.note(code, row=int(cells.index[-1]))
         cells = cells.iloc[:-1]
     return _without_inner_totals(cells, context)
@@ -68,9 +70,9 @@ def _without_inner_totals(cells: pd.DataFrame, context: ReadingContext) -> pd.Da
     return cells.drop(totals)
 
 
-def _closing_row(cells: pd.DataFrame, decimal: str) -> str | None:
+def _closing_row(cells: pd.DataFrame, context: ReadingContext) -> str | None:
     """Return the code for what the last row is, unless it is data."""
-    last = _filled(cells.iloc[-1])
+    last, decimal = _filled(cells.iloc[-1]), context.likely_decimal
     for name, cell in last.items():
         if (
             match_key(cell).rstrip(":") in _SUMMARY_WORDS
@@ -90,14 +92,15 @@ def _closing_row(cells: pd.DataFrame, decimal: str) -> str | None:
             cells.shape[1] > 2 or remark == "```" or _is_below_numbers(cells, decimal)
         ):
             return "footnote"
-    return "totals_row" if _sums_the_rest(cells, last, decimal) else None
+    return "totals_row" if _sums_the_rest(cells, last, context) else None
 
 
 def _is_below_numbers(cells: pd.DataFrame, decimal: str) -> bool:
     return bool(parse_numbers(cells.iloc[-_ROWS_COMPARED:-1, 0], decimal).notna().all())
 
 
-def _sums_the_rest(cells: pd.DataFrame, last: pd.Series, decimal: str) -> bool:
+def _sums_the_rest(cells: pd.DataFrame, last: pd.Series, context: ReadingContext) -> bool:
+    decimal = context.likely_decimal
     totals = parse_numbers(last, decimal).dropna()
     names = totals.index[totals != 0]
     if names.empty:
@@ -107,6 +110,8 @@ def _sums_the_rest(cells: pd.DataFrame, last: pd.Series, decimal: str) -> bool:
     towering = names[totals[names].abs() / 2 > nearby.max(axis=0)]
     if len(towering) < len(names) / 2:
         return False
+    if context.is_piece:
+        raise WholeFileNeededError
     matches = 0
     for name in towering[:5]:
         above = parse_numbers(cells[name].iloc[:-1], decimal).dropna()
