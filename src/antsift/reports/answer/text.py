@@ -77,11 +77,6 @@ def change_text(answer: Answer, value: float, metric: str | None = None) -> str:
     return size if not size.strip("0.") else f"{'−' if value < 0 else '+'}{size}"
 
 
-def loss_text(answer: Answer, value: float) -> str:
-    """Write a difference of two scores, with a sign only if it is negative."""
-    return change_text(answer, value).removeprefix("+")
-
-
 def unit_text(answer: Answer, metric: str | None = None) -> str:
     """Give the unit of a difference of two scores, with a leading space, if it has one."""
     return " points" if is_percentage(metric or answer.scores.metric) else ""
